@@ -1,0 +1,53 @@
+/* A photon run as a user's files and flags describe it. */
+#ifndef FORMATS_JOB_H
+#define FORMATS_JOB_H
+
+#include <lightfast/photon.h>
+
+/* Whose meanings the input has, and whose layouts the output takes. */
+typedef enum job_dialect { DIALECT_MCX, DIALECT_MMC } job_dialect;
+
+typedef enum job_format {
+    FORMAT_JNII,
+    FORMAT_MC2,
+    FORMAT_NII,
+    FORMAT_BIN,
+    FORMAT_ASCII,
+    FORMAT_VTK
+} job_format;
+
+typedef enum job_zip {
+    ZIP_ZLIB,
+    ZIP_GZIP,
+    ZIP_BASE64,
+    ZIP_LZIP,
+    ZIP_LZMA,
+    ZIP_LZ4,
+    ZIP_LZ4HC
+} job_zip;
+
+typedef struct job_strings {
+    char **items;
+    size_t count;
+} job_strings;
+
+/* The job owns everything that it points to, the arrays in `scene` included. */
+typedef struct photon_job {
+    job_dialect dialect;
+    lf_scene_def scene;
+    lf_run_params run;
+
+    char *origin; /* The input's name, for messages. */
+    char *id;     /* The session's name. */
+    char *stem;   /* The path of the outputs, less their endings. NULL until it is known. */
+    job_format format;
+    job_zip zip;
+    char *report_path, *png_path; /* Or NULL. */
+    bool dump_mask;               /* Write the labels instead of running. */
+    bool show_progress;           /* Even when the output is not a terminal. */
+
+    job_strings inputs; /* The paths that were read, which no output may replace. */
+    job_strings notes;  /* What the user should hear: unknown keys, surprising meanings. */
+} photon_job;
+
+#endif
