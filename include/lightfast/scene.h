@@ -54,6 +54,9 @@ typedef struct lf_mesh {
     size_t node_count, element_count;
     lf_basis basis;
     double grid_step; /* Of LF_BASIS_GRID. The grid starts at the nodes' lowest corner. */
+    /* With LF_BASIS_NODES, multiplies the fluence at surface nodes by (1 + Reff) / 2 as MMC does.
+     * That is an adjustment from diffusion theory, not a result of transport. */
+    bool surface_factor;
 } lf_mesh;
 
 /* docs/sources.md gives the meaning of `param1` and `param2` for each. They are MCX's. */
