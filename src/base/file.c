@@ -1,0 +1,137 @@
+#include "base/file.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static lf_status fail_to(const char *verb, const char *path, lf_error *err)
+{
+    return FAIL(err, errno == ENOMEM ? LF_ERR_MEMORY : LF_ERR_IO, "cannot %s \"%s\": %s", verb,
+                path, strerror(errno));
+}
+
+/* `capacity` is a first guess, since a pipe has no size. Gives NULL and sets errno on failure. */
+static char *read_all(FILE *file, size_t capacity, size_t *size)
+{
+    char *data = NULL;
+    *size = 0;
+    for (char *grown; (grown = realloc(data, capacity)); capacity *= 2) {
+        data = grown;
+        *size += fread(data + *size, 1, capacity - *size, file);
+        if (ferror(file)) break;
+        if (feof(file)) {
+            data[*size] = '\0';
+            return data;
+        }
+    }
+    free(data);
+    return NULL;
+}
+
+lf_status file_read(const char *path, char **data, size_t *size, lf_error *err)
+{
+    *data = NULL;
+    FILE *file = fopen(path, "rbe");
+    if (!file) return fail_to("open", path, err);
+    struct stat info;
+    size_t expected = fstat(fileno(file), &info) ? 0 : (size_t)info.st_size, unwanted;
+    *data = read_all(file, expected + BUFSIZ, size ? size : &unwanted);
+    lf_status status = *data ? LF_OK : fail_to("read", path, err);
+    fclose(file);
+    return status;
+}
+
+static bool make_folder(const char *path)
+{
+    struct stat info;
+    return !mkdir(path, 0777) || (!stat(path, &info) && S_ISDIR(info.st_mode));
+}
+
+lf_status file_make_folders(const char *path, lf_error *err)
+{
+    char *part = strdup(path);
+    bool made = part != NULL;
+    for (size_t i = 1; made && path[i - 1]; i++) {
+        if (path[i] && path[i] != '/') continue;
+        part[i] = '\0';
+        made = make_folder(part);
+        part[i] = path[i];
+    }
+    lf_status status = made ? LF_OK : fail_to("make the folder", path, err);
+    free(part);
+    return status;
+}
+
+bool file_is_same(const char *a, const char *b)
+{
+    struct stat first, second;
+    return !stat(a, &first) && !stat(b, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* A name can be taken by a killed run, or by another machine that shares the folder. */
+static FILE *open_temporary(file_draft *draft)
+{
+    static atomic_uint serial;
+    for (;;) {
+        char *name;
+        if (asprintf(&name, "%s.%d-%u.tmp", draft->path, getpid(), serial++) < 0) return NULL;
+        FILE *stream = fopen(name, "wbxe");
+        if (stream) {
+            draft->temporary = name;
+            return stream;
+        }
+        free(name);
+        if (errno != EEXIST) return NULL;
+    }
+}
+
+lf_status file_open(const char *path, file_draft *draft, lf_error *err)
+{
+    struct stat info;
+    bool in_place = !lstat(path, &info) && !S_ISREG(info.st_mode);
+    *draft = (file_draft){.path = strdup(path)};
+    if (draft->path) draft->stream = in_place ? fopen(path, "wbe") : open_temporary(draft);
+    if (draft->stream) return LF_OK;
+    lf_status status = fail_to("write", path, err);
+    file_abandon(draft);
+    return status;
+}
+
+lf_status file_commit(file_draft *draft, lf_error *err)
+{
+    bool failed = ferror(draft->stream);
+    failed |= fclose(draft->stream) != 0;
+    draft->stream = NULL;
+    if (!failed && draft->temporary) failed = rename(draft->temporary, draft->path) != 0;
+    lf_status status = failed ? fail_to("write", draft->path, err) : LF_OK;
+    if (!failed) {
+        free(draft->temporary);
+        draft->temporary = NULL;
+    }
+    file_abandon(draft);
+    return status;
+}
+
+void file_abandon(file_draft *draft)
+{
+    if (draft->stream) fclose(draft->stream);
+    if (draft->temporary) unlink(draft->temporary);
+    free(draft->temporary);
+    free(draft->path);
+    *draft = (file_draft){0};
+}
+
+lf_status file_write(const char *path, const void *data, size_t size, lf_error *err)
+{
+    file_draft draft;
+    lf_status status = file_open(path, &draft, err);
+    if (status) return status;
+    fwrite(data, 1, size, draft.stream);
+    return file_commit(&draft, err);
+}
