@@ -43,6 +43,7 @@ typedef struct photon_job {
     job_format format;
     job_zip zip;
     char *report_path, *png_path; /* Or NULL. */
+    char *log_path;               /* Takes the summary in place of standard output, or NULL. */
     bool dump_mask;               /* Write the labels instead of running. */
     bool show_progress;           /* Even when the output is not a terminal. */
 

@@ -1,0 +1,50 @@
+/* From a command line, and the files that it names, to a photon_job. */
+#ifndef FORMATS_JOB_READ_H
+#define FORMATS_JOB_READ_H
+
+#include "formats/job.h"
+
+typedef enum photon_action {
+    ACTION_RUN,
+    ACTION_HELP, /* Also when there are no arguments. */
+    ACTION_VERSION,
+    ACTION_LIST_DEVICES,
+    ACTION_LIST_BENCHMARKS,
+} photon_action;
+
+/* What can be known before any file is read. It points into the arguments. */
+typedef struct photon_flags {
+    photon_action action;
+    bool list_devices;  /* -I: list the devices, then run. */
+    const char *device; /* For lf_device_open, or NULL. */
+    unsigned gpu;       /* Without `device`: the GPU that -G chose, counted from 1, or 0. */
+    unsigned threads;   /* For lf_device_open. */
+    int argc;
+    char *const *argv;
+} photon_flags;
+
+/* `argv` holds the arguments alone, without the names of the program and the command.
+ * Even after a failure `flags` may be given to job_load, which then names the outputs if it can
+ * and fails in the same way. */
+lf_status photon_flags_parse(int argc, char *const *argv, photon_flags *flags, lf_error *err);
+
+/* Opens the device that the flags choose. It may run on another thread during job_load. */
+lf_status photon_flags_open_device(const photon_flags *flags, lf_device **out, lf_error *err);
+
+/* Fills `job`, which needs job_free whatever the status. After a failure `stem`, `format`,
+ * `dialect` and `inputs` hold as much as could be learnt, so that old outputs can be set aside.
+ * It writes nothing: the folder of `stem` may not exist yet. */
+lf_status job_load(const photon_flags *flags, photon_job *job, lf_error *err);
+void job_free(photon_job *job);
+
+/* Rewrites a message from lf_scene_create or lf_run in the input's terms: "media[2].g: ..."
+ * becomes "head.json: Domain.Media[2].g: ...". Other messages stay as they are. */
+void job_locate_error(const photon_job *job, lf_error *err);
+
+/* The flags with their keys and meanings, a line each. Free the text. NULL if memory ran out. */
+char *photon_flags_help(void);
+
+/* The name of a built-in case, or NULL past the last. */
+const char *benchmark_name(size_t index);
+
+#endif
