@@ -1,0 +1,55 @@
+# The everyday commands. CMake does the building; these add the set-up around it.
+#
+#   make        build/lightfast and build/liblightfast.so
+#   make demo   simulate an example and draw it
+#   make test   every test, plainly and under the sanitizers
+#   make lint   formatters, linters and warnings as errors
+
+JOBS ?= $(shell nproc)
+MAKEFLAGS += --no-print-directory
+VENV := build/venv
+CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
+
+# $(call build,FOLDER,OPTIONS)
+build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) -j $(JOBS)
+# $(call check,FOLDER)
+check = scripts/test-env.sh $(1) $(CTEST) --test-dir $(1) && \
+        scripts/test-env.sh $(1) $(VENV)/bin/pytest -n $(JOBS)
+
+.PHONY: all demo test test-plain test-sanitize lint format test-tools clean
+.NOTPARALLEL:
+
+all:
+	@scripts/install-packages.sh build
+	$(call build,build)
+
+demo: all
+	cd build && ./lightfast photon -f ../examples/skin.json --png skin.png
+	@echo "The picture is build/skin.png"
+
+test: test-plain test-sanitize
+
+test-plain: test-tools
+	$(call build,build,-DLIGHTFAST_TESTS=ON)
+	$(call check,build)
+
+test-sanitize: test-tools
+	$(call build,build/sanitize,-DLIGHTFAST_TESTS=ON -DLIGHTFAST_SANITIZE=ON)
+	$(call check,build/sanitize)
+
+# Shares the plain build, which holds the generated files that clang-tidy reads.
+lint: test-tools
+	@scripts/install-packages.sh lint
+	$(call build,build,-DLIGHTFAST_TESTS=ON -DLIGHTFAST_WERROR=ON)
+	JOBS=$(JOBS) scripts/lint.sh
+
+format: test-tools
+	@scripts/install-packages.sh lint
+	scripts/lint.sh format
+
+test-tools:
+	@scripts/install-packages.sh build test
+	@scripts/install-venv.sh $(VENV)
+
+clean:
+	rm -rf build

@@ -1,0 +1,41 @@
+#!/bin/bash
+# Usage: lint.sh [format]
+# Runs every linter and fails if any did; with "format", reformats the code instead.
+# `make lint` first prepares the build and the Python environment that this reads.
+set -uo pipefail
+cd "$(dirname "$0")/.." || exit
+PATH=$PWD/build/venv/bin:$PATH
+
+files() {
+    git ls-files --cached --others --exclude-standard -- "$@"
+}
+mapfile -t c_files < <(files '*.c' '*.h')
+
+if [[ ${1-} == format ]]; then
+    clang-format -i "${c_files[@]}" && ruff format .
+    exit
+fi
+
+# Kernels and preludes compile only inside the files that the build generates around them.
+tidy() {
+    {
+        files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/prelude/*'
+        find build/src -name '*_cpu.c'
+    } | xargs -P "${JOBS:-1}" -n 4 clang-tidy -p build --quiet --config-file=.clang-tidy \
+        --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments 2>&1 |
+        sed '/ warnings\? generated\.$/d'
+}
+
+type_check() {
+    local sources
+    mapfile -t sources < <(files '*.py' ':!tests/')
+    ((${#sources[@]} == 0)) || mypy "${sources[@]}"
+}
+
+status=0
+clang-format --dry-run --Werror "${c_files[@]}" || status=1
+tidy || status=1
+ruff format --check . || status=1
+ruff check . || status=1
+type_check || status=1
+exit $status

@@ -1,0 +1,22 @@
+#!/bin/bash
+# Usage: test-env.sh BUILD_FOLDER COMMAND...
+# Runs a command with the environment that tests of that build expect.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+LIGHTFAST=$(cd "$1" && pwd)/lightfast
+shift
+
+export LIGHTFAST
+# The plain and sanitized builds share the caches, so that PoCL compiles each kernel once.
+export LIGHTFAST_CACHE=$root/build/cache/lightfast POCL_CACHE_DIR=$root/build/cache/pocl
+mkdir -p "$LIGHTFAST_CACHE" "$POCL_CACHE_DIR"
+
+# Tests ask for more memory than there is, and CUDA maps the range that ASan would guard.
+export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0
+export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.supp:print_suppressions=0
+export UBSAN_OPTIONS=print_stacktrace=1
+
+for folder in "$root"/build/venv/lib/python*/site-packages/nvidia/cuda_nvrtc/lib; do
+    if [[ -d $folder ]]; then export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}; fi
+done
+exec "$@"
