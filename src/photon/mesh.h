@@ -35,6 +35,10 @@ typedef struct mesh_tables {
 lf_status mesh_prepare(const lf_scene_def *def, mesh_tables *tables, lf_error *err);
 void mesh_free(mesh_tables *tables);
 
+/* The smallest length that the float tables resolve. Thinner elements are left out, and the boxes
+ * of the tree are wider than their elements by twice this. */
+double mesh_resolution(const mesh_tables *tables);
+
 /* Finds an element that holds `point`, given in the user's coordinates, or has it on its skin
  * within rounding. Tissue wins over label 0. */
 bool mesh_locate(const mesh_tables *tables, const double point[3], uint32_t *element);

@@ -1,0 +1,136 @@
+/* Searches of the tree: for the element at a point, and for tissue behind an unshared face. */
+#include "photon/mesh_shape.h"
+
+#include <math.h>
+
+/* Lists the elements of the leaves that meet a region. */
+typedef struct tree_walk {
+    const mesh_tables *tables;
+    extent region;
+    size_t box, next, end;
+    size_t steps; /* Boxes and elements so far. */
+} tree_walk;
+
+static inline bool walk_next(tree_walk *walk, uint32_t *element)
+{
+    for (; walk->next == walk->end; walk->steps++) {
+        if (walk->box == walk->tables->box_count) return false;
+        const tree_box *box = &walk->tables->boxes[walk->box++];
+        if (box_meets(box, walk->region)) {
+            walk->next = leaf_first(box);
+            walk->end = leaf_end(box);
+        } else {
+            walk->box = box->skip;
+        }
+    }
+    walk->steps++;
+    *element = walk->tables->leaf_elements[walk->next++];
+    return true;
+}
+
+bool mesh_locate(const mesh_tables *tables, const double point[3], uint32_t *element)
+{
+    vector p = from_centre(tables, point);
+    tree_walk walk = {tables, {p, p}, .box = 0};
+    double skin = mesh_resolution(tables), best_excess = INFINITY;
+    bool best_is_tissue = false;
+    for (uint32_t candidate; walk_next(&walk, &candidate);) {
+        double excess = -INFINITY;
+        for (int f = 0; f < 4; f++)
+            excess = greater(excess, plane_excess(tables->planes[candidate][f], p));
+        if (excess > skin) continue;
+        bool is_tissue = tables->labels[candidate] != 0;
+        if (is_tissue == best_is_tissue ? excess >= best_excess : best_is_tissue) continue;
+        *element = candidate;
+        best_excess = excess;
+        best_is_tissue = is_tissue;
+    }
+    return best_excess <= skin;
+}
+
+/* The probe is the face itself, lifted this many resolutions: past a few flat elements in a row. */
+static const double probe_lift = 8;
+/* It is also shrunk by this part, or it would touch the next face in every crease. */
+static const double probe_shrink = 1.0 / 256;
+/* Where long elements fan out from a node, most boxes overlap and a full search of every face
+ * would be quadratic. Past this many steps a face is taken for a seam, which is always safe. */
+enum { PROBE_STEPS = 1000 };
+
+/* Each plane adds one corner to a convex polygon. The rest is room for what rounding may add. */
+typedef struct polygon {
+    vector corners[16];
+    int count;
+} polygon;
+
+static void clip(const polygon *whole, const float plane[4], polygon *inside)
+{
+    inside->count = 0;
+    vector previous = whole->corners[whole->count - 1];
+    double before = plane_excess(plane, previous);
+    for (int i = 0; i < whole->count; i++) {
+        vector corner = whole->corners[i];
+        double excess = plane_excess(plane, corner);
+        if ((before > 0) != (excess > 0))
+            inside->corners[inside->count++] =
+                vector_between(previous, corner, before / (before - excess));
+        if (excess <= 0) inside->corners[inside->count++] = corner;
+        previous = corner;
+        before = excess;
+    }
+}
+
+static bool probe_meets(const polygon *probe, float planes[4][4])
+{
+    const vector *p = probe->corners;
+    bool apart = false; /* Nearly every element is, and this shows it without a branch. */
+    for (int f = 0; f < 4; f++)
+        apart |= lesser(plane_excess(planes[f], p[0]),
+                        lesser(plane_excess(planes[f], p[1]), plane_excess(planes[f], p[2]))) > 0;
+    if (apart) return false;
+    polygon parts[2];
+    for (int f = 0; f < 4 && probe->count; f++) {
+        clip(probe, planes[f], &parts[f & 1]);
+        probe = &parts[f & 1];
+    }
+    return probe->count > 0;
+}
+
+static bool may_have_tissue_behind(const mesh_work *work, uint32_t element, int face)
+{
+    const mesh_tables *tables = work->tables;
+    polygon probe = {.count = 3};
+    vector *p = probe.corners;
+    for (int i = 0; i < 3; i++)
+        p[i] = node_point(work, element_nodes(work, element)[face_corner(face, i)]);
+    vector middle = vector_scale(vector_add(vector_add(p[0], p[1]), p[2]), 1.0 / 3);
+    vector lift =
+        vector_scale(plane_normal(tables->planes[element][face]), probe_lift * work->resolution);
+    for (int i = 0; i < 3; i++)
+        p[i] = vector_add(vector_between(p[i], middle, probe_shrink), lift);
+
+    tree_walk walk = {tables, extent_with(extent_with((extent){p[0], p[0]}, p[1]), p[2]), .box = 0};
+    for (uint32_t other; walk_next(&walk, &other);)
+        if (walk.steps > PROBE_STEPS ||
+            (tables->labels[other] && probe_meets(&probe, tables->planes[other])))
+            return true;
+    return false;
+}
+
+/* Goes in the order of the leaves, so that one search warms the cache for the next. */
+static void mark_range(void *shared, size_t first, size_t end)
+{
+    const mesh_work *work = shared;
+    const mesh_tables *tables = work->tables;
+    for (size_t i = first; i < end; i++) {
+        if (i + 16 < end) __builtin_prefetch(tables->links[tables->leaf_elements[i + 16]]);
+        uint32_t element = tables->leaf_elements[i], *links = tables->links[element];
+        for (int f = 0; f < 4; f++)
+            if (links[f] == link_to(LINK_SURFACE, 0) && may_have_tissue_behind(work, element, f))
+                links[f] = link_to(LINK_SEAM, 0);
+    }
+}
+
+void mesh_mark_seams(mesh_work *work)
+{
+    mesh_for_ranges(work->tables->leaf_element_count, mark_range, work);
+}
