@@ -1,6 +1,6 @@
 #include "base/error.h"
 #include "base/system.h"
-#include "photon/mesh_work.h"
+#include "photon/mesh_shape.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -66,6 +66,8 @@ void mesh_free(mesh_tables *tables)
 
 static lf_status fill(mesh_work *work, lf_error *err)
 {
+    for (size_t node = 0; node < work->mesh->node_count; node++)
+        work->points[node].at = from_centre(work->tables, work->mesh->nodes + 3 * node);
     lf_status status = mesh_orient(work, err);
     if (!status) status = mesh_link(work, err);
     if (!status) status = mesh_build_tree(work, err);
@@ -84,13 +86,15 @@ lf_status mesh_prepare(const lf_scene_def *def, mesh_tables *tables, lf_error *e
     mesh_work work = {.def = def, .mesh = &def->mesh, .tables = tables};
     work.resolution = mesh_resolution(tables);
     work.states = malloc(tables->element_count);
-    if (work.states && allocate(tables, def->mesh.basis)) {
+    work.points = new_table(tables->node_count, sizeof *work.points);
+    if (work.states && work.points && allocate(tables, def->mesh.basis)) {
         _Static_assert(sizeof *tables->planes == 4 * sizeof(mesh_record), "records fit the planes");
         work.records = (mesh_record *)tables->planes;
         status = fill(&work, err);
     } else {
         status = mesh_out_of_memory(&work, err);
     }
+    pages_free(work.points, tables->node_count * sizeof *work.points);
     free(work.states);
     if (status) mesh_free(tables);
     return status;

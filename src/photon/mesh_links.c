@@ -135,6 +135,8 @@ static void name_links(void *shared, size_t first, size_t end)
     for (size_t element = first; element < end; element++) {
         for (int f = 0; f < 4; f++) {
             uint32_t *link = &tables->links[element][f];
+            if (element + MESH_LOOK_AHEAD < end)
+                __builtin_prefetch(tables->labels + tables->links[element + MESH_LOOK_AHEAD][f]);
             if (!*link) {
                 *link = link_to(LINK_SURFACE, 0);
                 continue;

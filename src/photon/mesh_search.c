@@ -6,17 +6,25 @@
 /* Lists the elements of the leaves that meet a region. */
 typedef struct tree_walk {
     const mesh_tables *tables;
-    extent region;
+    tree_box region;
     size_t box, next, end;
     size_t steps; /* Boxes and elements so far. */
 } tree_walk;
+
+static inline bool boxes_meet(const tree_box *a, const tree_box *b)
+{
+    bool meet = true;
+    for (int axis = 0; axis < 3; axis++)
+        meet &= (a->low[axis] <= b->high[axis]) & (a->high[axis] >= b->low[axis]);
+    return meet;
+}
 
 static inline bool walk_next(tree_walk *walk, uint32_t *element)
 {
     for (; walk->next == walk->end; walk->steps++) {
         if (walk->box == walk->tables->box_count) return false;
         const tree_box *box = &walk->tables->boxes[walk->box++];
-        if (box_meets(box, walk->region)) {
+        if (boxes_meet(box, &walk->region)) {
             walk->next = leaf_first(box);
             walk->end = leaf_end(box);
         } else {
@@ -31,7 +39,7 @@ static inline bool walk_next(tree_walk *walk, uint32_t *element)
 bool mesh_locate(const mesh_tables *tables, const double point[3], uint32_t *element)
 {
     vector p = from_centre(tables, point);
-    tree_walk walk = {tables, {p, p}, .box = 0};
+    tree_walk walk = {tables, box_about(&p, 1, 0), .box = 0};
     double skin = mesh_resolution(tables), best_excess = INFINITY;
     bool best_is_tissue = false;
     for (uint32_t candidate; walk_next(&walk, &candidate);) {
@@ -79,14 +87,23 @@ static void clip(const polygon *whole, const float plane[4], polygon *inside)
     }
 }
 
+/* Whether a triangle lies wholly outside one face. That settles nearly every element, so it is
+ * done in floats, four faces at a time and without a branch. */
+static bool is_apart(float corners[3][3], float planes[4][4])
+{
+    int apart[4];
+#pragma GCC unroll 1 /* Unrolled, it is not vectorised. */
+    for (int f = 0; f < 4; f++) {
+        const float *n = planes[f];
+        apart[f] = 1;
+        for (int i = 0; i < 3; i++)
+            apart[f] &= n[0] * corners[i][0] + n[1] * corners[i][1] + n[2] * corners[i][2] > n[3];
+    }
+    return apart[0] | apart[1] | apart[2] | apart[3];
+}
+
 static bool probe_meets(const polygon *probe, float planes[4][4])
 {
-    const vector *p = probe->corners;
-    bool apart = false; /* Nearly every element is, and this shows it without a branch. */
-    for (int f = 0; f < 4; f++)
-        apart |= lesser(plane_excess(planes[f], p[0]),
-                        lesser(plane_excess(planes[f], p[1]), plane_excess(planes[f], p[2]))) > 0;
-    if (apart) return false;
     polygon parts[2];
     for (int f = 0; f < 4 && probe->count; f++) {
         clip(probe, planes[f], &parts[f & 1]);
@@ -105,14 +122,20 @@ static bool may_have_tissue_behind(const mesh_work *work, uint32_t element, int 
     vector middle = vector_scale(vector_add(vector_add(p[0], p[1]), p[2]), 1.0 / 3);
     vector lift =
         vector_scale(plane_normal(tables->planes[element][face]), probe_lift * work->resolution);
-    for (int i = 0; i < 3; i++)
+    float corners[3][3];
+    for (int i = 0; i < 3; i++) {
         p[i] = vector_add(vector_between(p[i], middle, probe_shrink), lift);
+        corners[i][0] = (float)p[i].x;
+        corners[i][1] = (float)p[i].y;
+        corners[i][2] = (float)p[i].z;
+    }
 
-    tree_walk walk = {tables, extent_with(extent_with((extent){p[0], p[0]}, p[1]), p[2]), .box = 0};
-    for (uint32_t other; walk_next(&walk, &other);)
-        if (walk.steps > PROBE_STEPS ||
-            (tables->labels[other] && probe_meets(&probe, tables->planes[other])))
-            return true;
+    tree_walk walk = {tables, box_about(p, 3, 0), .box = 0};
+    for (uint32_t other; walk_next(&walk, &other);) {
+        if (walk.steps > PROBE_STEPS) return true;
+        if (is_apart(corners, tables->planes[other])) continue;
+        if (tables->labels[other] && probe_meets(&probe, tables->planes[other])) return true;
+    }
     return false;
 }
 

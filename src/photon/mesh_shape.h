@@ -4,10 +4,6 @@
 
 #include "photon/mesh_work.h"
 
-typedef struct vector {
-    double x, y, z;
-} vector;
-
 /* fmin and fmax are calls, because of their rules for NaN. */
 static inline double lesser(double a, double b)
 {
@@ -49,20 +45,18 @@ static inline vector vector_cross(vector a, vector b)
     return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
 }
 
-typedef struct extent {
-    vector low, high;
-} extent;
-
-static inline extent extent_with(extent e, vector p)
+/* The box about some points, with no links. Its sides are rounded to the nearest float. */
+static inline tree_box box_about(const vector *points, int count, double pad)
 {
-    return (extent){{lesser(e.low.x, p.x), lesser(e.low.y, p.y), lesser(e.low.z, p.z)},
-                    {greater(e.high.x, p.x), greater(e.high.y, p.y), greater(e.high.z, p.z)}};
-}
-
-static inline bool box_meets(const tree_box *box, extent e)
-{
-    return (box->low[0] <= e.high.x) & (box->high[0] >= e.low.x) & (box->low[1] <= e.high.y) &
-           (box->high[1] >= e.low.y) & (box->low[2] <= e.high.z) & (box->high[2] >= e.low.z);
+    vector low = points[0], high = points[0];
+    for (int i = 1; i < count; i++) {
+        vector p = points[i];
+        low = (vector){lesser(low.x, p.x), lesser(low.y, p.y), lesser(low.z, p.z)};
+        high = (vector){greater(high.x, p.x), greater(high.y, p.y), greater(high.z, p.z)};
+    }
+    return (tree_box){
+        .low = {(float)(low.x - pad), (float)(low.y - pad), (float)(low.z - pad)},
+        .high = {(float)(high.x + pad), (float)(high.y + pad), (float)(high.z + pad)}};
 }
 
 static inline vector plane_normal(const float plane[4])
@@ -89,7 +83,7 @@ static inline const uint32_t *element_nodes(const mesh_work *work, size_t elemen
 
 static inline vector node_point(const mesh_work *work, size_t node)
 {
-    return from_centre(work->tables, work->mesh->nodes + 3 * node);
+    return work->points[node].at;
 }
 
 /* An element's nodes in rising order, in which both elements at a face see that face alike. */
@@ -144,13 +138,13 @@ static inline void gather_points(const mesh_work *work, const uint32_t nodes[4],
 }
 
 /* In a shuffled mesh every node is a cache miss, unless it is asked for some elements ahead. */
-enum { MESH_LOOK_AHEAD = 8 };
+enum { MESH_LOOK_AHEAD = 16 };
 static inline __attribute__((always_inline)) void prefetch_points(const mesh_work *work,
                                                                   size_t element)
 {
     if (element >= work->mesh->element_count) return;
     for (int k = 0; k < 4; k++)
-        __builtin_prefetch(work->mesh->nodes + 3 * (size_t)element_nodes(work, element)[k] + 1);
+        __builtin_prefetch(&work->points[element_nodes(work, element)[k]]);
 }
 
 #endif

@@ -1,9 +1,7 @@
-/* The search tree: elements in the Morton order of their centroids, split where the codes first
+/* The search tree: elements in the Morton order of their middles, split where the codes first
  * differ. */
 #include "base/parallel.h"
 #include "photon/mesh_shape.h"
-
-#include <math.h>
 
 enum { LEAF_SIZE = 6, AXIS_BITS = 21 }; /* Leaves then hold about four. */
 
@@ -26,20 +24,36 @@ static inline uint64_t spread_bits(uint64_t bits)
     return (bits | bits << 2) & 0x1249249249249249U;
 }
 
+/* The tree sorts one record for each element. Their boxes fit in the room of two more. */
+static tree_box *element_boxes(const mesh_work *work)
+{
+    _Static_assert(sizeof(tree_box) == 2 * sizeof(mesh_record), "a box takes two records");
+    return (tree_box *)work->records + work->mesh->element_count;
+}
+
+static void bound_elements(void *shared, size_t first, size_t end)
+{
+    const mesh_work *work = shared;
+    for (size_t element = first; element < end; element++) {
+        prefetch_points(work, element + MESH_LOOK_AHEAD);
+        vector p[4];
+        gather_points(work, element_nodes(work, element), p);
+        element_boxes(work)[element] = box_about(p, 4, margin * work->resolution);
+    }
+}
+
 static int element_record(const mesh_work *work, uint32_t element, mesh_record records[4],
                           uint32_t ranks[4])
 {
-    prefetch_points(work, (size_t)element + MESH_LOOK_AHEAD);
-    vector p[4];
-    gather_points(work, element_nodes(work, element), p);
-    vector sum = vector_add(vector_add(p[0], p[1]), vector_add(p[2], p[3]));
     /* Cells are cubes, so that a slab is split across before it is split through. */
     vector half = from_centre(work->tables, work->tables->high);
     double cells = (1 << AXIS_BITS) - 1, reach = greater(half.x, greater(half.y, half.z));
-    vector cell = vector_scale(vector_add(vector_scale(sum, 0.25), half), cells / (2 * reach));
-    uint64_t code = spread_bits((uint32_t)lesser(greater(cell.x, 0), cells)) << 3 |
-                    spread_bits((uint32_t)lesser(greater(cell.y, 0), cells)) << 2 |
-                    spread_bits((uint32_t)lesser(greater(cell.z, 0), cells)) << 1;
+    const tree_box *box = &element_boxes(work)[element];
+    uint64_t code = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double cell = (box->low[axis] + box->high[axis] + 2 * reach) * (cells / (4 * reach));
+        code |= spread_bits((uint32_t)lesser(greater(cell, 0), cells)) << (3 - axis);
+    }
     ranks[0] = (uint32_t)(code >> 32);
     records[0] = (mesh_record){{(uint32_t)code, ranks[0]}, element};
     return 1;
@@ -111,49 +125,40 @@ static void add_boxes(const mesh_work *work, uint32_t first, uint32_t count)
     box->skip = (unsigned)tables->box_count;
 }
 
-static void bound_leaf(const mesh_work *work, tree_box *box)
+static void join_boxes(tree_box *joined, const tree_box *a, const tree_box *b)
 {
-    const mesh_tables *tables = work->tables;
-    const uint32_t *listed = tables->leaf_elements;
-    extent e = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    for (size_t i = leaf_first(box); i < leaf_end(box); i++) {
-        if (i + 2 * (size_t)MESH_LOOK_AHEAD < tables->leaf_element_count) {
-            __builtin_prefetch(element_nodes(work, listed[i + 2 * (size_t)MESH_LOOK_AHEAD]));
-            prefetch_points(work, listed[i + MESH_LOOK_AHEAD]);
-        }
-        for (int k = 0; k < 4; k++)
-            e = extent_with(e, node_point(work, element_nodes(work, listed[i])[k]));
+    for (int axis = 0; axis < 3; axis++) {
+        joined->low[axis] = a->low[axis] < b->low[axis] ? a->low[axis] : b->low[axis];
+        joined->high[axis] = a->high[axis] > b->high[axis] ? a->high[axis] : b->high[axis];
     }
-    double pad = margin * work->resolution;
-    *box = (tree_box){{(float)(e.low.x - pad), (float)(e.low.y - pad), (float)(e.low.z - pad)},
-                      box->skip,
-                      {(float)(e.high.x + pad), (float)(e.high.y + pad), (float)(e.high.z + pad)},
-                      box->leaf};
 }
 
 static void bound_leaves(void *shared, size_t first, size_t end)
 {
     const mesh_work *work = shared;
-    for (size_t i = first; i < end; i++)
-        if (work->tables->boxes[i].leaf) bound_leaf(work, &work->tables->boxes[i]);
+    const mesh_tables *tables = work->tables;
+    const tree_box *parts = element_boxes(work);
+    for (tree_box *box = tables->boxes + first; box < tables->boxes + end; box++) {
+        for (size_t i = leaf_first(box); i < leaf_end(box); i++) {
+            if (i + MESH_LOOK_AHEAD < tables->leaf_element_count)
+                __builtin_prefetch(&parts[tables->leaf_elements[i + MESH_LOOK_AHEAD]]);
+            const tree_box *part = &parts[tables->leaf_elements[i]];
+            join_boxes(box, i == leaf_first(box) ? part : box, part);
+        }
+    }
 }
 
 static void bound_branches(tree_box *boxes, size_t count)
 {
-    for (size_t i = count; i--;) {
-        if (boxes[i].leaf) continue;
-        const tree_box *a = &boxes[i + 1], *b = &boxes[a->skip];
-        for (int axis = 0; axis < 3; axis++) {
-            boxes[i].low[axis] = (float)lesser(a->low[axis], b->low[axis]);
-            boxes[i].high[axis] = (float)greater(a->high[axis], b->high[axis]);
-        }
-    }
+    for (size_t i = count; i--;)
+        if (!boxes[i].leaf) join_boxes(&boxes[i], &boxes[i + 1], &boxes[boxes[i + 1].skip]);
 }
 
 lf_status mesh_build_tree(mesh_work *work, lf_error *err)
 {
     mesh_tables *tables = work->tables;
     sorting s = {.work = work};
+    mesh_for_ranges(tables->element_count, bound_elements, work);
     if (!mesh_deal(work, element_record, &s.bins)) return mesh_out_of_memory(work, err);
     parallel_for(s.bins.count, 0, sort_bin, &s);
     tables->leaf_element_count = s.bins.starts[s.bins.count];

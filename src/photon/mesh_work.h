@@ -16,12 +16,22 @@ typedef struct mesh_record {
     uint32_t item;
 } mesh_record;
 
+typedef struct vector {
+    double x, y, z;
+} vector;
+
+/* A node, relative to the centre. It never straddles two cache lines. */
+typedef struct mesh_point {
+    _Alignas(32) vector at;
+} mesh_point;
+
 typedef struct mesh_work {
     const lf_scene_def *def;
     const lf_mesh *mesh;
     mesh_tables *tables;
-    double resolution; /* mesh_resolution(tables). */
-    uint8_t *states;   /* An element_state for each. */
+    double resolution;  /* mesh_resolution(tables). */
+    uint8_t *states;    /* An element_state for each. */
+    mesh_point *points; /* A copy in large pages, as the nodes are read at random. */
     /* Four for each element. They borrow the memory of the planes, which are written later:
      * fresh pages would cost more than the sorts themselves. */
     mesh_record *records;
