@@ -1,0 +1,87 @@
+/* Picks the readers for a mesh's files. */
+#include "formats/mesh_read.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+static bool ends_in(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && !strcasecmp(dot + 1, ending);
+}
+
+bool mesh_file_knows(const char *path)
+{
+    return ends_in(path, "msh") || ends_in(path, "node") || ends_in(path, "ele");
+}
+
+void mesh_file_free(mesh_file *file)
+{
+    free((void *)file->mesh.nodes);
+    free((void *)file->mesh.elements);
+    free((void *)file->mesh.labels);
+    free(file->paths[0]);
+    free(file->paths[1]);
+    *file = (mesh_file){0};
+}
+
+/* Takes over the paths, where NULL means that memory ran out. `second` is NULL for one file. */
+static lf_status read_files(mesh_reader *first, char *first_path, mesh_reader *second,
+                            char *second_path, mesh_file *file, lf_error *err)
+{
+    *file = (mesh_file){.paths = {first_path, second_path}};
+    mesh_reader *readers[2] = {first, second};
+    mesh_draft draft = {0};
+    lf_status status = LF_OK;
+    if (!first_path || (second && !second_path))
+        status = FAIL(err, LF_ERR_MEMORY, "no memory for the path of a mesh");
+    for (int i = 0; i < 2 && readers[i] && !status; i++) {
+        scanner s = scan_open(file->paths[i], err);
+        readers[i](&s, &draft);
+        status = scan_close(&s);
+    }
+    file->mesh = (lf_mesh){.nodes = (double *)draft.nodes,
+                           .elements = (uint32_t *)draft.elements,
+                           .labels = draft.labels,
+                           .node_count = draft.node_count,
+                           .element_count = draft.element_count};
+    if (status) mesh_file_free(file);
+    return status;
+}
+
+/* `path` with another ending, in whatever letter case a file has it, or else in lower case. */
+static char *with_ending(const char *path, const char *ending)
+{
+    if (ends_in(path, ending)) return strdup(path);
+    int stem = (int)(strrchr(path, '.') + 1 - path);
+    char *other;
+    if (asprintf(&other, "%.*s%s", stem, path, ending) < 0) return NULL;
+    /* Each bit of `capitals` is a letter. The last round has none of them set, like the first. */
+    size_t length = strlen(ending);
+    for (unsigned capitals = 1; capitals <= 1U << length && access(other, F_OK); capitals++)
+        for (size_t i = 0; i < length; i++)
+            other[stem + i] = (char)(capitals >> i & 1 ? toupper(ending[i]) : ending[i]);
+    return other;
+}
+
+lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err)
+{
+    *file = (mesh_file){0};
+    if (!mesh_file_knows(path))
+        return FAIL(err, LF_ERR_INPUT, "%s: a mesh file must end in .msh, .node or .ele", path);
+    if (ends_in(path, "msh"))
+        return read_files(mesh_read_gmsh, strdup(path), NULL, NULL, file, err);
+    return read_files(mesh_read_tetgen_nodes, with_ending(path, "node"), mesh_read_tetgen_elements,
+                      with_ending(path, "ele"), file, err);
+}
+
+lf_status mesh_file_read_dat(const char *node_path, const char *element_path, mesh_file *file,
+                             lf_error *err)
+{
+    return read_files(mesh_read_dat_nodes, strdup(node_path), mesh_read_dat_elements,
+                      strdup(element_path), file, err);
+}
