@@ -1,0 +1,1 @@
+"""Times Lightfast beside MCX, MCX-CL, MMC and umcx. See README.md."""
