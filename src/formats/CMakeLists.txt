@@ -1,4 +1,4 @@
-pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET libcjson libisal liblzma libpng)
+pkg_check_modules(format_libraries REQUIRED IMPORTED_TARGET libcjson libisal liblzma libpng liblz4 nettle)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_library(lightfast_formats STATIC ${sources} job.h)

@@ -2,6 +2,8 @@
 #ifndef FORMATS_JOB_H
 #define FORMATS_JOB_H
 
+#include "base/mapping.h"
+
 #include <lightfast/photon.h>
 
 /* Whose meanings the input has, and whose layouts the output takes. */
@@ -49,6 +51,10 @@ typedef struct photon_job {
 
     job_strings inputs; /* The paths that were read, which no output may replace. */
     job_strings notes;  /* What the user should hear: unknown keys, surprising meanings. */
+
+    mapping volume_file;      /* Holds the voxels, if they are used as they lie in a file. */
+    const char *geometry_key; /* The key or file that gave the volume or mesh, for messages. */
+    const char *media_path;   /* The file that gave the media, or NULL if the JSON did. */
 } photon_job;
 
 #endif

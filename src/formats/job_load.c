@@ -1,0 +1,99 @@
+/* The order in which a job is read. */
+#include "formats/job_loader.h"
+#include "formats/job_read.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Stores the three parts as one string. False if memory ran out. */
+static bool join(char **out, const char *first, const char *second, const char *third)
+{
+    if (asprintf(out, "%s%s%s", first, second, third) >= 0) return true;
+    *out = NULL;
+    return false;
+}
+
+static const char *session_name(const job_loader *loader, bool input_is_sound)
+{
+    const option_value *id = &loader->given.id;
+    if (id->given && id->text[0]) return id->text;
+    /* A broken input may have meant any name, and a guess could set another run's files aside. */
+    if (!input_is_sound) return NULL;
+    for (size_t i = 0; i < loader->document_count; i++)
+        if (cJSON_HasObjectItem(loader->documents[i].root, "Session")) return "default";
+    return loader->json_path ? loader->json_path : "default";
+}
+
+static lf_status name_outputs(job_loader *loader, bool input_is_sound, lf_error *err)
+{
+    const settings *given = &loader->given;
+    photon_job *job = loader->job;
+    job->format = (job_format)given->format.number;
+    job->zip = (job_zip)given->zip.number;
+    bool stored = true;
+    if (given->report.given) stored &= join(&job->report_path, given->report.text, "", "");
+    if (given->png.given) stored &= join(&job->png_path, given->png.text, "", "");
+
+    const char *id = session_name(loader, input_is_sound);
+    if (id) {
+        const char *root = given->root.given && id[0] != '/' ? given->root.text : "";
+        bool needs_slash = root[0] && root[strlen(root) - 1] != '/';
+        stored &= join(&job->id, id, "", "") && join(&job->stem, root, needs_slash ? "/" : "", id);
+        if (stored && given->log.number) stored = join(&job->log_path, job->stem, ".log", "");
+    }
+
+    /* Known now, the volume cannot be taken for an old output if the load fails before it. */
+    const char *path;
+    if (given->volume_file.given)
+        stored &= job_find_input(loader, given->volume_file.text, &path, NULL) == LF_OK;
+    return stored ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory for the outputs' names");
+}
+
+/* Every stage runs even after a fault, to learn the outputs' names. The first fault is reported. */
+static lf_status read_settings(const photon_flags *flags, job_loader *loader, lf_error *err)
+{
+    photon_job *job = loader->job;
+    photon_flags again;
+    lf_status first = photon_flags_parse(flags->argc, flags->argv, &again, err);
+
+    /* The input decides what some flags mean, so they are read once to find it and once after. */
+    option_value slots[SETTINGS_MAX_ROWS] = {0};
+    settings_resolve(FOR_BOTH, flags->argc, flags->argv, slots, NULL, &loader->given, NULL);
+    lf_status parsed = job_read_documents(loader, first ? NULL : err);
+    if (!first) first = parsed;
+
+    memset(slots, 0, sizeof slots);
+    for (size_t i = 0; i < loader->document_count; i++) {
+        lf_status keys = job_gather_keys(job, &loader->documents[i], slots, first ? NULL : err);
+        if (!first) first = keys;
+    }
+    lf_status values = settings_resolve(1U << job->dialect, flags->argc, flags->argv, slots,
+                                        job->origin, &loader->given, first ? NULL : err);
+    if (!first) first = values;
+    lf_status named = name_outputs(loader, parsed == LF_OK, first ? NULL : err);
+    return first ? first : named;
+}
+
+double job_corner(const job_loader *loader)
+{
+    const settings *given = &loader->given;
+    return loader->job->dialect == DIALECT_MCX && !given->origin_key.number &&
+           !given->origin_flag.number;
+}
+
+lf_status job_load(const photon_flags *flags, photon_job *job, lf_error *err)
+{
+    *job = (photon_job){.scene = LF_SCENE_DEFAULTS, .run = LF_RUN_DEFAULTS};
+    job_loader loader = {.job = job};
+    lf_status status = read_settings(flags, &loader, err);
+    if (!status) status = job_read_run(&loader, err);
+    if (!status) status = job_read_source(&loader, err);
+    if (!status) status = job_read_pattern(&loader, err);
+    if (!status) status = job_read_detectors(&loader, err);
+    if (!status) status = job_read_media(&loader, err);
+    if (!status && job->dialect == DIALECT_MCX) status = job_read_volume(&loader, err);
+    if (!status && job->dialect == DIALECT_MMC) status = job_read_mesh(&loader, err);
+    for (size_t i = 0; i < loader.document_count; i++)
+        cJSON_Delete(loader.documents[i].root);
+    return status;
+}

@@ -1,0 +1,89 @@
+/* The weights of a pattern source. */
+#include "formats/job_loader.h"
+#include "formats/json_array.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static lf_status read_file(job_loader *loader, const char *name, json_array *weights, lf_error *err)
+{
+    const char *path;
+    mapping file;
+    lf_status status = job_find_input(loader, name, &path, err);
+    if (!status) status = mapping_open(path, &file, err);
+    if (status) return status;
+    *weights = (json_array){.kind = NUMBER_REAL, .width = 4, .count = file.size / 4};
+    if (file.size == 0 || file.size % 4 != 0)
+        status = FAIL(err, LF_ERR_INPUT, "\"%s\" has %zu bytes, so it is not a list of float32",
+                      path, file.size);
+    else if ((weights->data = malloc(file.size)))
+        memcpy(weights->data, file.data, file.size);
+    else
+        status = FAIL(err, LF_ERR_MEMORY, "no memory for \"%s\"", path);
+    mapping_close(&file);
+    return status;
+}
+
+static lf_status check_count(const cJSON *pattern, size_t count, lf_error *err)
+{
+    static const char *const sides[] = {"Nx", "Ny", "Nz"};
+    double cells = 1;
+    for (size_t i = 0; i < COUNT(sides); i++) {
+        double side = 1;
+        if (!cJSON_HasObjectItem(pattern, sides[i])) continue;
+        lf_status status = json_member_numbers(pattern, sides[i], &side, 1, err);
+        if (status) return status;
+        cells *= side;
+    }
+    if (!cJSON_HasObjectItem(pattern, "Nx") || cells == (double)count) return LF_OK;
+    return FAIL(err, LF_ERR_INPUT, "Data holds %zu values, but Nx * Ny * Nz is %g", count, cells);
+}
+
+static lf_status read_described(job_loader *loader, const cJSON *pattern, json_array *weights,
+                                lf_error *err)
+{
+    static const char *const members[] = {"Nx", "Ny", "Nz", "Data", NULL};
+    lf_status status =
+        job_check_members(loader->job, pattern, "Optode.Source.Pattern", members, err);
+    if (status) return status;
+    const cJSON *data = cJSON_GetObjectItem(pattern, "Data");
+    if (!data) return FAIL(err, LF_ERR_INPUT, "Data is missing");
+    status = cJSON_IsString(data) ? read_file(loader, data->valuestring, weights, err)
+                                  : json_array_read(data, weights, err);
+    if (status) error_prefix(err, "Data");
+    return status ? status : check_count(pattern, weights->count, err);
+}
+
+static lf_status read_array(job_loader *loader, const cJSON *pattern, json_array *weights,
+                            lf_error *err)
+{
+    lf_status status = json_array_read(pattern, weights, err);
+    if (status) return status;
+    bool flat = loader->job->scene.source.type == LF_SOURCE_PATTERN;
+    if (flat && weights->size[0] > 1 && weights->size[1] > 1 && weights->size[2] > 1)
+        return FAIL(err, LF_ERR_UNSUPPORTED, "not supported: photon sharing");
+    /* MCX takes the values as they are stored. MMC takes the first index as the first side. */
+    return loader->job->dialect == DIALECT_MMC ? json_array_reorder(weights, true, err) : LF_OK;
+}
+
+lf_status job_read_pattern(job_loader *loader, lf_error *err)
+{
+    const option_value *given = &loader->given.pattern;
+    lf_source *source = &loader->job->scene.source;
+    if (source->type != LF_SOURCE_PATTERN && source->type != LF_SOURCE_PATTERN3D) {
+        if (given->given)
+            job_note(loader->job, "ignored Optode.Source.Pattern: the source's type is %s",
+                     lf_source_name(source->type));
+        return LF_OK;
+    }
+    if (!given->given) return option_blame(given, FAIL(err, LF_ERR_INPUT, "is missing"), err);
+
+    json_array weights = {0};
+    bool described = cJSON_IsObject(given->tree) && !json_is_jdata(given->tree);
+    lf_status status =
+        (described ? read_described : read_array)(loader, given->tree, &weights, err);
+    if (!status) status = json_array_to_floats(&weights, err);
+    source->pattern = weights.data;
+    source->pattern_count = weights.count;
+    return option_blame(given, status, err);
+}

@@ -1,0 +1,286 @@
+/* The one table behind the flags, the JSON keys, their ranges and --help. */
+#include "formats/settings.h"
+
+#include "base/error.h"
+
+#include <float.h>
+
+#define REPLAY "replay"
+#define ADJOINT "adjoint output"
+#define TRACES "debugging traces"
+#define PACKED "packed media formats"
+#define FORMAT "this output format"
+
+/* clang-format off */
+static const option_choice mcx_formats[] = {
+    {"jnii", FORMAT_JNII, NULL}, {"mc2", FORMAT_MC2, NULL}, {"nii", FORMAT_NII, NULL},
+    {"bnii", 0, FORMAT}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
+
+static const option_choice mmc_formats[] = {
+    {"ascii", FORMAT_ASCII, NULL}, {"bin", FORMAT_BIN, NULL}, {"mc2", FORMAT_MC2, NULL},
+    {"nii", FORMAT_NII, NULL}, {"jnii", FORMAT_JNII, NULL}, {"vtk", FORMAT_VTK, NULL},
+    {"bnii", 0, FORMAT}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
+
+static const option_choice zips[] = {
+    {"zlib", ZIP_ZLIB, NULL}, {"gzip", ZIP_GZIP, NULL}, {"base64", ZIP_BASE64, NULL},
+    {"lzip", ZIP_LZIP, NULL}, {"lzma", ZIP_LZMA, NULL}, {"lz4", ZIP_LZ4, NULL},
+    {"lz4hc", ZIP_LZ4HC, NULL}, {0}};
+
+/* MCX and MMC read only the first letter, so files that say "flux" have always meant fluence. */
+static const option_choice quantities[] = {
+    {"x", LF_FLUX, NULL}, {"f", LF_FLUENCE, NULL}, {"e", LF_ENERGY, NULL},
+    {"fluence", LF_FLUENCE, NULL}, {"flux", LF_FLUENCE, NULL}, {"energy", LF_ENERGY, NULL},
+    {"l", 0, "path-length output"}, {"length", 0, "path-length output"},
+    {"j", 0, REPLAY}, {"jacobian", 0, REPLAY}, {"wl", 0, REPLAY}, {"p", 0, REPLAY},
+    {"nscat", 0, REPLAY}, {"wp", 0, REPLAY}, {"m", 0, REPLAY}, {"wm", 0, REPLAY},
+    {"b", 0, REPLAY}, {"wltof", 0, REPLAY}, {"t", 0, REPLAY}, {"wptof", 0, REPLAY},
+    {"r", 0, "RF output"}, {"rf", 0, "RF output"}, {"s", 0, REPLAY}, {"rfmus", 0, REPLAY},
+    {"a", 0, ADJOINT}, {"d", 0, ADJOINT}, {"u", 0, ADJOINT}, {"v", 0, ADJOINT},
+    {"w", 0, ADJOINT}, {"q", 0, ADJOINT}, {"adjoint", 0, ADJOINT}, {"adjoint_dcoeff", 0, ADJOINT},
+    {"adjoint_mus", 0, ADJOINT}, {"adjoint_musp", 0, ADJOINT}, {"adjoint_mua_d", 0, ADJOINT},
+    {"adjoint_mua_musp", 0, ADJOINT}, {0}};
+
+static const option_choice media_formats[] = {
+    {"byte", 1, NULL}, {"short", 2, NULL}, {"integer", 4, NULL}, {"mua_float", MEDIA_MUA, NULL},
+    {"muamus_float", MEDIA_MUA_MUS, NULL}, {"asgn_float", MEDIA_ALL, NULL},
+    {"svmc", 97, "split voxels"}, {"mixlabel", 98, PACKED}, {"labelplus", 99, PACKED},
+    {"muamus_half", 102, PACKED}, {"asgn_byte", 103, PACKED}, {"muamus_short", 104, PACKED}, {0}};
+
+static const option_choice columns[] = {
+    {"D", LF_COLUMN_DETECTOR, NULL}, {"S", LF_COLUMN_SCATTERS, NULL}, {"P", LF_COLUMN_PATHS, NULL},
+    {"M", LF_COLUMN_MOMENTUM, NULL}, {"X", LF_COLUMN_POSITION, NULL},
+    {"V", LF_COLUMN_DIRECTION, NULL}, {"W", LF_COLUMN_WEIGHT, NULL}, {"I", 128, "polarisation"},
+    {0}};
+
+static const option_choice mcx_debug[] = {
+    {"R", 1, "random-number output"}, {"M", 2, "trajectories"}, {"P", DEBUG_MCX_PROGRESS, NULL},
+    {"T", 8, "trajectories"}, {0}};
+
+static const option_choice mmc_debug[] = {
+    {"S", 1, TRACES}, {"C", 2, TRACES}, {"B", 4, TRACES}, {"W", 8, TRACES}, {"D", 16, TRACES},
+    {"I", 32, TRACES}, {"O", 64, TRACES}, {"X", 128, TRACES}, {"A", 256, TRACES}, {"T", 512, NULL},
+    {"R", 1024, TRACES}, {"P", DEBUG_MMC_PROGRESS, NULL}, {"E", 4096, TRACES},
+    {"M", 8192, "trajectories"}, {0}};
+
+static const option_choice detect_modes[] = {
+    {"0", 0, NULL}, {"1", 1, NULL}, {"3", DETECT_UNTIL_FULL, NULL}, {0}};
+
+static const option_choice exit_modes[] = {
+    {"0", 0, NULL}, {"1", 1, NULL}, {"2", 2, "detector images"}, {0}};
+
+/* The value says whether the output is a grid. MMC's other tracers differ only in speed. */
+static const option_choice tracers[] = {
+    {"g", true, NULL}, {"s", false, NULL}, {"p", false, NULL}, {"h", false, NULL},
+    {"b", false, NULL}, {"grid", true, NULL}, {"elem", false, NULL}, {"plucker", false, NULL},
+    {"havel", false, NULL}, {"badouel", false, NULL}, {0}};
+
+static const option_choice back_ends[] = {
+    {"sse", 0, NULL}, {"opencl", 1, NULL}, {"cuda", 2, NULL}, {"optix", 3, "OptiX"}, {0}};
+
+#define MCX .variants = FOR_MCX
+#define MMC .variants = FOR_MMC
+#define INTO(field, kind) .offset = offsetof(settings, field), .type = (kind)
+#define WHOLE(field, low, high) INTO(field, OPTION_WHOLE), .min = (low), .max = (high), .argument = "N"
+#define REAL(field) INTO(field, OPTION_REAL), .min = -FLT_MAX, .max = FLT_MAX, .argument = "X"
+#define ACTION(field) INTO(field, OPTION_WHOLE), .max = 1, .bare = "1"
+#define SWITCH(field, start) ACTION(field), .argument = "0|1", .fallback = (start)
+#define MODE(field, list, names) INTO(field, OPTION_CHOICE), .choices = (list), .numbered = true, .bare = "1", .argument = (names)
+#define CHOICE(field, list) INTO(field, OPTION_CHOICE), .choices = (list), .argument = "NAME"
+#define LETTERS(field, list) INTO(field, OPTION_LETTERS), .choices = (list), .argument = "LETTERS"
+#define TEXT(field, name) INTO(field, OPTION_TEXT), .argument = (name)
+#define ANY(field) INTO(field, OPTION_ANY)
+#define IGNORED .type = OPTION_IGNORED, .bare = "1"
+#define UNBUILT(feature) .type = OPTION_UNBUILT, .bare = "1", .unbuilt = (feature)
+
+static const option rows[] = {
+    /* The input and the device. */
+    {"input", 'f', NULL, TEXT(input, "FILE"), .bare = "-",
+     .help = "a JSON file, JSON text, or - for standard input"},
+    {"bench", 'Q', NULL, TEXT(bench, "NAME"), .bare = "",
+     .help = "a built-in case; without a name, list them"},
+    {"json", 'j', NULL, TEXT(overrides, "JSON"), .help = "keys that replace those of the input"},
+    {"device", 0, NULL, TEXT(device, "NAME"), .help = "cpu, cuda[:N] or opencl[:N]"},
+    {"threads", 0, NULL, WHOLE(threads, 0, 4096), .help = "CPU threads; 0 or absent means all"},
+    {"gpu", 'G', NULL, TEXT(gpu, "N"), .help = "the N-th GPU from 1, or -1 for the CPU"},
+    {"compute", 'c', NULL, CHOICE(compute, back_ends), .numbered = true,
+     .help = "the back end, sse being the CPU"},
+    {"listgpu", 'L', NULL, ACTION(list_devices), .help = "list the devices"},
+    {"printgpu", 'I', NULL, ACTION(print_devices), .help = "list the devices, then run"},
+    {"help", 'h', NULL, ACTION(help), .help = "print this help"},
+    {"version", 'v', NULL, ACTION(version), .help = "print the version"},
+
+    /* The run. */
+    {"photon", 'n', "Session.Photons", WHOLE(photons, 0, LF_MAX_PHOTONS),
+     .help = "photons to launch, such as 1e7"},
+    {"repeat", 'r', NULL, WHOLE(repeat, -1e9, 1e9), .fallback = "1",
+     .help = "multiplies the photons, if above 0"},
+    {"seed", 'E', "Session.RNGSeed", WHOLE(seed, -1e15, 1e15), .unbuilt = "replay from a file",
+     .help = "the random seed; 0, less or absent means the clock"},
+    {"unitinmm", 'u', "Domain.LengthUnit", REAL(unit), .fallback = "1",
+     .help = "millimetres in a voxel's edge or a mesh's unit"},
+    {"voidtime", 'k', NULL, SWITCH(time_outside, "1"),
+     .help = "count the flight before first entry as time"},
+    {"reflect", 'b', "Session.DoMismatch", MCX, SWITCH(mismatch, "1"),
+     .help = "reflect and refract where n changes"},
+    {"reflect", 'b', "Session.DoMismatch", MMC, WHOLE(mismatch, 0, 3), .bare = "1", .fallback = "1",
+     .help = "0 no reflection, 1 Fresnel, 2 with a free exit, 3 with a mirror surface"},
+    {"specular", 'V', "Session.DoSpecular", MCX, SWITCH(specular, "0"),
+     .help = "reflect and refract at first entry too"},
+    {"bc", 'B', "Session.BCFlags", MCX, TEXT(boundaries, "LETTERS"),
+     .help = "for faces -x -y -z +x +y +z: _ default, r Fresnel, a open, m mirror, c cyclic; "
+             "then 1 for each face that detects, else 0"},
+    {"minenergy", 'e', "Session.MinEnergy", MCX, REAL(roulette), .fallback = "0",
+     .help = "the weight below which photons play roulette"},
+    {"minenergy", 'e', NULL, MMC, REAL(roulette),
+     .help = "the weight below which photons play roulette (default 1e-6 with one gate, else 0)"},
+    {.key = "Forward.T0", REAL(t0), .fallback = "0"},
+    {.key = "Forward.T1", REAL(t1), .fallback = "5e-9"},
+    {.key = "Forward.Dt", REAL(dt)},
+    {.key = "Forward.N0", MMC, REAL(outside_index)},
+    {.key = "Domain.Media", ANY(media)},
+    {.key = "Domain.Step", ANY(step)},
+
+    /* The output. */
+    {"session", 's', "Session.ID", TEXT(id, "NAME"), .help = "the outputs' name, less its ending"},
+    {"root", 0, "Session.RootPath", TEXT(root, "FOLDER"), .help = "the outputs' folder"},
+    {"outputtype", 'O', "Session.OutputType", CHOICE(quantity, quantities), .fallback = "x",
+     .help = "fluence rate (x), fluence (f, and also flux) or absorbed energy (e)"},
+    {"outputformat", 'F', "Session.OutputFormat", MCX, CHOICE(format, mcx_formats),
+     .fallback = "jnii", .help = "the output's format"},
+    {"outputformat", 'F', "Session.OutputFormat", MMC, CHOICE(format, mmc_formats),
+     .fallback = "ascii", .help = "the output's format"},
+    {"zip", 'Z', NULL, CHOICE(zip, zips), .numbered = true, .fallback = "zlib",
+     .help = "the compression in JSON output"},
+    {"save2pt", 'S', "Session.DoSaveVolume", SWITCH(save_field, "1"), .help = "write the field"},
+    {"normalize", 'U', "Session.DoNormalize", WHOLE(normalize, 0, 2), .bare = "1", .fallback = "1",
+     .help = "0 raw sums, 1 normalised, 2 normalised but for reflectance"},
+    {"saveref", 'X', "Session.DoSaveRef", MCX, SWITCH(save_reflectance, "0"),
+     .help = "write reflectance, as negative values in label-0 voxels"},
+    {"report", 0, NULL, TEXT(report, "FILE"), .help = "write the summary and timings as JSON"},
+    {"png", 0, NULL, TEXT(png, "FILE"), .help = "draw slices through the source"},
+    {"log", 'l', NULL, SWITCH(log, "0"), .help = "write the summary to NAME.log"},
+    {"debug", 'D', "Session.DebugFlag", MCX, LETTERS(debug, mcx_debug),
+     .help = "show progress even without a terminal"},
+    {"debug", 'D', "Session.DebugFlag", MMC, LETTERS(debug, mmc_debug),
+     .help = "P shows progress even without a terminal; T is always on"},
+
+    /* The source and the detectors. */
+    {.key = "Optode.Source.Type", TEXT(source_type, NULL), .fallback = "pencil"},
+    {.key = "Optode.Source.Pos", ANY(position)},
+    {.key = "Optode.Source.Dir", ANY(direction)},
+    {.key = "Optode.Source.Param1", ANY(param1)},
+    {.key = "Optode.Source.Param2", ANY(param2)},
+    {.key = "Optode.Source.Weight", REAL(weight)},
+    {.key = "Optode.Source.Pattern", ANY(pattern)},
+    {.key = "Optode.Detector", ANY(detectors)},
+    {"savedet", 'd', "Session.DoPartialPath", MCX, MODE(detect, detect_modes, "0|1|3"),
+     .fallback = "1", .help = "record detected photons; 3 stops the run once -H are detected"},
+    {"savedet", 'd', "Session.DoPartialPath", MMC, SWITCH(detect, "0"),
+     .help = "record detected photons"},
+    {"savedetflag", 'w', "Session.SaveDataMask", MCX, LETTERS(columns, columns), .fallback = "DP",
+     .help = "columns for the detector, scatterings, paths, momentum, exit point, exit direction "
+             "and launch weight"},
+    {"saveexit", 'x', "Session.DoSaveExit", MODE(save_exit, exit_modes, "0|1"), .fallback = "0",
+     .help = "record exit points and directions"},
+    {"momentum", 'm', "Session.DoDCS", MCX, SWITCH(save_momentum, "0"),
+     .help = "record momentum transfer"},
+    {"momentum", 0, "Session.DoDCS", MMC, SWITCH(save_momentum, "0"),
+     .help = "record momentum transfer"},
+    {"maxdetphoton", 'H', "Session.MaxDetPhoton", WHOLE(max_records, 1, LF_MAX_PHOTONS),
+     .help = "keep only so many detected photons; all if absent"},
+
+    /* Voxels. */
+    {.key = "Domain.Dim", MCX, ANY(size)},
+    {.key = "Domain.OriginType", MCX, SWITCH(origin_key, "0")},
+    {.key = "Domain.VolumeFile", MCX, TEXT(volume_file, NULL)},
+    {.key = "Shapes", MCX, ANY(shapes)},
+    {"srcfrom0", 'z', NULL, MCX, SWITCH(origin_flag, "0"),
+     .help = "the lowest corner is (0,0,0), not (1,1,1), as with Domain.OriginType 1"},
+    {"mediabyte", 'K', "Domain.MediaFormat", MCX, CHOICE(media_format, media_formats),
+     .numbered = true, .fallback = "byte", .help = "what a voxel holds"},
+    {"array", 'a', NULL, MCX, SWITCH(z_fastest, "0"), .help = "the volume file has z fastest"},
+    {"shapes", 'P', NULL, MCX, TEXT(more_shapes, "JSON"),
+     .help = "{\"Shapes\":[...]} to paint over the volume"},
+    {"dumpmask", 'M', NULL, MCX, SWITCH(dump_mask, "0"),
+     .help = "write the labels instead of running"},
+
+    /* Meshes. */
+    {"mesh", 0, "Mesh.MeshFile", TEXT(mesh_file, "FILE"),
+     .help = "a Gmsh .msh or TetGen .node/.ele mesh, in place of the input's"},
+    {.key = "Mesh.MeshID", MMC, TEXT(mesh_id, NULL)},
+    {.key = "Domain.MeshID", MMC, TEXT(mesh_id, NULL)},
+    {.key = "Mesh.MeshNode", MMC, ANY(mesh_nodes)},
+    {.key = "Mesh.MeshElem", MMC, ANY(mesh_elements)},
+    {.key = "Mesh.LengthUnit", MMC, REAL(mesh_unit), .fallback = "1"},
+    {"method", 'M', "Session.RayTracer", MMC, CHOICE(tracer, tracers), .fallback = "g",
+     .help = "g for output on a grid, any other for output on the mesh"},
+    {"basisorder", 'C', "Session.BasisOrder", MMC, SWITCH(basis_order, "1"),
+     .help = "output on the mesh is per node, not per element"},
+    {"gridsize", 0, NULL, MMC, REAL(grid_step), .fallback = "1",
+     .help = "the output grid's step in mesh units, unless Domain.Step gives it"},
+    {"surface-factor", 0, NULL, MMC, SWITCH(surface_factor, "0"),
+     .help = "scale fluence at surface nodes by (1 + Reff) / 2, as MMC does"},
+
+    /* These tune or debug MCX and MMC, or matter only to a feature that is refused below. */
+    {"autopilot", 'A', "Session.DoAutoThread", IGNORED},
+    {"thread", 't', NULL, IGNORED},
+    {"blocksize", 'T', NULL, IGNORED},
+    {"workload", 'W', NULL, IGNORED},
+    {"gategroup", 'g', NULL, IGNORED},
+    {"printlen", 'p', NULL, IGNORED},
+    {"skipradius", 'R', NULL, IGNORED},
+    {"optlevel", 'o', NULL, IGNORED},
+    {"compileropt", 'J', NULL, IGNORED},
+    {"lang", 'y', NULL, IGNORED},
+    {"atomic", 0, NULL, IGNORED},
+    {"faststep", 0, NULL, IGNORED},
+    {"reflectin", 0, NULL, IGNORED},
+    {"internalsrc", 0, NULL, IGNORED},
+    {"maxvoidstep", 0, NULL, IGNORED},
+    {"maxjumpdebug", 0, NULL, IGNORED},
+    {"specular", 'V', "Session.DoSpecular", MMC, IGNORED},
+    {.key = "Session.Checkpoints", MMC, IGNORED},
+    {.key = "Mesh.InitElem", MMC, IGNORED},
+    {.key = "Domain.InitElem", MMC, IGNORED},
+    {.key = "Domain.CacheBoxP0", IGNORED},
+    {.key = "Domain.CacheBoxP1", IGNORED},
+    {.key = "Domain.VoxelSize", IGNORED},
+    {.key = "Optode.Source.WaveLength", IGNORED},
+    {.key = "Optode.Source.IQUV", IGNORED},
+
+    {"saveseed", 'q', "Session.DoSaveSeed", UNBUILT("saving seeds for replay")},
+    {"replaydet", 'Y', NULL, MCX, UNBUILT(REPLAY)},
+    {"replaydet", 'P', NULL, MMC, UNBUILT(REPLAY)},
+    {"dumpjson", 0, NULL, UNBUILT("writing the settings as JSON")},
+    {"net", 'N', NULL, UNBUILT("downloading cases")},
+    {"interactive", 'i', NULL, UNBUILT("interactive input")},
+    {"trajstokes", 0, NULL, UNBUILT("trajectories")},
+    {"showkernel", 0, NULL, UNBUILT("printing the kernel")},
+    {"gscatter", 0, NULL, UNBUILT("switching to isotropic scattering"), .fallback = "1e9"},
+    {"srcid", 0, "Optode.Source.ID", UNBUILT("several sources"), .fallback = "1"},
+    {"saveref", 'X', "Session.DoSaveRef", MMC, UNBUILT("reflectance on a mesh's surface")},
+    {"mc", 'm', NULL, MMC, UNBUILT("MCML-style transport")},
+    {.key = "Optode.Source.SrcNum", UNBUILT("photon sharing"), .fallback = "1"},
+    {.key = "Optode.Source.Frequency", UNBUILT("RF simulation")},
+    {.key = "Optode.Source.AngleInverseCDF", UNBUILT("launch-angle tables")},
+    {.key = "Domain.InverseCDF", UNBUILT("phase-function tables")},
+    {.key = "Domain.MieScatter", UNBUILT("polarisation")},
+    {.key = "Forward.Omega", MMC, UNBUILT("RF simulation")},
+    {.key = "Mesh.MeshROI", MMC, UNBUILT("implicit structures")},
+};
+/* clang-format on */
+_Static_assert(COUNT(rows) <= SETTINGS_MAX_ROWS, "each row needs a slot");
+
+static const char *const variant_names[] = {[DIALECT_MCX] = "voxels", [DIALECT_MMC] = "meshes"};
+
+const option_table settings_table = {rows, COUNT(rows), variant_names};
+
+lf_status settings_resolve(unsigned variants, int argc, char *const *argv, option_value *slots,
+                           const char *origin, settings *out, lf_error *err)
+{
+    *out = (settings){0};
+    lf_status flags = option_gather_flags(&settings_table, variants, argc, argv, slots, err);
+    lf_status values =
+        option_resolve(&settings_table, variants, slots, origin, out, flags ? NULL : err);
+    return flags ? flags : values;
+}
