@@ -21,7 +21,7 @@ tidy() {
     {
         files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/prelude/*'
         find build/src -name '*_cpu.c'
-    } | xargs -P "${JOBS:-1}" -n 4 clang-tidy -p build --quiet --config-file=.clang-tidy \
+    } | xargs -P "${JOBS:-1}" -n 1 clang-tidy -p build --quiet --config-file=.clang-tidy \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments 2>&1 |
         sed '/ warnings\? generated\.$/d'
 }

@@ -1,0 +1,80 @@
+#include "support/device.h"
+
+#include <math.h>
+#include <string.h>
+
+#ifdef __SANITIZE_ADDRESS__
+enum { SANITIZED = 1 };
+#else
+enum { SANITIZED = 0 };
+#endif
+
+static lf_device *shared_device;
+
+void select_tests(void)
+{
+    const char *pattern = getenv("LIGHTFAST_TEST");
+    if (pattern) cmocka_set_test_filter(pattern);
+}
+
+int open_test_device(void **state)
+{
+    (void)state;
+    lf_error err;
+    if (lf_device_open(NULL, 0, &shared_device, &err) != LF_OK) {
+        print_error("%s\n", err.message);
+        return -1;
+    }
+    const lf_device_info *info = lf_device_describe(shared_device);
+    print_message("On %s, %s\n", info->id, info->name);
+    return 0;
+}
+
+int close_test_device(void **state)
+{
+    (void)state;
+    lf_device_close(shared_device);
+    shared_device = NULL;
+    return 0;
+}
+
+lf_device *test_device(void)
+{
+    return shared_device;
+}
+
+static void release_device(void *device)
+{
+    lf_device_close(device);
+}
+
+lf_device *open_device(const char *name, unsigned threads)
+{
+    lf_device *device;
+    lf_error err;
+    CHECK(lf_device_open(name, threads, &device, &err) == LF_OK, "%s", err.message);
+    scratch_adopt(device, release_device);
+    return device;
+}
+
+static uint64_t scaled(double on_cpu, double gpu_factor)
+{
+    const lf_device_info *info = lf_device_describe(shared_device);
+    const char *scale = getenv("LIGHTFAST_TEST_SCALE");
+    double factor = 1;
+    if (info->gpu)
+        factor = gpu_factor;
+    else if (SANITIZED || strcmp(info->id, "cpu") != 0)
+        factor = 0.05;
+    return (uint64_t)ceil(on_cpu * factor * (scale ? strtod(scale, NULL) : 1));
+}
+
+uint64_t photons(double on_cpu)
+{
+    return scaled(on_cpu, 20);
+}
+
+uint64_t recorded_photons(double on_cpu)
+{
+    return scaled(on_cpu, 1);
+}

@@ -1,0 +1,33 @@
+/* The device under test, which $LIGHTFAST_DEVICE names, and how much work it can afford. */
+#ifndef TESTS_SUPPORT_DEVICE_H
+#define TESTS_SUPPORT_DEVICE_H
+
+#include "support/scratch.h"
+#include "support/unit.h"
+
+#include <lightfast/device.h>
+
+/* The body of main. $LIGHTFAST_TEST, a pattern such as "*mirror*", picks tests by name. */
+#define RUN_ON_DEVICE(tests) \
+    (select_tests(), cmocka_run_group_tests(tests, open_test_device, close_test_device))
+
+/* An entry in a list of tests. */
+#define CASE(test) cmocka_unit_test_teardown(test, scratch_clear)
+
+void select_tests(void);
+int open_test_device(void **state);
+int close_test_device(void **state);
+
+lf_device *test_device(void);
+
+/* Opens another device, which is closed when the test ends. */
+lf_device *open_device(const char *name, unsigned threads);
+
+/* Scales a photon count that suits the plain CPU build: up on a GPU, down on OpenCL for a CPU and
+ * under the sanitizers, and by $LIGHTFAST_TEST_SCALE, which tells bias from chance. */
+uint64_t photons(double on_cpu);
+
+/* The same where the test reads a record of each photon, which a GPU does not make faster. */
+uint64_t recorded_photons(double on_cpu);
+
+#endif

@@ -1,0 +1,104 @@
+#include "support/results.h"
+
+#include <string.h>
+
+double cell(const world *w, const lf_result *r, size_t x, size_t y, size_t z, size_t gate)
+{
+    const uint32_t *n = w->info.cells;
+    size_t index = ((gate * n[2] + z) * n[1] + y) * n[0] + x;
+    CHECK(x < n[0] && y < n[1] && z < n[2] && index < r->field_count,
+          "there is no cell (%zu, %zu, %zu) in gate %zu", x, y, z, gate);
+    return r->field[index];
+}
+
+double box_sum(const world *w, const lf_result *r, vec low, vec high, size_t gate)
+{
+    double sum = 0;
+    for (size_t z = (size_t)low.z; z < (size_t)high.z; z++)
+        for (size_t y = (size_t)low.y; y < (size_t)high.y; y++)
+            for (size_t x = (size_t)low.x; x < (size_t)high.x; x++)
+                sum += cell(w, r, x, y, z, gate);
+    return sum;
+}
+
+double layer_sum(const world *w, const lf_result *r, double top, double bottom, size_t gate)
+{
+    return box_sum(w, r, (vec){0, 0, top}, (vec){w->info.cells[0], w->info.cells[1], bottom}, gate);
+}
+
+double gate_sum(const world *w, const lf_result *r, size_t gate)
+{
+    return layer_sum(w, r, 0, w->info.cells[2], gate);
+}
+
+record record_at(const world *w, const lf_result *r, size_t index)
+{
+    size_t media = w->info.recorded_media;
+    CHECK(index < r->record_count && media < WORLD_MEDIA && r->record_width == 3 * media + 8,
+          "there is no record %zu with all columns", index);
+    const float *row = &r->records[index * r->record_width], *tail = row + 1 + 3 * media;
+    record photon = {.detector = row[0],
+                     .position = {tail[0], tail[1], tail[2]},
+                     .direction = {tail[3], tail[4], tail[5]},
+                     .launch_weight = tail[6]};
+    double optical_depth = 0;
+    for (size_t label = 1; label <= media; label++) {
+        photon.scatters[label] = row[label];
+        photon.paths[label] = row[media + label];
+        photon.momentum[label] = row[2 * media + label];
+        photon.all_scatters += photon.scatters[label];
+        photon.path += photon.paths[label];
+        optical_depth += w->media[label].mua * photon.paths[label] * w->def.unit_mm;
+    }
+    photon.exit_weight = photon.launch_weight * exp(-optical_depth);
+    return photon;
+}
+
+vec launch_point(const record *photon)
+{
+    return along(photon->position, photon->direction, -photon->path);
+}
+
+void check_same_tissue(const world *wa, const lf_result *a, const world *wb, const lf_result *b)
+{
+    uint64_t n = a->photons;
+    check_same_share(a->energy.absorbed, b->energy.absorbed, n, "absorbed");
+    check_same_share(a->energy.timed_out, b->energy.timed_out, n, "timed out");
+    for (size_t i = 0; i < a->reading_count; i++)
+        check_same_share(a->readings[i].weight, b->readings[i].weight, n, "detector %zu", i + 1);
+    for (size_t gate = 0; gate < wa->def.gate_count; gate++)
+        for (size_t i = 0; i < wa->block_count; i++) {
+            vec low = wa->blocks[i].low, high = wa->blocks[i].high;
+            check_same_share(box_sum(wa, a, low, high, gate), box_sum(wb, b, low, high, gate), n,
+                             "block %zu in gate %zu", i, gate);
+        }
+}
+
+static bool same(const void *a, const void *b, size_t bytes)
+{
+    return bytes == 0 || memcmp(a, b, bytes) == 0;
+}
+
+void check_same_records(const lf_result *a, const lf_result *b, size_t count, const char *name)
+{
+    CHECK(a->record_count >= count && b->record_count >= count &&
+              a->record_width == b->record_width &&
+              same(a->records, b->records, count * a->record_width * sizeof(float)),
+          "%s: the records differ", name);
+}
+
+void check_same_bytes(const lf_result *a, const lf_result *b, const char *name)
+{
+    CHECK(a->photons == b->photons && a->detected == b->detected &&
+              a->record_count == b->record_count,
+          "%s: the counts differ", name);
+    check_same_records(a, b, a->record_count, name);
+    CHECK(same(&a->energy, &b->energy, sizeof a->energy) && a->normalizer == b->normalizer,
+          "%s: the totals differ", name);
+    CHECK(a->reading_count == b->reading_count &&
+              same(a->readings, b->readings, a->reading_count * sizeof(lf_reading)),
+          "%s: the readings differ", name);
+    CHECK(a->field_count == b->field_count &&
+              same(a->field, b->field, a->field ? a->field_count * sizeof(float) : 0),
+          "%s: the fields differ", name);
+}

@@ -1,0 +1,86 @@
+/* A scene described as boxes, which can be built of voxels or of tetrahedra. A scenario that is
+ * written once against it tests both. Everything here lasts until the test ends. */
+#ifndef TESTS_SUPPORT_WORLD_H
+#define TESTS_SUPPORT_WORLD_H
+
+#include "support/device.h"
+#include "support/stats.h"
+#include "support/tets.h"
+#include "support/theory.h"
+
+#include <lightfast/photon.h>
+
+typedef enum geometry { VOXELS, MESH } geometry;
+
+/* Defines a scenario. Its body reads `kind`. */
+#define SCENARIO(name)               \
+    static void name(geometry kind); \
+    TEST(name##_in_voxels)           \
+    {                                \
+        name(VOXELS);                \
+    }                                \
+    TEST(name##_in_a_mesh)           \
+    {                                \
+        name(MESH);                  \
+    }                                \
+    static void name(geometry kind)
+
+/* A scenario's two entries in a list of tests. */
+#define BOTH(name) CASE(name##_in_voxels), CASE(name##_in_a_mesh)
+
+enum { ALL_COLUMNS = 2 * LF_COLUMN_WEIGHT - 1, WORLD_MEDIA = 4 };
+
+typedef struct block {
+    vec low, high; /* Whole numbers. */
+    uint32_t label;
+} block;
+
+typedef struct world {
+    geometry kind;
+    vec size;
+    block blocks[8];
+    size_t block_count;
+    lf_medium media[WORLD_MEDIA];
+    lf_detector detectors[4];
+    lf_scene_def def; /* If a test sets its voxels or its nodes, those replace the blocks. */
+    lf_run_params params;
+    lf_device *device;
+    lf_scene_info info; /* Of the latest run. */
+} world;
+
+/* A box of label 1, in air, with a pencil beam into the middle of its face z = 0. Runs give
+ * absorbed energy, in one gate long enough to cut nothing off. All media start as `medium`. */
+world *world_box(geometry kind, vec size, lf_medium medium);
+
+/* A small, lopsided scene with some of everything: three tissues of unequal index, air inside the
+ * box, an oblique disk source outside it, three gates and two detectors. */
+world *world_tissue(geometry kind);
+
+/* Later blocks cover earlier ones. */
+void paint(world *w, vec low, vec high, uint32_t label);
+void paint_layer(world *w, double top, double bottom, uint32_t label);
+
+void aim(world *w, vec position, vec direction);
+void set_boundaries(world *w, lf_boundary boundary);
+void use_mesh(world *w, const tets *mesh);
+void add_detector(world *w, vec position, double radius);
+
+/* Keeps every column of every photon that escapes. */
+void record_everything(world *w);
+
+/* x fastest. */
+uint8_t *world_labels(const world *w);
+
+/* What would be simulated. */
+lf_scene_def world_def(const world *w);
+
+/* The run must succeed. Each takes the next seed, so that runs are independent. */
+const lf_result *simulate(world *w, uint64_t photon_count);
+
+/* For a run that may fail, with params as they are. */
+lf_status try_run(world *w, const lf_scene_def *def, const lf_result **out, lf_error *err);
+
+/* Making or running the scene fails with `status` and a message that starts with `lead`. */
+void check_refused(world *w, const lf_scene_def *def, lf_status status, const char *lead);
+
+#endif
