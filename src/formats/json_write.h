@@ -1,0 +1,21 @@
+/* What cJSON lacks for writing. Like its own, these calls do nothing to a NULL object. */
+#ifndef FORMATS_JSON_WRITE_H
+#define FORMATS_JSON_WRITE_H
+
+#include <lightfast/scene.h>
+
+#include <cjson/cJSON.h>
+
+/* Exact for all 64 bits. */
+void json_put_count(cJSON *object, const char *key, uint64_t count);
+void json_put_counts(cJSON *object, const char *key, const size_t *counts, size_t length);
+void json_put_numbers(cJSON *object, const char *key, const double *numbers, size_t length);
+
+/* A string of valid UTF-8, whatever bytes a user's name for something holds. */
+cJSON *json_new_text(const char *text);
+cJSON *json_new_medium(const lf_medium *medium);
+
+/* Adds `item` to `parent`, which is an array if `key` is NULL, or else frees it. */
+void json_put(cJSON *parent, const char *key, cJSON *item);
+
+#endif

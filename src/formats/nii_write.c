@@ -1,0 +1,37 @@
+/* NIfTI-1, or NIfTI-2 if a size does not fit in 16 bits. */
+#include "formats/output.h"
+
+#include <nifti/nifti1.h>
+#include <nifti/nifti2.h>
+#include <string.h>
+
+static const short datatypes[] = {[VALUE_UINT8] = NIFTI_TYPE_UINT8,
+                                  [VALUE_UINT32] = NIFTI_TYPE_UINT32,
+                                  [VALUE_FLOAT] = NIFTI_TYPE_FLOAT32,
+                                  [VALUE_DOUBLE] = NIFTI_TYPE_FLOAT64};
+
+/* The two versions have fields of the same names and of different types. */
+#define HEADER_FIELDS(layout, image, scene)                                                       \
+    .sizeof_hdr = sizeof(layout), .vox_offset = sizeof(layout) + sizeof(nifti1_extender),         \
+    .dim = {4, (image).size[0], (image).size[1], (image).size[2], (image).size[3], 1, 1, 1},      \
+    .pixdim = {1, (image).cell_mm, (image).cell_mm, (image).cell_mm, 1e6 * (scene).gate_width_s}, \
+    .toffset = 1e6 * (scene).gate_start_s, .xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_USEC,       \
+    .datatype = datatypes[(image).values.type], .bitpix = 8 * value_bytes((image).values.type)
+
+lf_status nii_write(FILE *stream, photon_output *output, lf_error *err)
+{
+    output_image image = output_describe_image(output);
+    const lf_scene_def *scene = &output->job->scene;
+    if ((image.size[0] | image.size[1] | image.size[2] | image.size[3]) <= INT16_MAX) {
+        nifti_1_header header = {HEADER_FIELDS(nifti_1_header, image, *scene), .magic = "n+1"};
+        memcpy(header.descrip, image.description, sizeof header.descrip);
+        fwrite(&header, sizeof header, 1, stream);
+    } else {
+        nifti_2_header header = {HEADER_FIELDS(nifti_2_header, image, *scene),
+                                 .magic = "n+2\0\r\n\032\n"};
+        memcpy(header.descrip, image.description, sizeof header.descrip);
+        fwrite(&header, sizeof header, 1, stream);
+    }
+    fwrite(&(nifti1_extender){0}, sizeof(nifti1_extender), 1, stream);
+    return array_write(stream, &image.values, err);
+}

@@ -1,0 +1,307 @@
+/* The figure of --png: slices through the source, side by side, and a logarithmic colour bar. */
+#include "base/error.h"
+#include "formats/canvas.h"
+#include "formats/slice.h"
+#include "formats/source_site.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Pixels. Three panels print at about 300 to the inch across a page. */
+enum {
+    LONG_SIDE = 600,
+    SHORT_SIDE = 180, /* A thinner panel is stretched to this. */
+    LEFT_MARGIN = 140,
+    TOP_MARGIN = 100,
+    BOTTOM_MARGIN = 110,
+    PANEL_GAP = 24,
+    BAR_GAP = 30,
+    BAR_WIDTH = 28,
+    BAR_LEAST_HEIGHT = 360,
+    BAR_MARGIN = 160,
+    RULE = 2,
+    TICK = 9,
+    TICK_SPACING = 80,
+    ARROW = 44,
+    SMALL_TEXT = 24,
+    LARGE_TEXT = 27,
+};
+enum { MOST_DECADES = 8, BINS_PER_DECADE = 10 };
+
+static const colour black = {0, 0, 0}, white = {255, 255, 255}, marker = {0, 170, 200};
+
+typedef struct figure {
+    const photon_output *output;
+    source_site source;
+    slice slices[3];
+    int slice_count;
+    canvas canvas;
+    double factor;      /* From a slice's values to those that the bar shows. */
+    double bottom, top; /* The bar's ends, as powers of ten. */
+} figure;
+
+/* Nine stops of "inferno", whose lightness rises evenly, so that it also reads in grey. */
+static colour ramp(double share)
+{
+    static const colour stops[] = {{0, 0, 4},      {33, 12, 74},   {87, 16, 110},
+                                   {138, 34, 106}, {188, 55, 84},  {228, 90, 49},
+                                   {249, 142, 9},  {249, 203, 53}, {252, 255, 164}};
+    size_t last = COUNT(stops) - 1;
+    double place = fmin(fmax(share, 0), 1) * (double)last;
+    size_t stop = place < (double)last ? (size_t)place : last - 1;
+    return colour_mix(stops[stop], stops[stop + 1], place - (double)stop);
+}
+
+/* The axis along which the scene is one cell thick, or -1. */
+static int flat_axis(const lf_scene_info *info)
+{
+    int flat = -1, count = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        if (info->basis != LF_BASIS_GRID || info->cells[axis] > 1) continue;
+        flat = axis;
+        count++;
+    }
+    return count == 1 ? flat : -1;
+}
+
+static void plan_slices(figure *f)
+{
+    static const int planes[3][3] = {{0, 2, 1}, {1, 2, 0}, {0, 1, 2}}; /* Across, up, normal. */
+    const lf_scene_info *info = lf_scene_describe(f->output->scene);
+    double brightest[3], longest = 0;
+    const double *point = f->source.met.in_tissue ? f->source.entry : brightest;
+    if (point == brightest) slice_brightest_point(f->output, brightest);
+    for (int axis = 0; axis < 3; axis++)
+        longest = fmax(longest, info->high[axis] - info->low[axis]);
+
+    int flat = flat_axis(info);
+    for (int i = 0; i < 3; i++) {
+        if (flat >= 0 && planes[i][2] != flat) continue;
+        slice *s = &f->slices[f->slice_count++];
+        *s = (slice){.axis = {planes[i][0], planes[i][1]}, .normal = planes[i][2]};
+        s->depth = point[s->normal];
+        for (int d = 0; d < 2; d++) {
+            double low = info->low[s->axis[d]], high = info->high[s->axis[d]];
+            /* Depth runs downwards, so that a beam comes from above. */
+            bool reversed = d == 1 && f->source.direction[s->axis[1]] < 0.5;
+            s->from[d] = reversed ? high : low;
+            s->to[d] = reversed ? low : high;
+            s->size[d] = (int)lrint(fmax(LONG_SIDE * (high - low) / longest, SHORT_SIDE));
+        }
+    }
+}
+
+/* From the highest value down to where all but the faintest fiftieth of the lit pixels lie. */
+static void choose_range(figure *f)
+{
+    double highest = 0;
+    for (const slice *s = f->slices; s < f->slices + f->slice_count; s++)
+        for (int i = 0; i < s->size[0] * s->size[1]; i++)
+            if (isfinite(s->pixels[i].value)) highest = fmax(highest, s->pixels[i].value);
+    f->top = highest > 0 ? log10(highest * f->factor) : 0;
+
+    enum { BINS = MOST_DECADES * BINS_PER_DECADE };
+    size_t bins[BINS] = {0}, lit = 0, used = 0;
+    for (const slice *s = f->slices; s < f->slices + f->slice_count; s++) {
+        for (int i = 0; i < s->size[0] * s->size[1]; i++) {
+            if (!(s->pixels[i].value > 0)) continue;
+            double below = BINS_PER_DECADE * log10(highest / s->pixels[i].value);
+            bins[(size_t)fmin(fmax(below, 0), BINS - 1)]++;
+            lit++;
+        }
+    }
+    for (size_t covered = 0; covered < lit - lit / 50;)
+        covered += bins[used++];
+    /* Two decades give the bar two labels. */
+    f->bottom = f->top - fmax((double)used / BINS_PER_DECADE, 2);
+}
+
+/* A volume of floats has one label, so there an outline marks a jump in the coefficients. */
+static bool differ(const slice_pixel *a, const slice_pixel *b)
+{
+    const float jump = 1.5F;
+    return a->label != b->label || fmaxf(a->mua, b->mua) > jump * fminf(a->mua, b->mua) ||
+           fmaxf(a->mus, b->mus) > jump * fminf(a->mus, b->mus);
+}
+
+static void draw_field(figure *f, const slice *s, int left, int top)
+{
+    for (int y = 0; y < s->size[1]; y++) {
+        for (int x = 0; x < s->size[0]; x++) {
+            const slice_pixel *pixel = &s->pixels[y * s->size[0] + x];
+            const slice_pixel *beside = x ? pixel - 1 : pixel;
+            const slice_pixel *above = y ? pixel - s->size[0] : pixel;
+            double level = pixel->value > 0 ? log10(pixel->value * f->factor) : f->bottom;
+            double share = (level - f->bottom) / (f->top - f->bottom);
+            colour paint = pixel->label ? ramp(share) : white;
+            if (!pixel->label != !beside->label || !pixel->label != !above->label)
+                paint = black;
+            else if (differ(pixel, beside) || differ(pixel, above))
+                paint = colour_mix(paint, share > 0.7 ? black : white, 0.65);
+            canvas_blend(&f->canvas, left + x, top + y, paint, 1);
+        }
+    }
+}
+
+static void draw_frame(canvas *c, int left, int top, int width, int height)
+{
+    canvas_box(c, left - RULE, top - RULE, width + 2 * RULE, RULE, black);
+    canvas_box(c, left - RULE, top + height, width + 2 * RULE, RULE, black);
+    canvas_box(c, left - RULE, top, RULE, height, black);
+    canvas_box(c, left + width, top, RULE, height, black);
+}
+
+/* The least of 1, 2 or 5 times a power of ten that is at least `least`. */
+static double round_step(double least)
+{
+    double power = pow(10, floor(log10(least))), lead = least / power;
+    return power * (lead <= 1 ? 1 : lead <= 2 ? 2 : lead <= 5 ? 5 : 10);
+}
+
+static double to_pixels(const slice *s, int direction, double coordinate)
+{
+    double span = s->to[direction] - s->from[direction];
+    return (coordinate - s->from[direction]) / span * s->size[direction];
+}
+
+static void draw_axis(figure *f, const slice *s, int direction, int left, int top)
+{
+    canvas *c = &f->canvas;
+    double unit = f->output->job->scene.unit_mm;
+    double low = unit * fmin(s->from[direction], s->to[direction]);
+    double high = unit * fmax(s->from[direction], s->to[direction]);
+    double step = round_step((high - low) * fmin((double)TICK_SPACING / s->size[direction], 0.25));
+    int bottom = top + s->size[1];
+    char text[32];
+    for (int i = 0;; i++) {
+        double mm = (ceil(low / step - 1e-4) + i) * step;
+        if (mm > high + 1e-4 * step || i > LONG_SIDE) break;
+        int at = (int)lrint(to_pixels(s, direction, mm / unit));
+        snprintf(text, sizeof text, "%.10g", mm);
+        if (direction == 0) {
+            canvas_box(c, left + at - RULE / 2, bottom, RULE, TICK, black);
+            canvas_text(c, left + at, bottom + 28, (text_style){SMALL_TEXT, 0.5, false}, text);
+        } else {
+            canvas_box(c, left - TICK, top + at - RULE / 2, TICK, RULE, black);
+            canvas_text(c, left - TICK - 6, top + at, (text_style){SMALL_TEXT, 1, false}, text);
+        }
+    }
+    snprintf(text, sizeof text, "%c (mm)", "xyz"[s->axis[direction]]);
+    if (direction == 0)
+        canvas_text(c, left + s->size[0] / 2.0, bottom + 70, (text_style){LARGE_TEXT, 0.5, false},
+                    text);
+    else
+        canvas_text(c, left - 100, top + s->size[1] / 2.0, (text_style){LARGE_TEXT, 0.5, true},
+                    text);
+}
+
+/* An arrow to where the central ray enters, in the planes that the ray runs along. */
+static void draw_source(figure *f, const slice *s, int left, int top)
+{
+    const source_site *source = &f->source;
+    if (!source->met.in_tissue || !source->directed) return;
+    if (fabs(source->direction[s->normal]) > 0.8) return;
+    double tip[2], way[2];
+    for (int d = 0; d < 2; d++) {
+        double entry = source->entry[s->axis[d]], at = to_pixels(s, d, entry);
+        tip[d] = (d ? top : left) + at;
+        way[d] = to_pixels(s, d, entry + source->direction[s->axis[d]]) - at;
+    }
+    const double strokes[3][2] = {{0, ARROW}, {0.5, ARROW / 3.0}, {-0.5, ARROW / 3.0}};
+    for (int i = 0; i < 3; i++) {
+        double angle = atan2(way[1], way[0]) + strokes[i][0], length = strokes[i][1];
+        double tail[] = {tip[0] - length * cos(angle), tip[1] - length * sin(angle)};
+        canvas_line(&f->canvas, tail, tip, 3.5, marker);
+    }
+}
+
+static void draw_panel(figure *f, const slice *s, int left, int top)
+{
+    draw_field(f, s, left, top);
+    draw_frame(&f->canvas, left, top, s->size[0], s->size[1]);
+    draw_axis(f, s, 0, left, top);
+    draw_axis(f, s, 1, left, top);
+    draw_source(f, s, left, top);
+
+    /* Rounding hides the nudge that took the source's point into the tissue. */
+    const lf_scene_info *info = lf_scene_describe(f->output->scene);
+    double unit = f->output->job->scene.unit_mm;
+    double grain = pow(10, ceil(log10(unit * (info->high[s->normal] - info->low[s->normal]))) - 4);
+    char title[48];
+    snprintf(title, sizeof title, "%c = %.10g mm", "xyz"[s->normal],
+             round(s->depth * unit / grain) * grain + 0.0);
+    canvas_text(&f->canvas, left + s->size[0] / 2.0, top - ARROW - 22,
+                (text_style){LARGE_TEXT, 0.5, false}, title);
+}
+
+static const char *bar_title(const lf_run_params *run)
+{
+    if (run->scaling == LF_SCALE_NONE) return "Raw sum per cell";
+    return run->quantity == LF_ENERGY ? "Absorbed share per cell" : "Fluence (mm^-2)";
+}
+
+static void draw_bar(figure *f, int left, int top, int height)
+{
+    canvas *c = &f->canvas;
+    for (int y = 0; y < height; y++)
+        canvas_box(c, left, top + y, BAR_WIDTH, 1, ramp(1 - (y + 0.5) / height));
+    draw_frame(c, left, top, BAR_WIDTH, height);
+    int right = left + BAR_WIDTH;
+    for (int power = (int)floor(f->bottom); power <= f->top; power++) {
+        for (int lead = 1; lead < 10; lead++) {
+            double share = (f->top - power - log10(lead)) / (f->top - f->bottom);
+            if (share < 0 || share > 1) continue;
+            int y = top + (int)lrint(share * height);
+            if (lead > 1) {
+                canvas_box(c, right, y, TICK * 2 / 3, 1, black);
+                continue;
+            }
+            char text[16];
+            snprintf(text, sizeof text, "10^%d", power);
+            canvas_box(c, right, y - RULE / 2, TICK + RULE, RULE, black);
+            canvas_text(c, right + TICK + 8, y, (text_style){SMALL_TEXT, 0, false}, text);
+        }
+    }
+    canvas_text(c, right + 116, top + height / 2.0, (text_style){LARGE_TEXT, 0.5, true},
+                bar_title(&f->output->job->run));
+}
+
+static lf_status draw(figure *f, lf_error *err)
+{
+    int width = BAR_GAP + BAR_WIDTH + BAR_MARGIN, height = BAR_LEAST_HEIGHT;
+    for (const slice *s = f->slices; s < f->slices + f->slice_count; s++) {
+        width += LEFT_MARGIN + s->size[0] + PANEL_GAP;
+        if (s->size[1] > height) height = s->size[1];
+    }
+    lf_status status = canvas_create(&f->canvas, width, TOP_MARGIN + height + BOTTOM_MARGIN, err);
+    if (status) return status;
+    int left = 0;
+    for (const slice *s = f->slices; s < f->slices + f->slice_count; s++) {
+        draw_panel(f, s, left + LEFT_MARGIN, TOP_MARGIN + (height - s->size[1]) / 2);
+        left += LEFT_MARGIN + s->size[0] + PANEL_GAP;
+    }
+    draw_bar(f, left + BAR_GAP, TOP_MARGIN, height);
+    return LF_OK;
+}
+
+lf_status picture_write(FILE *stream, photon_output *output, lf_error *err)
+{
+    const photon_job *job = output->job;
+    bool rate = job->run.quantity == LF_FLUX && job->run.scaling != LF_SCALE_NONE;
+    figure f = {.output = output,
+                .source = source_site_find(output->scene, &job->scene.source),
+                .factor = rate ? job->scene.gate_width_s : 1};
+    plan_slices(&f);
+    lf_status status = LF_OK;
+    for (int i = 0; !status && i < f.slice_count; i++)
+        status = slice_sample(&f.slices[i], output, err);
+    if (!status) {
+        choose_range(&f);
+        status = draw(&f, err);
+    }
+    if (!status) status = canvas_write_png(&f.canvas, stream, err);
+    free(f.canvas.pixels);
+    for (int i = 0; i < f.slice_count; i++)
+        free(f.slices[i].pixels);
+    return status;
+}

@@ -1,0 +1,124 @@
+/* VTK's XML files for ParaView, in millimetres. No text of the user's goes into them. */
+#include "formats/base64_write.h"
+#include "formats/output.h"
+
+#include <string.h>
+
+enum { VTK_TETRA = 10 };
+
+/* After a failure the later calls do nothing, so a document reads from top to bottom. */
+typedef struct vtk_file {
+    FILE *stream;
+    const photon_output *output;
+    lf_status status;
+    lf_error *err;
+} vtk_file;
+
+static vtk_file begin(FILE *stream, const photon_output *output, const char *type, lf_error *err)
+{
+    fprintf(stream,
+            "<?xml version=\"1.0\"?>\n<!-- %s -->\n<VTKFile type=\"%s\" version=\"1.0\""
+            " byte_order=\"LittleEndian\" header_type=\"UInt64\">\n",
+            output_describe_image(output).description, type);
+    return (vtk_file){stream, output, LF_OK, err};
+}
+
+static void put_array(vtk_file *file, const char *name, int components, array_view array)
+{
+    static const char *const types[] = {[VALUE_UINT8] = "UInt8",
+                                        [VALUE_UINT32] = "UInt32",
+                                        [VALUE_FLOAT] = "Float32",
+                                        [VALUE_DOUBLE] = "Float64"};
+    if (file->status) return;
+    base64_writer writer;
+    file->status = base64_begin(&writer, file->stream, file->output->threads, file->err);
+    if (file->status) return;
+    fprintf(file->stream, "<DataArray type=\"%s\" Name=\"%s\"", types[array.type], name);
+    if (components > 1) fprintf(file->stream, " NumberOfComponents=\"%d\"", components);
+    fputs(" format=\"binary\">\n", file->stream);
+    uint64_t bytes = array_bytes(&array);
+    base64_put(&writer, &bytes, sizeof bytes);
+    file->status = base64_put_array(&writer, &array, file->err);
+    base64_end(&writer);
+    fputs("\n</DataArray>\n", file->stream);
+}
+
+static void put_gates(vtk_file *file)
+{
+    const photon_job *job = file->output->job;
+    const lf_result *result = file->output->result;
+    const char *key = output_quantity(&job->run).key;
+    uint32_t gates = job->scene.gate_count;
+    size_t cells = result->field_count / gates;
+    int digits = snprintf(NULL, 0, "%u", gates); /* ParaView lists arrays by name. */
+    for (uint32_t gate = 0; gate < gates; gate++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s_%0*u", key, digits, gate + 1);
+        put_array(file, gates > 1 ? name : key, 1,
+                  (array_view){VALUE_FLOAT, cells, result->field + gate * cells, NULL});
+    }
+}
+
+lf_status vti_write(FILE *stream, photon_output *output, lf_error *err)
+{
+    output_image image = output_describe_image(output);
+    const double *corner = image.corner_mm, step = image.cell_mm;
+    char extent[80];
+    snprintf(extent, sizeof extent, "0 %zu 0 %zu 0 %zu", image.size[0], image.size[1],
+             image.size[2]);
+    vtk_file file = begin(stream, output, "ImageData", err);
+    fprintf(stream,
+            "<ImageData WholeExtent=\"%s\" Origin=\"%.15g %.15g %.15g\""
+            " Spacing=\"%.15g %.15g %.15g\">\n<Piece Extent=\"%s\">\n<CellData>\n",
+            extent, corner[0], corner[1], corner[2], step, step, step, extent);
+    put_gates(&file);
+    put_array(&file, "label", 1, output_labels(output));
+    fputs("</CellData>\n</Piece>\n</ImageData>\n</VTKFile>\n", stream);
+    return file.status;
+}
+
+static void fill_points(const array_view *array, size_t first, size_t count, void *values)
+{
+    const lf_scene_def *scene = array->source;
+    for (size_t i = 0; i < count; i++)
+        ((double *)values)[i] = scene->mesh.nodes[first + i] * scene->unit_mm;
+}
+
+static void fill_offsets(const array_view *array, size_t first, size_t count, void *values)
+{
+    (void)array;
+    for (size_t i = 0; i < count; i++)
+        ((uint32_t *)values)[i] = (uint32_t)(4 * (first + i + 1));
+}
+
+static void fill_types(const array_view *array, size_t first, size_t count, void *values)
+{
+    (void)array;
+    (void)first;
+    memset(values, VTK_TETRA, count);
+}
+
+lf_status vtu_write(FILE *stream, photon_output *output, lf_error *err)
+{
+    const lf_scene_def *scene = &output->job->scene;
+    const lf_mesh *mesh = &scene->mesh;
+    size_t cells = mesh->element_count;
+    vtk_file file = begin(stream, output, "UnstructuredGrid", err);
+    fprintf(stream,
+            "<UnstructuredGrid>\n<Piece NumberOfPoints=\"%zu\" NumberOfCells=\"%zu\">\n<Points>\n",
+            mesh->node_count, cells);
+    put_array(&file, "points", 3,
+              (array_view){VALUE_DOUBLE, 3 * mesh->node_count, scene, fill_points});
+    fputs("</Points>\n<Cells>\n", stream);
+    put_array(&file, "connectivity", 1,
+              (array_view){VALUE_UINT32, 4 * cells, mesh->elements, NULL});
+    put_array(&file, "offsets", 1, (array_view){VALUE_UINT32, cells, NULL, fill_offsets});
+    put_array(&file, "types", 1, (array_view){VALUE_UINT8, cells, NULL, fill_types});
+    fputs("</Cells>\n<PointData>\n", stream);
+    if (mesh->basis == LF_BASIS_NODES) put_gates(&file);
+    fputs("</PointData>\n<CellData>\n", stream);
+    if (mesh->basis == LF_BASIS_ELEMENTS) put_gates(&file);
+    put_array(&file, "label", 1, (array_view){VALUE_UINT32, cells, mesh->labels, NULL});
+    fputs("</CellData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", stream);
+    return file.status;
+}
