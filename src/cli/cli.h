@@ -1,0 +1,23 @@
+/* The commands of `lightfast`, and how they speak to the user. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <lightfast/error.h>
+
+#include <stdio.h>
+
+/* Takes the arguments that follow its name, and gives the exit status. */
+typedef int cli_command(int argc, char **argv);
+
+cli_command devices_command, photon_command;
+
+void print_version(void);
+void print_devices(void);
+
+/* Prints text that came from the user on one line, with nothing in it to command a terminal. */
+void print_text(FILE *stream, const char *text);
+
+/* Prints the message on stderr and gives the exit status of a failure. */
+int print_error(const lf_error *err);
+
+#endif

@@ -1,0 +1,58 @@
+#include "cli/interrupt.h"
+
+#include "base/error.h"
+
+#include <signal.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* Atomic, since any thread may take the signal. */
+static atomic_int noted;
+static atomic_bool held;
+static const char *const *_Atomic litter_paths;
+static atomic_size_t litter_count;
+
+/* Dying of the signal itself tells a shell to leave its loop too. */
+static void die(int number)
+{
+    static const char message[] = "lightfast: interrupted\n";
+    for (size_t i = 0; i < litter_count; i++)
+        if (litter_paths[i]) unlink(litter_paths[i]);
+    (void)!write(STDERR_FILENO, message, sizeof message - 1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+static void on_signal(int number)
+{
+    if (atomic_exchange(&noted, number) || !held) die(number);
+}
+
+void interrupt_install(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART}, before;
+    for (size_t i = 0; i < COUNT(numbers); i++)
+        if (!sigaction(numbers[i], NULL, &before) && before.sa_handler != SIG_IGN) /* nohup */
+            sigaction(numbers[i], &action, NULL);
+    signal(SIGXFSZ, SIG_IGN); /* A file size limit then fails a write, which is cleaned up. */
+}
+
+void interrupt_hold(void)
+{
+    held = true;
+    litter_count = 0;
+}
+
+bool interrupt_pending(void)
+{
+    return noted != 0;
+}
+
+void interrupt_release(const char *const *litter, size_t count)
+{
+    litter_paths = litter;
+    litter_count = count;
+    held = false;
+    if (noted) die(noted);
+}

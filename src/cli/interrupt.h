@@ -1,0 +1,18 @@
+/* Ctrl-C, SIGTERM and SIGHUP. They end the program at once, except while they are held. */
+#ifndef CLI_INTERRUPT_H
+#define CLI_INTERRUPT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+void interrupt_install(void);
+
+/* From here a first signal is only noted. A second one still ends the program. */
+void interrupt_hold(void);
+bool interrupt_pending(void);
+
+/* From here a signal, even one noted earlier, removes the files in `litter` and ends the program.
+ * Entries may be NULL, and must last until the next interrupt_hold. */
+void interrupt_release(const char *const *litter, size_t count);
+
+#endif

@@ -1,0 +1,49 @@
+#include "cli/cli.h"
+
+#include "base/error.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name;
+    cli_command *run;
+    const char *help;
+} commands[] = {
+    {"photon", photon_command, "simulate light in voxels or a mesh, from MCX's or MMC's input"},
+    {"devices", devices_command, "list the GPUs and the CPU that can run it"},
+};
+
+static int print_usage(void)
+{
+    puts("Usage: lightfast COMMAND [OPTIONS]\n\nCommands:");
+    for (size_t i = 0; i < COUNT(commands); i++)
+        printf("  %-9s %s\n", commands[i].name, commands[i].help);
+    puts("\n`lightfast COMMAND --help` describes one. `lightfast --version` prints the version.");
+    return EXIT_SUCCESS;
+}
+
+static int dispatch(int argc, char **argv)
+{
+    const char *name = argc > 1 ? argv[1] : "help";
+    for (size_t i = 0; i < COUNT(commands); i++)
+        if (!strcmp(name, commands[i].name)) return commands[i].run(argc - 2, argv + 2);
+    if (!strcmp(name, "help") || !strcmp(name, "--help") || !strcmp(name, "-h"))
+        return print_usage();
+    /* Programs that drive MCX can be given a path but no command, so MCX's flags imply one. */
+    if (name[0] == '-') return photon_command(argc - 1, argv + 1);
+    lf_error err;
+    error_set(&err, "unknown command \"%s\"; `lightfast --help` lists them", name);
+    return print_error(&err);
+}
+
+int main(int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
+    int status = dispatch(argc, argv);
+    if (status || (!fflush(stdout) && !ferror(stdout))) return status;
+    lf_error err;
+    error_set(&err, "cannot write to standard output: %s", strerror(errno));
+    return print_error(&err);
+}

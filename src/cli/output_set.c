@@ -1,0 +1,166 @@
+#include "cli/output_set.h"
+
+#include "base/error.h"
+#include "cli/interrupt.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+lf_status output_set_add(output_set *set, const char *stem, const char *ending, file_writer *write,
+                         void *user, lf_error *err)
+{
+    if (!stem) return LF_OK;
+    output_file file = {.write = write, .user = user, .bytes = -1};
+    if (asprintf(&file.path, "%s%s", stem, ending) >= 0) {
+        if (asprintf(&file.previous, "%s.prev", file.path) >= 0) {
+            set->files[set->count++] = file;
+            return LF_OK;
+        }
+        free(file.path);
+    }
+    return FAIL(err, LF_ERR_MEMORY, "no memory to name the outputs");
+}
+
+/* The input that writing `file` would destroy, or NULL. */
+static const char *input_at_risk(const output_file *file, const job_strings *inputs)
+{
+    for (size_t i = 0; i < inputs->count; i++)
+        if (file_is_same(file->path, inputs->items[i]) ||
+            file_is_same(file->previous, inputs->items[i]))
+            return inputs->items[i];
+    return NULL;
+}
+
+/* A device or a pipe holds no old result. Nor does /dev/stdout, even if it leads to a file. */
+static bool holds_old_result(const char *path)
+{
+    struct stat info;
+    if (stat(path, &info) || !S_ISREG(info.st_mode)) return false;
+    if (!lstat(path, &info) && S_ISREG(info.st_mode)) return true;
+    return strncmp(path, "/dev/", strlen("/dev/")) != 0 &&
+           strncmp(path, "/proc/", strlen("/proc/")) != 0;
+}
+
+lf_status output_set_clear(output_set *set, const job_strings *inputs, lf_error *err)
+{
+    lf_status status = LF_OK;
+    for (output_file *file = set->files; file < set->files + set->count; file++) {
+        if (!holds_old_result(file->path) || input_at_risk(file, inputs)) continue;
+        file->set_aside = !rename(file->path, file->previous);
+        if (!file->set_aside)
+            status = FAIL(err, LF_ERR_IO, "cannot set the earlier \"%s\" aside: %s", file->path,
+                          strerror(errno));
+    }
+    return status;
+}
+
+/* Gives the last part of `path`, and copies what is before it. */
+static const char *split_path(const char *path, char folder[PATH_MAX])
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    snprintf(folder, PATH_MAX, "%.*s", slash ? (int)(name - path) : 1, slash ? path : ".");
+    return name;
+}
+
+/* Unlike file_is_same, this works before the files exist. */
+static bool same_place(const char *a, const char *b)
+{
+    char a_folder[PATH_MAX], b_folder[PATH_MAX];
+    return !strcmp(split_path(a, a_folder), split_path(b, b_folder)) &&
+           file_is_same(a_folder, b_folder);
+}
+
+static lf_status check_writable(const char *path, lf_error *err)
+{
+    char folder[PATH_MAX];
+    split_path(path, folder);
+    lf_status status = file_make_folders(folder, err);
+    if (status) return status;
+    struct stat info;
+    if (!stat(path, &info) && !S_ISDIR(info.st_mode) && !access(path, W_OK))
+        return LF_OK; /* Opening a pipe and closing it would end its reader. */
+    file_draft draft;
+    interrupt_hold();
+    status = file_open(path, &draft, err);
+    if (!status) file_abandon(&draft);
+    interrupt_release(NULL, 0);
+    return status;
+}
+
+lf_status output_set_check(const output_set *set, const job_strings *inputs, lf_error *err)
+{
+    for (const output_file *file = set->files; file < set->files + set->count; file++) {
+        if (!file->write) continue;
+        const char *input = input_at_risk(file, inputs);
+        if (input)
+            return FAIL(err, LF_ERR_INPUT, "writing \"%s\" would destroy the input \"%s\"",
+                        file->path, input);
+        lf_status status = check_writable(file->path, err);
+        if (status) return status;
+        for (const output_file *other = set->files; other < file; other++)
+            if (other->write && same_place(file->path, other->path))
+                return FAIL(err, LF_ERR_INPUT, "two outputs are named \"%s\"", file->path);
+    }
+    return LF_OK;
+}
+
+static lf_status write_drafts(output_set *set, lf_error *err)
+{
+    const char *litter[MOST_OUTPUTS] = {0};
+    lf_status status = LF_OK;
+    for (size_t i = 0; !status && i < set->count; i++) {
+        output_file *file = &set->files[i];
+        if (!file->write) continue;
+        status = file_open(file->path, &file->draft, err);
+        if (status) break;
+        litter[i] = file->draft.temporary;
+        interrupt_release(litter, set->count);
+        status = file->write(file->draft.stream, file->user, err);
+        file->bytes = ftello(file->draft.stream);
+        /* Committing a failed stream says why, and removes it. */
+        bool failed = fflush(file->draft.stream) || ferror(file->draft.stream);
+        interrupt_hold();
+        if (!status && failed) status = file_commit(&file->draft, err);
+    }
+    return status;
+}
+
+static lf_status commit_drafts(output_set *set, lf_error *err)
+{
+    bool renamed[MOST_OUTPUTS] = {0};
+    lf_status status = LF_OK;
+    for (size_t i = 0; !status && i < set->count; i++) {
+        file_draft *draft = &set->files[i].draft;
+        if (!draft->stream) continue;
+        bool temporary = draft->temporary;
+        status = file_commit(draft, err);
+        renamed[i] = temporary && !status;
+    }
+    for (size_t i = 0; i < set->count; i++)
+        if (renamed[i]) unlink(status ? set->files[i].path : set->files[i].previous);
+    return status;
+}
+
+lf_status output_set_write(output_set *set, lf_error *err)
+{
+    interrupt_hold();
+    lf_status status = write_drafts(set, err);
+    if (!status) status = commit_drafts(set, err);
+    for (size_t i = 0; i < set->count; i++)
+        file_abandon(&set->files[i].draft);
+    interrupt_release(NULL, 0);
+    return status;
+}
+
+void output_set_free(output_set *set)
+{
+    for (size_t i = 0; i < set->count; i++) {
+        free(set->files[i].path);
+        free(set->files[i].previous);
+    }
+    set->count = 0;
+}

@@ -1,0 +1,42 @@
+/* The files of one run. They appear together when it succeeds. Until then an earlier file of the
+ * same name waits as NAME.prev, so that it is neither lost nor taken for this run's result. */
+#ifndef CLI_OUTPUT_SET_H
+#define CLI_OUTPUT_SET_H
+
+#include "base/file.h"
+#include "formats/job.h"
+
+enum { MOST_OUTPUTS = 8 };
+
+typedef lf_status file_writer(FILE *stream, void *user, lf_error *err);
+
+typedef struct output_file {
+    char *path, *previous;
+    file_writer *write; /* NULL if the name is the run's but this run leaves it empty. */
+    void *user;
+    bool set_aside; /* This run moved an earlier file to `previous`. */
+    file_draft draft;
+    int64_t bytes; /* -1 until it is written, and for a pipe. */
+} output_file;
+
+typedef struct output_set {
+    output_file files[MOST_OUTPUTS];
+    size_t count;
+} output_set;
+
+/* Names a file `stem` plus `ending`, unless `stem` is NULL. Files are written in this order. */
+lf_status output_set_add(output_set *set, const char *stem, const char *ending, file_writer *write,
+                         void *user, lf_error *err);
+
+/* Moves earlier files aside. It touches no input, and goes on past a failure. */
+lf_status output_set_clear(output_set *set, const job_strings *inputs, lf_error *err);
+
+/* Makes missing folders, and checks that each file can be written and replaces no input. */
+lf_status output_set_check(const output_set *set, const job_strings *inputs, lf_error *err);
+
+/* Writes all files or none. Then it removes the earlier files that they replace. */
+lf_status output_set_write(output_set *set, lf_error *err);
+
+void output_set_free(output_set *set);
+
+#endif

@@ -1,0 +1,139 @@
+/* lightfast photon */
+#include "cli/photon.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/system.h"
+#include "cli/cli.h"
+#include "cli/interrupt.h"
+#include "cli/progress.h"
+
+#include <stdlib.h>
+
+enum { STEP_INPUT, STEP_DEVICE, STEPS };
+
+typedef struct start_up {
+    photon_run *run;
+    lf_status status[STEPS];
+    lf_error err[STEPS];
+} start_up;
+
+static lf_status prepare_input(photon_run *run, lf_error *err)
+{
+    double start = system_now_ms();
+    lf_status status = job_load(&run->flags, &run->job, err);
+    run->times.read = system_now_ms() - start;
+
+    /* Some callers ignore the exit status, so old results go even if the input is bad. */
+    lf_error *first_err = status ? NULL : err;
+    lf_status cleared = photon_name_files(run, first_err);
+    if (!cleared) cleared = output_set_clear(&run->files, &run->job.inputs, first_err);
+    if (status || cleared) return status ? status : cleared;
+
+    start = system_now_ms();
+    status = lf_scene_create(&run->job.scene, &run->scene, err);
+    run->times.prepare = system_now_ms() - start;
+    if (status) {
+        job_locate_error(&run->job, err);
+        return status;
+    }
+    run->output = (photon_output){&run->job, run->scene, .threads = run->flags.threads};
+    return output_set_check(&run->files, &run->job.inputs, err);
+}
+
+static lf_status open_device(photon_run *run, lf_error *err)
+{
+    double start = system_now_ms();
+    lf_status status = photon_flags_open_device(&run->flags, &run->device, err);
+    run->times.device = system_now_ms() - start;
+    return status;
+}
+
+static void start_step(void *shared, size_t step)
+{
+    start_up *s = shared;
+    s->status[step] = (step == STEP_INPUT ? prepare_input : open_device)(s->run, &s->err[step]);
+}
+
+/* A GPU takes about as long to open as an atlas takes to read, so the two overlap. */
+static lf_status start(photon_run *run, bool with_device, lf_error *err)
+{
+    start_up s = {.run = run};
+    parallel_for(with_device ? STEPS : 1, STEPS, start_step, &s);
+    int step = s.status[STEP_INPUT] || run->job.dump_mask ? STEP_INPUT : STEP_DEVICE;
+    if (s.status[step]) *err = s.err[step];
+    return s.status[step];
+}
+
+static lf_status simulate(photon_run *run, lf_error *err)
+{
+    progress_bar bar = progress_begin(run->job.show_progress);
+    lf_run_params params = run->job.run;
+    params.save_field |= run->job.png_path != NULL;
+    params.progress = progress_update;
+    params.progress_user = &bar;
+    interrupt_hold();
+    lf_status status = lf_run(run->device, run->scene, &params, &run->result, err);
+    progress_end(&bar, !status);
+    interrupt_release(NULL, 0);
+    if (status) job_locate_error(&run->job, err);
+    run->output.result = run->result;
+    return status;
+}
+
+static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
+{
+    interrupt_install();
+    lf_status status = start(run, flags_are_good, err);
+    if (!status && !run->job.dump_mask) status = simulate(run, err);
+    run->times.write_start = system_now_ms();
+    if (!status) status = output_set_write(&run->files, err);
+    if (!status && !run->job.log_path) photon_print_summary(stdout, run);
+
+    output_set_free(&run->files);
+    lf_result_free(run->result);
+    lf_scene_free(run->scene);
+    lf_device_close(run->device);
+    job_free(&run->job);
+    return status;
+}
+
+static lf_status print_help(lf_error *err)
+{
+    char *flags = photon_flags_help();
+    if (!flags) return FAIL(err, LF_ERR_MEMORY, "no memory for the help");
+    printf("Usage: lightfast photon -f INPUT.json [OPTIONS]\n"
+           "       lightfast photon --bench NAME [OPTIONS]\n\n"
+           "Simulates light in voxels or a tetrahedral mesh. It takes MCX's and MMC's input and\n"
+           "flags, and writes their files. A flag beats the same setting in the input.\n\n%s",
+           flags);
+    free(flags);
+    return LF_OK;
+}
+
+static void print_benchmarks(void)
+{
+    puts("Built-in benchmarks:");
+    for (size_t i = 0; benchmark_name(i); i++)
+        printf("\t%s\n", benchmark_name(i));
+}
+
+int photon_command(int argc, char **argv)
+{
+    photon_run run = {.times.start = system_now_ms()};
+    lf_error err;
+    /* After bad flags job_load fails too, but it may still learn which outputs to set aside. */
+    bool good = !photon_flags_parse(argc, argv, &run.flags, &err);
+    lf_status status = LF_OK;
+    switch (good ? run.flags.action : ACTION_RUN) {
+    case ACTION_HELP: status = print_help(&err); break;
+    case ACTION_VERSION: print_version(); break;
+    case ACTION_LIST_DEVICES: print_devices(); break;
+    case ACTION_LIST_BENCHMARKS: print_benchmarks(); break;
+    case ACTION_RUN:
+        if (good && run.flags.list_devices) print_devices();
+        status = run_job(&run, good, &err);
+        break;
+    }
+    return status ? print_error(&err) : EXIT_SUCCESS;
+}

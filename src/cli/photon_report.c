@@ -1,0 +1,152 @@
+/* --report: the summary and the timings as JSON. An unknown standard error is null. */
+#include "cli/photon.h"
+
+#include "base/error.h"
+#include "base/system.h"
+#include "formats/json_write.h"
+#include "formats/source_site.h"
+
+static void put_millimetres(cJSON *object, const char *key, const double point[3], double unit)
+{
+    json_put_numbers(object, key, (double[]){unit * point[0], unit * point[1], unit * point[2]}, 3);
+}
+
+static void put_device(cJSON *object, const photon_run *run)
+{
+    const lf_device_info *device = lf_device_describe(run->device);
+    json_put(object, "id", json_new_text(device->id));
+    json_put(object, "name", json_new_text(device->name));
+    json_put(object, "driver", json_new_text(device->driver));
+    json_put(object, "note", json_new_text(lf_device_note(run->device)));
+    json_put_count(object, "threads", run->result->threads);
+    json_put(object, "placement", json_new_text(run->result->placement));
+}
+
+static void put_domain(cJSON *object, const photon_run *run)
+{
+    const lf_scene_def *def = &run->job.scene;
+    const lf_scene_info *info = lf_scene_describe(run->scene);
+    const double *low = info->low, *high = info->high;
+    cJSON_AddNumberToObject(object, "unit_mm", def->unit_mm);
+    put_millimetres(object, "corner_mm", low, def->unit_mm);
+    put_millimetres(object, "size_mm",
+                    (double[]){high[0] - low[0], high[1] - low[1], high[2] - low[2]}, def->unit_mm);
+    if (def->mesh.nodes) {
+        json_put_count(object, "nodes", def->mesh.node_count);
+        json_put_count(object, "elements", def->mesh.element_count);
+        json_put_count(object, "repaired_elements", info->repaired_elements);
+    } else {
+        const uint32_t *size = def->volume.size;
+        json_put_counts(object, "voxels", (size_t[]){size[0], size[1], size[2]}, 3);
+    }
+}
+
+static void put_source(cJSON *object, const photon_run *run)
+{
+    const lf_scene_def *def = &run->job.scene;
+    source_site site = source_site_find(run->scene, &def->source);
+    cJSON_AddStringToObject(object, "type", lf_source_name(def->source.type));
+    put_millimetres(object, "centre_mm", site.centre, def->unit_mm);
+    json_put_numbers(object, "direction", site.direction, 3);
+    cJSON_AddBoolToObject(object, "in_tissue", site.in_tissue);
+    if (!site.met.in_tissue) return;
+    cJSON_AddNumberToObject(object, "distance_mm", site.distance * def->unit_mm);
+    json_put_count(object, "label", site.met.label);
+    json_put(object, "medium", json_new_medium(&site.met.medium));
+}
+
+static void put_output(cJSON *object, const photon_run *run)
+{
+    static const char *const bases[] = {
+        [LF_BASIS_GRID] = "grid", [LF_BASIS_ELEMENTS] = "elements", [LF_BASIS_NODES] = "nodes"};
+    lf_basis basis = lf_scene_describe(run->scene)->basis;
+    quantity_words words = output_quantity(&run->job.run);
+    output_image image = output_describe_image(&run->output);
+    cJSON_AddStringToObject(object, "type", words.key);
+    cJSON_AddStringToObject(object, "quantity", words.name);
+    cJSON_AddStringToObject(object, "unit", words.unit);
+    cJSON_AddStringToObject(object, "basis", bases[basis]);
+    json_put_counts(object, "shape", image.size, COUNT(image.size));
+    if (basis == LF_BASIS_GRID) cJSON_AddNumberToObject(object, "cell_mm", image.cell_mm);
+    cJSON_AddNumberToObject(object, "gate_start_s", run->job.scene.gate_start_s);
+    cJSON_AddNumberToObject(object, "gate_width_s", run->job.scene.gate_width_s);
+    cJSON_AddNumberToObject(object, "normalizer", run->result->normalizer);
+}
+
+static void put_energy(cJSON *object, const lf_energy *energy)
+{
+    cJSON_AddNumberToObject(object, "launched", energy->launched);
+    cJSON_AddNumberToObject(object, "absorbed", energy->absorbed);
+    cJSON_AddNumberToObject(object, "absorbed_error", energy->absorbed_error);
+    cJSON_AddNumberToObject(object, "escaped", energy->escaped);
+    cJSON_AddNumberToObject(object, "timed_out", energy->timed_out);
+    cJSON_AddNumberToObject(object, "roulette", energy->roulette);
+    cJSON_AddNumberToObject(object, "imbalance", energy->imbalance);
+    cJSON_AddNumberToObject(object, "missed", energy->missed);
+    cJSON_AddNumberToObject(object, "specular", energy->specular);
+}
+
+static void put_detection(cJSON *root, const photon_run *run)
+{
+    const lf_result *result = run->result;
+    json_put_count(root, "detected", result->detected);
+    json_put_count(root, "records_dropped", result->detected - result->record_count);
+    cJSON *list = cJSON_AddArrayToObject(root, "detectors");
+    for (size_t i = 0; i < result->reading_count; i++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddNumberToObject(item, "id", i < run->job.scene.detector_count ? (double)i + 1 : -1);
+        json_put_count(item, "photons", result->readings[i].photons);
+        cJSON_AddNumberToObject(item, "weight", result->readings[i].weight);
+        cJSON_AddNumberToObject(item, "error", result->readings[i].error);
+        json_put(list, NULL, item);
+    }
+}
+
+static void put_times(cJSON *object, const photon_run *run)
+{
+    double now = system_now_ms();
+    cJSON_AddNumberToObject(object, "read", run->times.read);
+    cJSON_AddNumberToObject(object, "prepare", run->times.prepare);
+    cJSON_AddNumberToObject(object, "device", run->times.device);
+    cJSON_AddNumberToObject(object, "compile", run->result->compile_ms);
+    cJSON_AddNumberToObject(object, "transport", run->result->transport_ms);
+    cJSON_AddNumberToObject(object, "resolve", run->result->resolve_ms);
+    cJSON_AddNumberToObject(object, "write", now - run->times.write_start);
+    cJSON_AddNumberToObject(object, "total", now - run->times.start);
+}
+
+static cJSON *new_report(const photon_run *run)
+{
+    cJSON *root = cJSON_CreateObject();
+    cJSON_AddStringToObject(root, "version", LIGHTFAST_VERSION);
+    json_put(root, "id", json_new_text(run->job.id));
+    json_put_count(root, "photons", run->result->photons);
+    json_put_count(root, "seed", run->job.run.seed);
+    cJSON_AddNumberToObject(root, "photons_per_ms", photon_speed_per_ms(run->result));
+    put_device(cJSON_AddObjectToObject(root, "device"), run);
+    put_domain(cJSON_AddObjectToObject(root, "domain"), run);
+    put_source(cJSON_AddObjectToObject(root, "source"), run);
+    put_output(cJSON_AddObjectToObject(root, "output"), run);
+    put_energy(cJSON_AddObjectToObject(root, "energy"), &run->result->energy);
+    put_detection(root, run);
+    cJSON *notes = cJSON_AddArrayToObject(root, "notes");
+    for (size_t i = 0; i < run->job.notes.count; i++)
+        json_put(notes, NULL, json_new_text(run->job.notes.items[i]));
+    cJSON *files = cJSON_AddArrayToObject(root, "files");
+    for (size_t i = 0; i < run->files.count; i++)
+        if (run->files.files[i].write)
+            json_put(files, NULL, json_new_text(run->files.files[i].path));
+    put_times(cJSON_AddObjectToObject(root, "times_ms"), run);
+    return root;
+}
+
+lf_status photon_write_report(FILE *stream, void *user, lf_error *err)
+{
+    cJSON *root = new_report(user);
+    char *text = cJSON_Print(root);
+    cJSON_Delete(root);
+    if (!text) return FAIL(err, LF_ERR_MEMORY, "no memory for the report");
+    fprintf(stream, "%s\n", text);
+    cJSON_free(text);
+    return LF_OK;
+}

@@ -1,0 +1,272 @@
+/* What `lightfast photon` prints: lines for scripts, then a block for people. */
+#include "cli/photon.h"
+
+#include "base/system.h"
+#include "cli/cli.h"
+#include "formats/source_site.h"
+#include "formats/zip_write.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { MOST_DETECTOR_ROWS = 32 };
+
+double photon_speed_per_ms(const lf_result *result)
+{
+    return (double)result->photons / fmax(result->transport_ms, 1e-3);
+}
+
+/* Scripts written for MCX and MMC search for these, so the wording is theirs, misspelling and all.
+ * They come before any text of the user's, which could imitate them. */
+static void print_script_lines(FILE *out, const photon_run *run)
+{
+    const lf_result *result = run->result;
+    const lf_energy *energy = &result->energy;
+    fprintf(out, "kernel complete: \t%.0f ms\n", result->transport_ms);
+    if (result->reading_count)
+        fprintf(out, "detected %" PRIu64 " photons, total: %" PRIu64 "\n", result->detected,
+                result->detected);
+    if (run->job.run.save_field && run->job.run.scaling != LF_SCALE_NONE)
+        fprintf(out, "source 1, normalization factor alpha=%f\n", result->normalizer);
+    for (size_t i = 0; i < run->output.zip_count; i++) {
+        double percent = 100 * run->output.zip_ratios[i];
+        fprintf(out, "compressing data [%s] ...compression ratio: %.1f%%\tafter encoding: %.1f%%\n",
+                zip_type_name(run->job.zip), percent, percent * 4 / 3);
+    }
+    fprintf(out, "simulated %" PRIu64 " photons (%" PRIu64 ") with ", result->photons,
+            result->photons);
+    if (run->job.dialect == DIALECT_MMC)
+        fprintf(out,
+                "1 devices\nsource 1\ttotal simulated energy: %f\tabsorbed: %5.5f%%\t"
+                "normalizor=%g\n",
+                energy->launched, 100 * energy->absorbed, result->normalizer);
+    else
+        fprintf(out, "%u threads (repeat x1)\n", result->threads);
+    fprintf(out, "MCX simulation speed: %.2f photon/ms\n", photon_speed_per_ms(result));
+    fprintf(out, "total simulated energy: %.2f\tabsorbed: %5.5f%%\n", energy->launched,
+            100 * energy->absorbed);
+}
+
+/* Starts a line of the block. "" continues the row above. */
+static void row(FILE *out, const char *title)
+{
+    fprintf(out, "%-10s ", title);
+}
+
+static void print_line(FILE *out, const char *title, const char *text)
+{
+    row(out, title);
+    print_text(out, text);
+    fputc('\n', out);
+}
+
+static const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}
+
+static void print_device(FILE *out, const photon_run *run)
+{
+    const lf_device_info *device = lf_device_describe(run->device);
+    row(out, "Device");
+    fprintf(out, "%s: %s, %s, %u thread%s\n", device->id, device->name, device->driver,
+            run->result->threads, plural(run->result->threads));
+    if (*lf_device_note(run->device)) print_line(out, "", lf_device_note(run->device));
+    row(out, "Photons");
+    fprintf(out, "%" PRIu64 ", seed %" PRIu64, run->result->photons, run->job.run.seed);
+    if (run->result->photons < run->job.run.photons)
+        fprintf(out, "; stopped short of %" PRIu64 " at the cap on records", run->job.run.photons);
+    fputc('\n', out);
+}
+
+static void print_domain(FILE *out, const photon_run *run)
+{
+    const lf_scene_def *def = &run->job.scene;
+    const lf_scene_info *info = lf_scene_describe(run->scene);
+    const uint32_t *size = def->volume.size;
+    double unit = def->unit_mm;
+    row(out, "Domain");
+    fprintf(out, "%g x %g x %g mm: ", unit * (info->high[0] - info->low[0]),
+            unit * (info->high[1] - info->low[1]), unit * (info->high[2] - info->low[2]));
+    if (def->mesh.nodes)
+        fprintf(out, "%zu element%s on %zu nodes\n", def->mesh.element_count,
+                plural(def->mesh.element_count), def->mesh.node_count);
+    else
+        fprintf(out, "%u x %u x %u voxels of %g mm\n", size[0], size[1], size[2], unit);
+    if (!info->repaired_elements) return;
+    row(out, "");
+    fprintf(out, "%zu flat or repeated element%s left out\n", info->repaired_elements,
+            plural(info->repaired_elements));
+}
+
+static void print_point(FILE *out, const double point[3], double scale)
+{
+    fprintf(out, "(%g, %g, %g)", scale * point[0], scale * point[1], scale * point[2]);
+}
+
+static void print_source(FILE *out, const photon_run *run)
+{
+    const lf_scene_def *def = &run->job.scene;
+    source_site site = source_site_find(run->scene, &def->source);
+    row(out, "Source");
+    fprintf(out, "%s centred at ", lf_source_name(def->source.type));
+    print_point(out, site.centre, def->unit_mm);
+    fputs(" mm", out);
+    if (site.directed) {
+        fputs(", along ", out);
+        print_point(out, site.direction, 1);
+    }
+    fputc('\n', out);
+    row(out, "");
+    if (!site.in_tissue) fputs("outside the tissue", out);
+    if (!site.in_tissue && !(site.directed && site.met.in_tissue)) {
+        fprintf(out, "%s\n", site.directed ? ", which its central ray misses" : "");
+        return;
+    }
+    if (!site.in_tissue) fprintf(out, ", %.4g mm before it enters ", site.distance * def->unit_mm);
+    const lf_medium *m = &site.met.medium;
+    fprintf(out, "%smedium %u: mua %g/mm, mus %g/mm, g %g, n %g\n", site.in_tissue ? "in " : "",
+            site.met.label, m->mua, m->mus, m->g, m->n);
+}
+
+static void print_quantity(FILE *out, const photon_run *run)
+{
+    const lf_scene_def *def = &run->job.scene;
+    const lf_scene_info *info = lf_scene_describe(run->scene);
+    if (run->job.run.save_field) {
+        quantity_words words = output_quantity(&run->job.run);
+        row(out, "Output");
+        fprintf(out, "%s in %s, ", words.name, words.unit);
+        if (info->basis != LF_BASIS_GRID)
+            fprintf(out, "%s\n", info->basis == LF_BASIS_NODES ? "per node" : "per element");
+        else if (def->mesh.nodes)
+            fprintf(out, "on %u x %u x %u cells of %g mm\n", info->cells[0], info->cells[1],
+                    info->cells[2], info->cell_size * def->unit_mm);
+        else
+            fprintf(out, "%s\n",
+                    run->job.run.save_reflectance ? "per voxel; reflectance is negative"
+                                                  : "per voxel");
+    }
+    row(out, "Gates");
+    fprintf(out, "%u from %g to %g ns\n", def->gate_count, 1e9 * def->gate_start_s,
+            1e9 * (def->gate_start_s + def->gate_count * def->gate_width_s));
+}
+
+static void print_share(FILE *out, const char *title, const char *name, double share)
+{
+    row(out, title);
+    fprintf(out, "%-10s %9.4f%%", name, 100 * share);
+}
+
+static void print_energy(FILE *out, const photon_run *run)
+{
+    const lf_energy *energy = &run->result->energy;
+    print_share(out, "Light", "absorbed", energy->absorbed);
+    if (energy->absorbed_error > 0) fprintf(out, " +- %.2g%%", 100 * energy->absorbed_error);
+    fputc('\n', out);
+    print_share(out, "", "escaped", energy->escaped);
+    fputc('\n', out);
+    print_share(out, "", "timed out", energy->timed_out);
+    fputc('\n', out);
+    if (energy->roulette != 0) {
+        print_share(out, "", "roulette", energy->roulette);
+        fputc('\n', out);
+    }
+    const char *counted =
+        run->job.scene.count_lost_light ? "part of what escaped" : "left out of the shares above";
+    const char *names[] = {"missed", "specular"};
+    const double shares[] = {energy->missed, energy->specular};
+    for (int i = 0; i < 2; i++) {
+        print_share(out, "", names[i], shares[i]);
+        if (shares[i] > 0) fprintf(out, " of the emitted light, %s", counted);
+        fputc('\n', out);
+    }
+}
+
+static void print_reading(FILE *out, const lf_reading *reading)
+{
+    if (!reading->photons) {
+        fprintf(out, "%10s photons: too little light to measure\n", "no");
+        return;
+    }
+    fprintf(out, "%10" PRIu64 " photon%s: %.4e", reading->photons, plural(reading->photons),
+            reading->weight);
+    if (reading->error > 0) fprintf(out, " +- %.1e", reading->error);
+    fprintf(out, "%s\n", isnan(reading->error) ? " of the light, error unknown" : " of the light");
+}
+
+static void print_detectors(FILE *out, const photon_run *run)
+{
+    const lf_result *result = run->result;
+    size_t detectors = run->job.scene.detector_count;
+    for (size_t i = 0; i < result->reading_count; i++) {
+        if (i > MOST_DETECTOR_ROWS && i < detectors) continue;
+        row(out, i ? "" : "Detectors");
+        if (i >= detectors) {
+            fprintf(out, "%-10s", "faces");
+        } else if (i == MOST_DETECTOR_ROWS) {
+            fprintf(out, "and %zu more, which --report lists\n", detectors - i);
+            continue;
+        } else {
+            fprintf(out, "%-10zu", i + 1);
+        }
+        print_reading(out, &result->readings[i]);
+    }
+    if (result->record_count >= result->detected) return;
+    row(out, "");
+    fprintf(out, "%" PRIu64 " records dropped by the cap of %" PRIu64 "; the readings count them\n",
+            result->detected - result->record_count, run->job.run.max_records);
+}
+
+static void print_size(FILE *out, int64_t bytes)
+{
+    static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
+    double size = (double)bytes;
+    int unit = 0;
+    for (; size >= 999.5 && unit < 4; unit++)
+        size /= 1000;
+    if (bytes >= 0) fprintf(out, " (%.3g %s)", size, units[unit]);
+}
+
+static void print_files(FILE *out, const photon_run *run)
+{
+    for (size_t i = 0; i < run->job.notes.count; i++)
+        print_line(out, "Note", run->job.notes.items[i]);
+    const output_file *files = run->files.files, *end = files + run->files.count;
+    for (const output_file *file = files; file < end; file++) {
+        if (file->write || !file->set_aside) continue;
+        row(out, "Note");
+        fputs("an earlier file that this run does not replace is now ", out);
+        print_text(out, file->previous);
+        fputc('\n', out);
+    }
+    const char *title = "Wrote";
+    for (const output_file *file = files; file < end; file++) {
+        if (!file->write) continue;
+        row(out, title);
+        title = "";
+        print_text(out, file->path);
+        print_size(out, file->bytes);
+        fputc('\n', out);
+    }
+}
+
+void photon_print_summary(FILE *out, const photon_run *run)
+{
+    if (run->job.dump_mask) {
+        print_files(out, run);
+        return;
+    }
+    print_script_lines(out, run);
+    fputc('\n', out);
+    print_device(out, run);
+    print_domain(out, run);
+    print_source(out, run);
+    print_quantity(out, run);
+    print_energy(out, run);
+    print_detectors(out, run);
+    print_files(out, run);
+    row(out, "Time");
+    fprintf(out, "%.3f s, of which transport %.3f s\n", 1e-3 * (system_now_ms() - run->times.start),
+            1e-3 * run->result->transport_ms);
+}

@@ -1,0 +1,67 @@
+#include "cli/progress.h"
+
+#include "base/system.h"
+#include "cli/interrupt.h"
+
+#include <math.h>
+#include <unistd.h>
+
+static const char full_bar[] = "========================================";
+enum { BAR_WIDTH = sizeof full_bar - 1, NOTE_WIDTH = 20, LINE_WIDTH = 79 };
+
+progress_bar progress_begin(bool asked)
+{
+    return (progress_bar){.stream = asked                   ? stdout
+                                    : isatty(STDERR_FILENO) ? stderr
+                                                            : NULL,
+                          .asked = asked};
+}
+
+static void draw(progress_bar *bar, double share, const char *note)
+{
+    fprintf(bar->stream, "\rProgress: [%-*.*s] %3d%%  %-*s", BAR_WIDTH, (int)(share * BAR_WIDTH),
+            full_bar, (int)(100 * share), NOTE_WIDTH, note);
+    fflush(bar->stream);
+    bar->drawn = true;
+}
+
+static void describe_time_left(double seconds, char *note, size_t size)
+{
+    unsigned long s = (unsigned long)ceil(fmin(seconds, 1e9));
+    if (s >= 3600)
+        snprintf(note, size, "%lu h %02lu min left", s / 3600, s / 60 % 60);
+    else if (s >= 60)
+        snprintf(note, size, "%lu min %02lu s left", s / 60, s % 60);
+    else
+        snprintf(note, size, "%lu s left", s);
+}
+
+bool progress_update(void *user, uint64_t photons_done, uint64_t photons)
+{
+    progress_bar *bar = user;
+    if (bar->stream && photons_done < photons) {
+        char note[48] = "";
+        if (!bar->drawn) {
+            bar->first_ms = system_now_ms();
+            bar->first_done = photons_done;
+        } else if (photons_done > bar->first_done) {
+            double ms_each =
+                (system_now_ms() - bar->first_ms) / (double)(photons_done - bar->first_done);
+            describe_time_left(1e-3 * ms_each * (double)(photons - photons_done), note,
+                               sizeof note);
+        }
+        draw(bar, (double)photons_done / (double)photons, note);
+    }
+    return !interrupt_pending();
+}
+
+void progress_end(progress_bar *bar, bool completed)
+{
+    if (bar->asked && completed) draw(bar, 1, "");
+    if (!bar->drawn) return;
+    if (bar->asked)
+        fputc('\n', bar->stream);
+    else
+        fprintf(bar->stream, "\r%*s\r", LINE_WIDTH, "");
+    fflush(bar->stream);
+}
