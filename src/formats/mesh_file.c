@@ -29,15 +29,13 @@ void mesh_file_free(mesh_file *file)
     *file = (mesh_file){0};
 }
 
-/* Takes over the paths, where NULL means that memory ran out. `second` is NULL for one file. */
-static lf_status read_files(mesh_reader *first, char *first_path, mesh_reader *second,
-                            char *second_path, mesh_file *file, lf_error *err)
+/* Reads file->paths, in which NULL means that memory ran out. `second` is NULL for one file. */
+static lf_status read_files(mesh_reader *first, mesh_reader *second, mesh_file *file, lf_error *err)
 {
-    *file = (mesh_file){.paths = {first_path, second_path}};
     mesh_reader *readers[2] = {first, second};
     mesh_draft draft = {0};
     lf_status status = LF_OK;
-    if (!first_path || (second && !second_path))
+    if (!file->paths[0] || (second && !file->paths[1]))
         status = FAIL(err, LF_ERR_MEMORY, "no memory for the path of a mesh");
     for (int i = 0; i < 2 && readers[i] && !status; i++) {
         scanner s = scan_open(file->paths[i], err);
@@ -73,15 +71,17 @@ lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err)
     *file = (mesh_file){0};
     if (!mesh_file_knows(path))
         return FAIL(err, LF_ERR_INPUT, "%s: a mesh file must end in .msh, .node or .ele", path);
-    if (ends_in(path, "msh"))
-        return read_files(mesh_read_gmsh, strdup(path), NULL, NULL, file, err);
-    return read_files(mesh_read_tetgen_nodes, with_ending(path, "node"), mesh_read_tetgen_elements,
-                      with_ending(path, "ele"), file, err);
+    if (ends_in(path, "msh")) {
+        file->paths[0] = strdup(path);
+        return read_files(mesh_read_gmsh, NULL, file, err);
+    }
+    *file = (mesh_file){.paths = {with_ending(path, "node"), with_ending(path, "ele")}};
+    return read_files(mesh_read_tetgen_nodes, mesh_read_tetgen_elements, file, err);
 }
 
 lf_status mesh_file_read_dat(const char *node_path, const char *element_path, mesh_file *file,
                              lf_error *err)
 {
-    return read_files(mesh_read_dat_nodes, strdup(node_path), mesh_read_dat_elements,
-                      strdup(element_path), file, err);
+    *file = (mesh_file){.paths = {strdup(node_path), strdup(element_path)}};
+    return read_files(mesh_read_dat_nodes, mesh_read_dat_elements, file, err);
 }
