@@ -31,7 +31,12 @@ static lf_status read_entries(photon_job *job, const option_value *value, const 
     const cJSON *list = value->tree, *entry = cJSON_IsArray(list) ? list->child : list;
     size_t count = cJSON_IsArray(list) ? (size_t)cJSON_GetArraySize(list) : 1;
     double *numbers = calloc(count, ENTRY_NUMBERS * sizeof *numbers);
-    *table = (json_array){numbers, NUMBER_REAL, sizeof *numbers, .size = {count, ENTRY_NUMBERS}};
+    *table = (json_array){.data = numbers,
+                          .kind = NUMBER_REAL,
+                          .width = sizeof *numbers,
+                          .count = count * ENTRY_NUMBERS,
+                          .rank = 2,
+                          .size = {count, ENTRY_NUMBERS}};
     if (!numbers) return FAIL(err, LF_ERR_MEMORY, "no memory for %s", value->row->key);
     for (size_t i = 0; i < count; i++, entry = entry->next) {
         lf_status status =
