@@ -6,21 +6,6 @@ typedef struct named_writer {
     output_writer *write;
 } named_writer;
 
-static named_writer field_file(const photon_job *job)
-{
-    static const named_writer by_format[] = {
-        [FORMAT_JNII] = {".jnii", jnii_write},  [FORMAT_MC2] = {".mc2", mc2_write},
-        [FORMAT_NII] = {".nii", nii_write},     [FORMAT_BIN] = {".bin", mc2_write},
-        [FORMAT_ASCII] = {".dat", ascii_write}, [FORMAT_VTK] = {".vti", vti_write},
-    };
-    if (job->dump_mask)
-        return job->format == FORMAT_JNII ? (named_writer){"_vol.jnii", jnii_write}
-                                          : (named_writer){"_vol.nii", nii_write};
-    if (job->format == FORMAT_VTK && job->scene.mesh.basis != LF_BASIS_GRID)
-        return (named_writer){".vtu", vtu_write};
-    return by_format[job->format];
-}
-
 static bool detects(const photon_job *job)
 {
     bool any = job->scene.detector_count > 0;
@@ -41,6 +26,26 @@ static lf_status add(photon_run *run, const char *stem, named_writer file, bool 
     bound_writer *bound = &run->writers[run->files.count];
     *bound = (bound_writer){file.write, &run->output};
     return output_set_add(&run->files, stem, file.ending, wanted ? call_writer : NULL, bound, err);
+}
+
+static lf_status add_field(photon_run *run, lf_error *err)
+{
+    static const named_writer fields[] = {
+        [FORMAT_JNII] = {".jnii", jnii_write},  [FORMAT_MC2] = {".mc2", mc2_write},
+        [FORMAT_NII] = {".nii", nii_write},     [FORMAT_BIN] = {".bin", mc2_write},
+        [FORMAT_ASCII] = {".dat", ascii_write}, [FORMAT_VTK] = {".vti", vti_write},
+    };
+    static const named_writer labels[] = {{"_vol.jnii", jnii_write}, {"_vol.nii", nii_write}};
+    const photon_job *job = &run->job;
+    bool wanted = job->run.save_field;
+    if (job->dump_mask) return add(run, job->stem, labels[job->format != FORMAT_JNII], true, err);
+    if (job->format != FORMAT_VTK) return add(run, job->stem, fields[job->format], wanted, err);
+
+    /* Both names are the run's, since a load that fails may not have reached the basis. */
+    bool grid = job->scene.mesh.basis == LF_BASIS_GRID;
+    lf_status status = add(run, job->stem, fields[FORMAT_VTK], wanted && grid, err);
+    if (status) return status;
+    return add(run, job->stem, (named_writer){".vtu", vtu_write}, wanted && !grid, err);
 }
 
 static lf_status add_detected(photon_run *run, lf_error *err)
@@ -64,8 +69,7 @@ static lf_status write_log(FILE *stream, void *run, lf_error *err)
 lf_status photon_name_files(photon_run *run, lf_error *err)
 {
     const photon_job *job = &run->job;
-    lf_status status =
-        add(run, job->stem, field_file(job), job->run.save_field || job->dump_mask, err);
+    lf_status status = add_field(run, err);
     if (!job->dump_mask) {
         if (!status) status = add_detected(run, err);
         if (!status) status = add(run, job->png_path, (named_writer){"", picture_write}, true, err);

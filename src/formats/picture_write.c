@@ -277,7 +277,7 @@ static lf_status draw(figure *f, lf_error *err)
     if (status) return status;
     int left = 0;
     for (const slice *s = f->slices; s < f->slices + f->slice_count; s++) {
-        draw_panel(f, s, left + LEFT_MARGIN, TOP_MARGIN + (height - s->size[1]) / 2);
+        draw_panel(f, s, left + LEFT_MARGIN, TOP_MARGIN);
         left += LEFT_MARGIN + s->size[0] + PANEL_GAP;
     }
     draw_bar(f, left + BAR_GAP, TOP_MARGIN, height);
