@@ -170,12 +170,11 @@ lf_status option_resolve(const option_table *table, unsigned variants, const opt
         if (!option_applies(row, variants)) continue;
         option_value *field = (option_value *)((char *)out + row->offset);
         /* Several rows may name one field. The first gives its fallback. */
-        if (!field->row) {
-            *field = (option_value){.text = row->fallback, .origin = origin, .row = row};
-            if (row->fallback) check(field, NULL);
-        }
+        option_value value = {.text = row->fallback, .origin = origin, .row = row};
+        if (row->fallback) check(&value, NULL);
+        if (!field->row) *field = value;
         if (!slots[i].given) continue;
-        option_value value = slots[i];
+        value = slots[i];
         value.row = row;
         lf_error *report = first ? NULL : err;
         lf_status status = option_blame(&value, check(&value, report), report);

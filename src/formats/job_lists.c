@@ -102,6 +102,7 @@ lf_status job_read_media(job_loader *loader, lf_error *err)
         status = job_find_mesh_table(loader, "prop", &job->media_path, err);
         if (!status)
             status = mesh_file_read_media(job->media_path, &media, &job->scene.media_count, err);
+        if (status) error_prefix(err, "%s: without Domain.Media", job->origin);
     } else {
         return option_blame(listed, FAIL(err, LF_ERR_INPUT, "is missing"), err);
     }

@@ -45,7 +45,8 @@ static lf_status allocate(json_array *array, lf_error *err)
     if (count == 0) return FAIL(err, LF_ERR_INPUT, "holds no numbers");
     double bytes = count * (double)array->width;
     /* Looking up the machine's memory takes too long to do for every short vector. */
-    if (bytes < 1e6 || bytes <= (double)system_memory_bytes()) array->data = malloc((size_t)bytes);
+    if (bytes < 1e6 || bytes <= (double)system_memory_bytes())
+        array->data = calloc((size_t)bytes, 1);
     if (!array->data)
         return FAIL(err, LF_ERR_MEMORY, "%.3g GB of numbers do not fit in memory", bytes / 1e9);
     array->count = (size_t)count;

@@ -14,12 +14,11 @@
 #include <strings.h>
 
 /* Returns the bytes that it wrote, or one of these. */
-typedef size_t decoder(uint8_t *in, size_t in_size, uint8_t *out, size_t room);
+typedef size_t decoder(const uint8_t *in, size_t in_size, uint8_t *out, size_t room);
 #define DAMAGED SIZE_MAX
 #define TOO_LONG (SIZE_MAX - 1)
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): ISA-L's input is not const. */
-static size_t copy_plain(uint8_t *in, size_t in_size, uint8_t *out, size_t room)
+static size_t copy_plain(const uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 {
     if (in_size > room) return TOO_LONG;
     memcpy(out, in, in_size);
@@ -27,13 +26,13 @@ static size_t copy_plain(uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 }
 
 /* Writers mix up the names zlib and gzip, so the stream's own header decides. */
-static size_t inflate_either(uint8_t *in, size_t in_size, uint8_t *out, size_t room)
+static size_t inflate_either(const uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 {
     if (in_size < 2 || in_size > UINT32_MAX) return DAMAGED;
     struct inflate_state state;
     isal_inflate_init(&state);
     state.crc_flag = in[0] == 0x1F && in[1] == 0x8B ? ISAL_GZIP : ISAL_ZLIB;
-    state.next_in = in;
+    state.next_in = (uint8_t *)in; /* Only read. */
     state.avail_in = (uint32_t)in_size;
     size_t done = 0;
     while (state.block_state != ISAL_BLOCK_FINISH) {
@@ -52,7 +51,7 @@ static size_t inflate_either(uint8_t *in, size_t in_size, uint8_t *out, size_t r
 }
 
 /* Takes the lzma, xz and (from liblzma 5.4) lzip containers. */
-static size_t expand_lzma(uint8_t *in, size_t in_size, uint8_t *out, size_t room)
+static size_t expand_lzma(const uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 {
     const uint64_t dictionary_limit = UINT64_C(1) << 30;
     lzma_stream stream = LZMA_STREAM_INIT;
@@ -80,7 +79,7 @@ static size_t expand_lz4_frame(const uint8_t *in, size_t in_size, uint8_t *out, 
 }
 
 /* MCX and MATLAB write a bare block; Python's jdata writes a frame. */
-static size_t expand_lz4(uint8_t *in, size_t in_size, uint8_t *out, size_t room)
+static size_t expand_lz4(const uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 {
     if (in_size >= 4 && memcmp(in, "\x04\x22\x4D\x18", 4) == 0)
         return expand_lz4_frame(in, in_size, out, room);
