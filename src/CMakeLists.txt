@@ -2,11 +2,23 @@ if(LIGHTFAST_WERROR)
     add_compile_options(-Werror)
 endif()
 
+add_executable(lightfast_embed place/tool/embed.c place/signature.c place/generate.c base/error.c
+                               base/file.c)
+include(${PROJECT_SOURCE_DIR}/cmake/kernels.cmake)
+add_library(lightfast_kernels STATIC)
+lightfast_add_text(lightfast_kernels cuda_prelude_text device/prelude/cuda.h)
+lightfast_add_text(lightfast_kernels opencl_prelude_text device/prelude/opencl.h)
+lightfast_add_text(lightfast_kernels gpu_head_text place/prelude/gpu_head.h)
+lightfast_add_text(lightfast_kernels gpu_entry_text place/prelude/gpu_entry.h)
+lightfast_add_kernel(lightfast_kernels voxel_kernel photon/kernel/voxels.c)
+lightfast_add_kernel(lightfast_kernels mesh_kernel photon/kernel/mesh.c)
+lightfast_add_kernel(lightfast_kernels resolve_kernel photon/kernel/resolve.c)
+
 # The engine and its tools, which know no file format. The command and the tests link the static
 # library, which also holds the names that the shared one hides.
 file(GLOB core_sources CONFIGURE_DEPENDS base/*.c device/*.c place/*.c photon/*.c)
 add_library(lightfast_objects OBJECT ${core_sources})
-target_link_libraries(lightfast_objects PUBLIC Threads::Threads m ${CMAKE_DL_LIBS})
+target_link_libraries(lightfast_objects PUBLIC lightfast_kernels Threads::Threads m ${CMAKE_DL_LIBS})
 
 add_library(lightfast_core STATIC)
 target_link_libraries(lightfast_core PUBLIC lightfast_objects)

@@ -1,0 +1,47 @@
+# Builds kernels into a target: their text for the GPU compilers, and machine code for each vector
+# width of the CPU. Generated files go to the caller's build folder.
+
+set(LIGHTFAST_SOURCE_ROOT ${CMAKE_CURRENT_LIST_DIR}/../src CACHE INTERNAL "")
+
+# Anything that a kernel or a prelude may include.
+function(lightfast_embed mode root file out)
+    file(GLOB fragments CONFIGURE_DEPENDS ${LIGHTFAST_SOURCE_ROOT}/*/kernel/*
+                                          ${LIGHTFAST_SOURCE_ROOT}/*/prelude/*)
+    add_custom_command(OUTPUT ${out} DEPENDS lightfast_embed ${root}/${file} ${fragments}
+                       COMMAND lightfast_embed ${mode} ${root} ${file} ${out} ${ARGN} VERBATIM)
+endfunction()
+
+function(lightfast_add_text target name file)
+    set(out ${CMAKE_CURRENT_BINARY_DIR}/${name}.c)
+    lightfast_embed(text ${LIGHTFAST_SOURCE_ROOT} ${file} ${out} ${name})
+    target_sources(${target} PRIVATE ${out})
+endfunction()
+
+# Adds `const kernel_source name`. `file` and what it includes are found under src/.
+function(lightfast_add_kernel target name file)
+    set(stem ${CMAKE_CURRENT_BINARY_DIR}/${name})
+    lightfast_embed(kernel ${LIGHTFAST_SOURCE_ROOT} ${file} ${stem}.c ${name})
+    lightfast_embed(cpu ${LIGHTFAST_SOURCE_ROOT} ${file} ${stem}_cpu.c)
+    add_custom_target(${name}_program DEPENDS ${stem}_cpu.c)
+    target_sources(${target} PRIVATE ${stem}.c)
+
+    set(levels baseline)
+    if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+        list(APPEND levels avx2 avx512)
+    endif()
+    set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
+    set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512bw -mavx512dq
+                     -mprefer-vector-width=512)
+    foreach(level ${levels})
+        set(object ${name}_${level})
+        add_library(${object} OBJECT ${stem}_cpu.c)
+        add_dependencies(${object} ${name}_program)
+        target_compile_definitions(${object} PRIVATE CPU_ENTRY=${object})
+        # None of these changes a result. Unswitching gives each phase a loop for each value of
+        # the constants that it tests, as folding them does on a GPU.
+        target_compile_options(${object} PRIVATE ${${level}_flags} -Wno-unused-parameter
+            -fno-math-errno -fno-trapping-math
+            $<$<C_COMPILER_ID:GNU>:--param=max-unswitch-insns=1000>)
+        target_sources(${target} PRIVATE $<TARGET_OBJECTS:${object}>)
+    endforeach()
+endfunction()

@@ -1,0 +1,18 @@
+/* Drivers are loaded at run time, so that one binary serves machines with and without them. */
+#ifndef BASE_LIBRARY_H
+#define BASE_LIBRARY_H
+
+#include <lightfast/error.h>
+
+#include <stdbool.h>
+
+/* The first of `names`, which ends with NULL, that loads. It is never unloaded. */
+void *library_open(const char *const *names);
+
+/* Stores the function `name` through `slot`, the address of a function pointer. */
+bool library_bind(void *library, const char *name, void *slot, lf_error *err);
+
+/* Loads `name` from the folder that holds `neighbour`, a function of a loaded library. */
+void library_open_beside(const void *neighbour, const char *name);
+
+#endif

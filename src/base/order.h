@@ -1,0 +1,12 @@
+/* Sorting in linear time: qsort takes longer over a million records than a GPU takes to make them.
+ */
+#ifndef BASE_ORDER_H
+#define BASE_ORDER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* Sorts `keys`, and returns where each of them came from, or NULL if memory ran out. Free it. */
+size_t *order_by_key(uint64_t *keys, size_t count);
+
+#endif

@@ -1,0 +1,117 @@
+/* The CPU back end: a group is a thread, and a buffer is plain memory. */
+#include "device/device.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/system.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+static const char *const simd_names[SIMD_LEVELS] = {"baseline", "avx2", "avx512"};
+
+static simd_level widest_simd(void)
+{
+#ifdef __x86_64__
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2"))
+        return SIMD_BASELINE;
+    bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+                __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq");
+    return wide ? SIMD_AVX512 : SIMD_AVX2;
+#else
+    return SIMD_BASELINE;
+#endif
+}
+
+static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
+{
+    if (index) return FAIL(err, LF_ERR_INPUT, "all the processors form one device, \"cpu\"");
+    system_cpu_name(info->name, sizeof info->name);
+    snprintf(info->driver, sizeof info->driver, "%s", simd_names[widest_simd()]);
+    info->units = system_threads();
+    info->memory_bytes = system_memory_bytes();
+    return LF_OK;
+}
+
+static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
+{
+    (void)index;
+    simd_level widest = device->simd = widest_simd();
+    const char *wanted = getenv("LIGHTFAST_SIMD");
+    if (!wanted || !*wanted) return LF_OK;
+    for (device->simd = 0; device->simd <= widest; device->simd++) {
+        if (strcasecmp(wanted, simd_names[device->simd])) continue;
+        snprintf(device->info.driver, sizeof device->info.driver, "%s", simd_names[device->simd]);
+        return LF_OK;
+    }
+    return FAIL(err, LF_ERR_DEVICE,
+                "LIGHTFAST_SIMD is \"%s\"; of baseline, avx2 and avx512 this CPU goes up to %s",
+                wanted, simd_names[widest]);
+}
+
+static void close_device(lf_device *device)
+{
+    (void)device;
+}
+
+static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_error *err)
+{
+    (void)device;
+    *handle = pages_new(bytes);
+    return *handle ? LF_OK : FAIL(err, LF_ERR_MEMORY, "out of memory");
+}
+
+static void release(lf_device *device, device_buffer buffer)
+{
+    (void)device;
+    pages_free(buffer.handle, buffer.bytes);
+}
+
+static lf_status write_buffer(lf_device *device, void *handle, const void *from, size_t bytes,
+                              lf_error *err)
+{
+    (void)device, (void)err;
+    memcpy(handle, from, bytes);
+    return LF_OK;
+}
+
+static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err)
+{
+    (void)device, (void)err;
+    if (to != handle) memcpy(to, handle, bytes);
+    return LF_OK;
+}
+
+typedef struct call {
+    cpu_entry *entry;
+    const void *const *arguments;
+    unsigned threads;
+} call;
+
+static void run_thread(void *shared, size_t index)
+{
+    const call *c = shared;
+    c->entry(c->arguments, (unsigned)index, c->threads);
+}
+
+static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
+                        const device_arguments *arguments, lf_error *err)
+{
+    (void)device, (void)err;
+    parallel_for(groups, groups, run_thread, &(call){kernel->native, arguments->values, groups});
+    return LF_OK;
+}
+
+const device_ops cpu_ops = {
+    .describe = describe,
+    .open = open_device,
+    .close = close_device,
+    .allocate = allocate,
+    .release = release,
+    .write = write_buffer,
+    .read = read_buffer,
+    .launch = launch,
+};

@@ -1,0 +1,167 @@
+/* Lists, chooses and opens devices. */
+#include "device/device.h"
+
+#include "base/error.h"
+#include "base/system.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+enum { MAX_THREADS = 4096 };
+
+/* In the order of preference. */
+static const struct back_end {
+    const char *name;
+    device_kind kind;
+    const device_ops *ops;
+} back_ends[] = {
+    {"cuda", DEVICE_CUDA, &cuda_ops},
+    {"opencl", DEVICE_OPENCL, &opencl_ops},
+    {"cpu", DEVICE_CPU, &cpu_ops},
+};
+
+static void add_reason(lf_error *reasons, const char *subject, const char *reason)
+{
+    lf_error before = *reasons;
+    error_set(reasons, "%s%s%s: %s", before.message, *before.message ? "; " : "", subject, reason);
+}
+
+static lf_status describe(const struct back_end *end, unsigned index, lf_device_info *info,
+                          lf_error *err)
+{
+    *info = (lf_device_info){0};
+    snprintf(info->id, sizeof info->id, end->kind == DEVICE_CPU ? "%s" : "%s:%u", end->name, index);
+    return end->ops->describe(index, info, err);
+}
+
+size_t lf_device_list(lf_device_info *devices, size_t capacity, lf_error *why_missing)
+{
+    lf_error reasons = {""}, cause;
+    size_t count = 0;
+    for (const struct back_end *end = back_ends; end < back_ends + COUNT(back_ends); end++) {
+        lf_status status = LF_OK;
+        for (unsigned index = 0; !status && count < capacity; index++) {
+            status = describe(end, index, &devices[count], &cause);
+            count += !status;
+        }
+        if (status == LF_ERR_DEVICE) add_reason(&reasons, end->name, cause.message);
+    }
+    if (why_missing) *why_missing = reasons;
+    return count;
+}
+
+static lf_status open_one(const struct back_end *end, unsigned index, lf_device *device,
+                          lf_error *err)
+{
+    device->ops = end->ops;
+    device->kind = end->kind;
+    if (describe(end, index, &device->info, err)) return LF_ERR_DEVICE;
+    return end->ops->open(device, index, err);
+}
+
+static lf_status open_named(const char *name, lf_device *device, lf_error *err)
+{
+    size_t length = strcspn(name, ":");
+    const char *digits = name + length + (name[length] == ':');
+    bool well_formed = !name[length] || (*digits && strlen(digits) < 6 &&
+                                         strspn(digits, "0123456789") == strlen(digits));
+    for (const struct back_end *end = back_ends; end < back_ends + COUNT(back_ends); end++) {
+        if (!well_formed || length != strlen(end->name) || strncasecmp(name, end->name, length))
+            continue;
+        lf_status status = open_one(end, (unsigned)strtoul(digits, NULL, 10), device, err);
+        if (status) error_prefix(err, "device %s", name);
+        return status;
+    }
+    return FAIL(err, LF_ERR_INPUT, "device \"%s\": expected cpu, cuda[:N] or opencl[:N]", name);
+}
+
+/* Opens the back end's first discrete GPU that works, and notes why it passed over others. */
+static bool open_discrete(const struct back_end *end, lf_device *device)
+{
+    for (unsigned index = 0;; index++) {
+        lf_device_info info;
+        lf_error cause;
+        lf_status status = describe(end, index, &info, &cause);
+        if (status == LF_ERR_DEVICE) add_reason(&device->note, end->name, cause.message);
+        if (status) return false;
+        if (!info.gpu) continue;
+        if (!info.discrete)
+            error_set(&cause, "%s shares the CPU's memory, so it runs only when named", info.name);
+        else if (!open_one(end, index, device, &cause))
+            return true;
+        add_reason(&device->note, info.id, cause.message);
+    }
+}
+
+static lf_status open_default(lf_device *device, lf_error *err)
+{
+    const struct back_end *end = back_ends;
+    for (bool look = system_may_have_gpu(); end->kind != DEVICE_CPU; end++)
+        if (look && open_discrete(end, device)) return LF_OK;
+    return open_one(end, 0, device, err);
+}
+
+lf_status lf_device_open(const char *name, unsigned threads, lf_device **out, lf_error *err)
+{
+    *out = NULL;
+    if (threads > MAX_THREADS)
+        return FAIL(err, LF_ERR_INPUT, "threads: %u is more than %d", threads, MAX_THREADS);
+    lf_device *device = calloc(1, sizeof *device);
+    if (!device) return FAIL(err, LF_ERR_MEMORY, "no memory for a device");
+    const char *chosen = name ? name : getenv("LIGHTFAST_DEVICE");
+    lf_status status =
+        chosen && *chosen ? open_named(chosen, device, err) : open_default(device, err);
+    if (status) {
+        if (!name && chosen && *chosen) error_prefix(err, "LIGHTFAST_DEVICE");
+        free(device);
+        return status;
+    }
+    if (device->kind == DEVICE_CPU && threads) device->info.units = threads;
+    *out = device;
+    return LF_OK;
+}
+
+void lf_device_close(lf_device *device)
+{
+    if (!device) return;
+    device_unload_all(device);
+    device->ops->close(device);
+    free(device);
+}
+
+const lf_device_info *lf_device_describe(const lf_device *device)
+{
+    return &device->info;
+}
+
+const char *lf_device_note(const lf_device *device)
+{
+    return device->note.message;
+}
+
+lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err)
+{
+    *out = (device_buffer){.bytes = bytes};
+    lf_status status = bytes ? device->ops->allocate(device, bytes, &out->handle, err) : LF_OK;
+    if (status) error_prefix(err, "cannot get %.0f MB on %s", (double)bytes / 1e6, device->info.id);
+    return status;
+}
+
+lf_status device_share(lf_device *device, const void *data, size_t bytes, device_buffer *out,
+                       lf_error *err)
+{
+    if (device->kind == DEVICE_CPU) {
+        *out = (device_buffer){.handle = (void *)data, .bytes = bytes, .borrowed = true};
+        return LF_OK;
+    }
+    lf_status status = device_allocate(device, bytes, out, err);
+    return status || !bytes ? status : device->ops->write(device, out->handle, data, bytes, err);
+}
+
+void device_release(lf_device *device, device_buffer *buffer)
+{
+    if (buffer->handle && !buffer->borrowed) device->ops->release(device, *buffer);
+    *buffer = (device_buffer){0};
+}

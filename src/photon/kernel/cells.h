@@ -1,0 +1,22 @@
+/* Where a grid's cells and gates lie in a tally, and what a quantum is worth. The host, the
+ * transport and the final reading all go by these. */
+
+/* The two bits of a coordinate within a brick, spread to every third bit. */
+FUNCTION uint spread_bits(uint i)
+{
+    return (i & 1u) | (i & 2u) << 2;
+}
+
+FUNCTION uint cell_index(const grid *g, bool bricks, uint i, uint j, uint k)
+{
+    if (!bricks) return i + j * g->jump_y + k * g->jump_z;
+    return (i >> BRICK_SHIFT) * BRICK_CELLS + (j >> BRICK_SHIFT) * g->jump_y +
+           (k >> BRICK_SHIFT) * g->jump_z + spread_bits(i) + 2 * spread_bits(j) +
+           4 * spread_bits(k);
+}
+
+FUNCTION float gain_of_gate(const timing *time, int gate)
+{
+    float doublings = minf(maxf(fused(time->slope, (float)gate, time->offset), 0.0f), time->limit);
+    return bits_float((uint)((int)doublings + 127) << 23);
+}

@@ -1,0 +1,64 @@
+/* The four planes of a photon's element. They are named fields, not an array, so that they can live
+ * in registers. */
+
+enum { NO_FACE = 4 };
+
+#define PLANE_NORMAL(p, f) vector((p)->nx##f, (p)->ny##f, (p)->nz##f)
+#define EACH_FACE(DO) DO(0) DO(1) DO(2) DO(3)
+
+FUNCTION vec3 origin(const photon *p)
+{
+    return vector(p->x, p->y, p->z);
+}
+
+FUNCTION void set_origin(photon *p, vec3 at)
+{
+    p->x = at.x;
+    p->y = at.y;
+    p->z = at.z;
+}
+
+FUNCTION uint link_to(uint element)
+{
+    return (uint)LINK_OTHER << LINK_SHIFT | (element & LINK_ELEMENT_MASK);
+}
+
+FUNCTION void take_element(CONTEXT, photon *p, uint element)
+{
+    p->element = element;
+#define TAKE_PLANE(f)                                       \
+    float4 plane##f = AT(planes, 4 * (ulong)element + (f)); \
+    p->nx##f = plane##f.x;                                  \
+    p->ny##f = plane##f.y;                                  \
+    p->nz##f = plane##f.z;                                  \
+    p->d##f = plane##f.w;
+    EACH_FACE(TAKE_PLANE)
+}
+
+FUNCTION vec3 face_normal(const photon *p)
+{
+    vec3 normal = PLANE_NORMAL(p, 0);
+#define PICK_NORMAL(f) normal = p->face == (f) ? PLANE_NORMAL(p, f) : normal;
+    PICK_NORMAL(1) PICK_NORMAL(2) PICK_NORMAL(3) return normal;
+}
+
+/* Finds the face by which the ray leaves. A point that rounding has put outside a face leaves by it
+ * at once if it is heading away, so the walk corrects itself. A ray all but parallel to a face does
+ * not leave by it: otherwise rounding could send one that runs along an edge round it for ever. */
+FUNCTION void find_exit(photon *p)
+{
+    float best_height = 1.0f, best_rate = 0.0f;
+    vec3 back = scaled(origin(p), -1.0f);
+    int face = 0;
+#define TRY_FACE(f)                                                              \
+    float height##f = maxf(dot_plus(PLANE_NORMAL(p, f), back, p->d##f), 1e-20f); \
+    float rate##f = dot_plus(PLANE_NORMAL(p, f), heading(p), -0x1p-21f);         \
+    bool nearer##f = height##f * best_rate < best_height * rate##f;              \
+    best_height = nearer##f ? height##f : best_height;                           \
+    best_rate = nearer##f ? rate##f : best_rate;                                 \
+    face = nearer##f ? (f) : face;
+    EACH_FACE(TRY_FACE)
+    float at = best_rate > 0.0f ? best_height * inverse(best_rate + 0x1p-21f) : 0.0f;
+    p->exit_at = maxf(at, p->entered_at);
+    p->face = face;
+}

@@ -1,0 +1,37 @@
+/* Shares light among an element's nodes by their barycentric weights. Those are linear in position,
+ * so the first moments of a whole visit give the exact shares, in four adds. */
+
+FUNCTION void gather_light(photon *p, piece done, bool leaves)
+{
+    vec3 start = moved(origin(p), heading(p), done.start);
+    p->light += done.amount;
+    p->light_x += fused(start.x, done.amount, p->dx * done.moment);
+    p->light_y += fused(start.y, done.amount, p->dy * done.moment);
+    p->light_z += fused(start.z, done.amount, p->dz * done.moment);
+    p->slot = done.slot;
+    p->closing = leaves | !done.whole;
+}
+
+FUNCTION bool is_closing(CONTEXT, const photon *p)
+{
+    return p->closing != 0;
+}
+
+FUNCTION void share_out(CONTEXT, photon *p)
+{
+    if (ARG(saves) && p->light != 0.0f) {
+        vec3 back = scaled(vector(p->light_x, p->light_y, p->light_z), -1.0f / p->light);
+        float4 slopes = AT(slopes, p->element);
+        /* In a sliver the heights are mostly rounding, so keep them positive and adding up to 1. */
+#define HEIGHT(f) maxf(dot_plus(PLANE_NORMAL(p, f), back, p->d##f), 1e-20f)
+        float share0 = HEIGHT(0) * slopes.x, share1 = HEIGHT(1) * slopes.y;
+        float share2 = HEIGHT(2) * slopes.z, share3 = HEIGHT(3) * slopes.w;
+        float each = inverse(share0 + share1 + share2 + share3);
+#define GIVE(f)                                             \
+    ADD(field, p->slot + AT(corners, 4 * p->element + (f)), \
+        to_exact(p->light * (each * share##f), dither_bits(p)));
+        EACH_FACE(GIVE)
+    }
+    p->closing = 0;
+    p->light = p->light_x = p->light_y = p->light_z = 0.0f;
+}

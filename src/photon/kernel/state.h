@@ -1,0 +1,58 @@
+/* What a photon remembers. It flies along a ray that starts where it last turned, and whatever it
+ * may meet is kept as a distance along that ray. A visit is its stay in one voxel or element. */
+#include "photon/kernel/layout.h"
+
+enum {
+    IDLE,
+    FLYING,
+    AIMING,   /* In a mesh, it has yet to find its element's exit. */
+    CROSSED,  /* It has reached a wall, and has yet to look behind it. */
+    CHANGING, /* Something else lies there. */
+    LAUNCHING,
+    MISSED,
+    SEARCHING,
+    ENTERING,
+    /* The rest are settled once a turn. */
+    FAINT,
+    AT_INTERFACE,
+    ESCAPED,
+    TIMED_OUT,
+    DROPPED,
+};
+
+/* The last member says when a field must outlast a turn. */
+/* clang-format off */
+#define STATE_TYPE photon
+#define STATE_FIELDS(F) \
+    F(int, stage, true) \
+    F(uint, r0, true) F(uint, r1, true) F(uint, r2, true) F(uint, r3, true) /* Its stream. */ \
+    F(float, dx, true) F(float, dy, true) F(float, dz, true) \
+    F(float, scatter_at, true) \
+    F(float, entered_at, true)          /* Where the visit began: negative after a turn. */ \
+    F(float, booked, BOOKS_IN_PIECES)   /* The length of the visit that is in the tally. */ \
+    F(float, weight, true)              /* After that length. */ \
+    F(float, launch_weight, true) \
+    F(float, unabsorbed_weight, true)   /* The launch weight, with roulette's gains. */ \
+    F(float, halvings, true)            /* Before this visit. A running product would stall. */ \
+    F(float, absorbed, true)            /* In units of ln 2. */ \
+    F(float, clock, true)               /* At the start of the visit. */ \
+    F(int, gate, ARG(gated)) F(float, gate_end, ARG(gated)) F(float, gate_gain, ARG(gated)) \
+    F(uint, label, true)                /* 0 until it first enters tissue. */ \
+    F(float, decay, true) F(float, free_path, true) F(float, g, true) F(float, n, true) \
+    F(float, path, true)                /* These three count from the last change of label. */ \
+    F(float, scatters, ARG(ledger_rows) > LEDGER_SCATTERS) \
+    F(float, momentum, ARG(ledger_rows) > LEDGER_MOMENTUM) \
+    F(uint, slot, false) F(int, quanta, false) F(uint, plane, false) /* A deposit on its way. */ \
+    F(float, wall_x, WALKS_GRID) F(float, wall_y, WALKS_GRID) F(float, wall_z, WALKS_GRID) \
+    F(float, pace_x, WALKS_GRID) F(float, pace_y, WALKS_GRID) F(float, pace_z, WALKS_GRID) \
+    GEOMETRY_FIELDS(F)
+/* clang-format on */
+
+/* What lies behind a wall. */
+typedef struct side {
+    optics medium;
+    uint label;
+} side;
+
+#define FAR 1e30f
+#define LN2 0.693147181f

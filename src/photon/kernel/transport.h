@@ -1,0 +1,113 @@
+/* A turn in the life of a photon, in any geometry. The file that includes this one supplies:
+ *
+ *   geometry_start     puts a new photon at a point, and sets its stage
+ *   geometry_wall      the distance along the ray to the next wall
+ *   geometry_turn      starts a new ray from a distance along the old one
+ *   geometry_cross     books the way to that wall, and ends the visit if the wall bounds it
+ *   geometry_look      goes on if the same medium lies behind the wall
+ *   geometry_beyond    what lies there
+ *   geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to go on
+ *   geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
+ *
+ * Frequent steps run TOGETHER, which the CPU vectorises. Those that touch memory run APART. */
+#include "photon/kernel/detectors.h"
+
+#include "photon/kernel/events.h"
+
+FUNCTION bool will_scatter(CONTEXT, const photon *p)
+{
+    return (p->stage == FLYING) & (p->scatter_at < geometry_wall(ctx, p));
+}
+
+FUNCTION bool will_cross(CONTEXT, const photon *p)
+{
+    return (p->stage == FLYING) & !(p->scatter_at < geometry_wall(ctx, p));
+}
+
+FUNCTION void scatter(CONTEXT, photon *p)
+{
+    float cosine = hg_sample_cos(p->g, draw_uniform(p)), azimuth = draw_turns(p);
+    turn(ctx, p, p->scatter_at,
+         ARG(flat) ? deflected_in_plane(heading(p), ARG(world).flat_axis, cosine, azimuth)
+                   : deflected(heading(p), cosine, azimuth));
+    p->scatter_at = draw_exponential(p) * p->free_path;
+    p->scatters += 1.0f;
+    p->momentum += 1.0f - cosine;
+}
+
+/* Time is looked at only when a visit is booked, so send a late photon straight to a wall. */
+FUNCTION bool is_overdue(CONTEXT, const photon *p)
+{
+    return (p->stage == FLYING) & (fused(-p->entered_at, p->n, p->clock) > ARG(world).time.end);
+}
+
+FUNCTION void stop_scattering(CONTEXT, photon *p)
+{
+    p->scatter_at = FAR;
+}
+
+FUNCTION bool has_moved_on(CONTEXT, const photon *p)
+{
+    return (p->stage == CROSSED) | (ARG(saves) & (p->quanta != 0));
+}
+
+FUNCTION void deposit_and_look(CONTEXT, photon *p)
+{
+    if (p->stage == CROSSED) geometry_look(ctx, p);
+    exact amount = {p->quanta, p->plane};
+    if (ARG(saves) && amount.quanta) ADD(field, p->slot, amount);
+    p->quanta = 0;
+}
+
+FUNCTION bool is_changing(CONTEXT, const photon *p)
+{
+    return p->stage == CHANGING;
+}
+
+FUNCTION bool is_launching(CONTEXT, const photon *p)
+{
+    return (p->stage == LAUNCHING) | (p->stage == MISSED);
+}
+
+FUNCTION bool is_entering(CONTEXT, const photon *p)
+{
+    return p->stage == ENTERING;
+}
+
+FUNCTION bool is_waiting(CONTEXT, const photon *p)
+{
+    return p->stage >= FAINT;
+}
+
+/* clang-format off */
+KERNEL(transport,
+       VALUE(world, world), VALUE(beam, source), VALUE(ulong, seed), VALUE(schedule, schedule),
+       CONSTANT(int, storage), CONSTANT(int, bricks), CONSTANT(int, flat), CONSTANT(int, basis),
+       CONSTANT(int, shape), CONSTANT(int, profile), CONSTANT(int, spread),
+       CONSTANT(int, gated), CONSTANT(int, saves), CONSTANT(int, detects), CONSTANT(int, ledger_rows),
+       TABLE(optics, media), TABLE(uchar, labels8), TABLE(ushort, labels16), TABLE(float, coefficients),
+       TABLE(float4, planes), TABLE(uint, links), TABLE(tree_box, boxes), TABLE(uint, leaves),
+       TABLE(uint, corners), TABLE(float4, slopes),
+       TABLE(float, pattern), TABLE(float4, detectors),
+       TALLY(exact, field), SCRATCH(uint, notes), RECORDS(uint, records))
+/* clang-format on */
+{
+    REFILL(begin);
+    APART(is_launching, launch);
+    GEOMETRY_SEARCH;
+    APART(is_entering, arrive);
+    REPEAT (ARG(schedule).rounds) {
+        REPEAT (ARG(schedule).scatters) {
+            TOGETHER(will_scatter, scatter);
+            GEOMETRY_AIM;
+        }
+        REPEAT (ARG(schedule).crossings) {
+            TOGETHER(will_cross, geometry_cross);
+            GEOMETRY_DEPOSIT;
+            APART(has_moved_on, deposit_and_look);
+            APART(is_changing, change_medium);
+        }
+    }
+    TOGETHER(is_overdue, stop_scattering);
+    APART(is_waiting, settle);
+}

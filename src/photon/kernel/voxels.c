@@ -1,0 +1,185 @@
+/* Transport in voxels: how far it is to the next wall, and what lies behind it. transport.h says
+ * what each geometry_ function must do. */
+
+#define IS_MESH false
+#define WALKS_GRID true
+#define BOOKS_IN_PIECES ARG(gated)
+/* `behind` is the voxel that it last left, through a wall across `axis`. */
+#define GEOMETRY_FIELDS(F) F(uint, cell, true) F(uint, behind, true) F(int, axis, true)
+
+#include "photon/kernel/state.h"
+
+#include "photon/kernel/common.h"
+
+FUNCTION uint voxel_at(CONTEXT, vec3 cell)
+{
+    return cell_index(&ARG(world).grid, ARG(bricks), (uint)cell.x, (uint)cell.y, (uint)cell.z);
+}
+
+FUNCTION float brick_coordinate(uint brick, uint bits)
+{
+    return (float)(brick << BRICK_SHIFT | (bits & 1u) | (bits >> 2 & 2u));
+}
+
+FUNCTION vec3 voxel_coordinates(CONTEXT, uint cell)
+{
+    const grid *g = &ARG(world).grid;
+    uint k = cell / g->jump_z, rest = cell - k * g->jump_z;
+    uint j = rest / g->jump_y, i = rest - j * g->jump_y;
+    if (!ARG(bricks)) return vector((float)i, (float)j, (float)k);
+    return vector(brick_coordinate(i / BRICK_CELLS, i), brick_coordinate(j, i >> 1),
+                  brick_coordinate(k, i >> 2));
+}
+
+/* `back` is all ones for a step down the axis, and 0 for a step up it. */
+FUNCTION uint next_voxel(CONTEXT, uint cell, int axis, uint back)
+{
+    const grid *g = &ARG(world).grid;
+    uint jump_x = ARG(bricks) ? BRICK_CELLS : 1;
+    uint jump = ((axis == 0 ? jump_x : axis == 1 ? g->jump_y : g->jump_z) ^ back) - back;
+    if (!ARG(bricks)) return cell + jump;
+    uint mask = 9u << axis, bits = ((cell & mask) + (-mask | back)) & mask;
+    return ((cell & ~mask) | bits) + (bits == (mask & back) ? jump : 0);
+}
+
+FUNCTION uint label_at(CONTEXT, uint cell)
+{
+    uint index = cell + ARG(world).grid.margin;
+    return ARG(storage) == STORAGE_LABEL8 ? AT(labels8, index) : AT(labels16, index);
+}
+
+FUNCTION float geometry_wall(CONTEXT, const photon *p)
+{
+    return grid_wall(p);
+}
+
+FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
+{
+    grid_turn(p, at, d, 1.0f);
+}
+
+FUNCTION void geometry_cross(CONTEXT, photon *p)
+{
+    float wall = grid_wall(p);
+    piece done = book(ctx, p, wall);
+    owe(p, done, p->cell);
+    if (!done.whole) return;
+    end_visit(ctx, p, wall);
+    p->axis = grid_pass(p, wall, 1.0f);
+    p->behind = p->cell;
+    p->cell = next_voxel(ctx, p->cell, p->axis, -(float_bits(on_axis(heading(p), p->axis)) >> 31));
+}
+
+FUNCTION void geometry_look(CONTEXT, photon *p)
+{
+    bool same = ARG(storage) <= STORAGE_LABEL16 && label_at(ctx, p->cell) == p->label;
+    p->stage = same ? FLYING : CHANGING;
+}
+
+FUNCTION side geometry_beyond(CONTEXT, const photon *p)
+{
+    const world *w = &ARG(world);
+    ulong index = (uint)(p->cell + w->grid.margin);
+    side s = {{0.0f, w->base_path, w->base_g, w->base_n}, 0};
+    if (ARG(storage) <= STORAGE_LABEL16) {
+        s.label = label_at(ctx, p->cell);
+        s.medium = AT(media, s.label);
+        return s;
+    }
+    if (ARG(storage) == STORAGE_OPTICS) {
+        s.medium = AT(media, index);
+    } else if (ARG(storage) == STORAGE_DECAY_PATH) {
+        s.medium.decay = AT(coefficients, 2 * index);
+        s.medium.free_path = AT(coefficients, 2 * index + 1);
+    } else {
+        s.medium.decay = AT(coefficients, index);
+    }
+    s.label = s.medium.decay >= 0.0f;
+    return s;
+}
+
+FUNCTION void geometry_pass(CONTEXT, photon *p)
+{
+    /* The photon is in the next voxel already. */
+}
+
+FUNCTION bool geometry_has_wall(const photon *p)
+{
+    return p->axis >= 0;
+}
+
+FUNCTION vec3 geometry_normal(const photon *p)
+{
+    return with_axis(vector(0.0f, 0.0f, 0.0f), p->axis, 1.0f);
+}
+
+FUNCTION uint geometry_face(const photon *p)
+{
+    return (uint)p->axis + (is_negative(on_axis(heading(p), p->axis)) ? 0 : 3);
+}
+
+FUNCTION void geometry_bounce(photon *p)
+{
+    p->cell = p->behind;
+    p->wall_x = p->axis == 0 ? p->pace_x : p->wall_x;
+    p->wall_y = p->axis == 1 ? p->pace_y : p->wall_y;
+    p->wall_z = p->axis == 2 ? p->pace_z : p->wall_z;
+}
+
+FUNCTION void geometry_wrap(CONTEXT, photon *p)
+{
+    float last = on_axis(grid_size(&ARG(world).grid), p->axis) - 1.0f;
+    vec3 cell = voxel_coordinates(ctx, p->behind);
+    p->cell = voxel_at(ctx, with_axis(cell, p->axis, geometry_face(p) < 3 ? last : 0.0f));
+}
+
+FUNCTION vec3 geometry_position(CONTEXT, const photon *p)
+{
+    vec3 gaps = with_axis(grid_gaps(p, p->entered_at), p->axis, 0.0f);
+    return moved(voxel_coordinates(ctx, p->behind), regapped(gaps, heading(p), DOWNHILL, 1.0f),
+                 1.0f);
+}
+
+FUNCTION void geometry_escape(CONTEXT, photon *p)
+{
+    float amount = p->weight * gain_now(ctx, p) * ARG(world).escape_gain;
+    if (amount != 0.0f) ADD(field, gate_slot(ctx, p) + p->cell, to_exact(-amount, dither_bits(p)));
+}
+
+/* A low face belongs to the volume and a high face does not. A beam that points straight out of a
+ * low face is a mistake, not light that enters and leaves at once. */
+FUNCTION bool starts_within(CONTEXT, float at, float size, float d)
+{
+    return at < size && (at > 0.0f || (at == 0.0f && (ARG(spread) != SPREAD_NONE || d >= 0.0f)));
+}
+
+FUNCTION void geometry_start(CONTEXT, photon *p, vec3 at)
+{
+    const grid *g = &ARG(world).grid;
+    vec3 size = grid_size(g), d = heading(p);
+    p->axis = -1;
+    if (!(starts_within(ctx, at.x, size.x, d.x) && starts_within(ctx, at.y, size.y, d.y) &&
+          starts_within(ctx, at.z, size.z, d.z))) {
+        box_hit hit = hit_box(at, paces_of(d), vector(0.0f, 0.0f, 0.0f), size);
+        p->stage = MISSED;
+        if (hit.enter < 0.0f || hit.enter >= hit.leave || hit.enter > 1e9f) return;
+        /* Of two faces that meet at the point of entry, take the one that is met more squarely. */
+        vec3 facing = vector(hit.near.x == hit.enter ? absf(d.x) : -1.0f,
+                             hit.near.y == hit.enter ? absf(d.y) : -1.0f,
+                             hit.near.z == hit.enter ? absf(d.z) : -1.0f);
+        float best = most3(facing.x, facing.y, facing.z);
+        p->axis = facing.z == best ? 2 : facing.y == best ? 1 : 0;
+        p->path = hit.enter;
+        float face = is_negative(on_axis(d, p->axis)) ? on_axis(size, p->axis) : 0.0f;
+        at = with_axis(moved(at, d, hit.enter), p->axis, face);
+    }
+    p->cell = voxel_at(ctx, grid_start(p, g, at, d, 1.0f));
+    p->stage = geometry_beyond(ctx, p).label ? ENTERING : FLYING;
+}
+
+/* Voxels have no phases of their own. */
+#define GEOMETRY_SEARCH
+#define GEOMETRY_AIM
+#define GEOMETRY_DEPOSIT
+
+#include "photon/kernel/transport.h"

@@ -1,0 +1,178 @@
+/* Runs a scene: sets the kernel up, steps it to the end, and checks and gathers the results. */
+#include "base/error.h"
+#include "base/system.h"
+#include "photon/field.h"
+#include "photon/transport.h"
+#include "place/slices.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum {
+    TRAPPED_STEPS = 1 << 25, /* With no photon ending. */
+    FIRST_STAGE = 1 << 14,
+};
+
+typedef struct simulation {
+    const lf_scene *scene;
+    const lf_run_params *params;
+    world world;
+    run_plan plan;
+    launch launch;
+    exact_tally tally;
+    slicer slicer;
+    detections found;
+    uint32_t *records; /* The host's copy of a slice's. */
+    uint64_t turns_at_last_end;
+} simulation;
+
+static lf_status check_params(const lf_scene *scene, const lf_run_params *p, lf_error *err)
+{
+    if (p->size != sizeof *p)
+        return FAIL(err, LF_ERR_INPUT, "size: start lf_run_params from LF_RUN_DEFAULTS");
+    if (!p->photons || p->photons > LF_MAX_PHOTONS)
+        return FAIL(err, LF_ERR_INPUT, "photons: %" PRIu64 " is not from 1 to %g", p->photons,
+                    (double)LF_MAX_PHOTONS);
+    if ((unsigned)p->quantity > LF_ENERGY)
+        return FAIL(err, LF_ERR_INPUT, "quantity: %d is not one", p->quantity);
+    if ((unsigned)p->scaling > LF_SCALE_POSITIVE)
+        return FAIL(err, LF_ERR_INPUT, "scaling: %d is not one", p->scaling);
+    if (p->columns >= 2 * LF_COLUMN_WEIGHT)
+        return FAIL(err, LF_ERR_INPUT, "columns: %u has unknown flags", p->columns);
+    if (p->save_reflectance && scene->is_mesh)
+        return FAIL(err, LF_ERR_UNSUPPORTED,
+                    "save_reflectance: surface reflectance on a mesh is not supported");
+    return LF_OK;
+}
+
+static lf_status set_up(simulation *sim, lf_device *device, lf_result *result, lf_error *err)
+{
+    const lf_scene *scene = sim->scene;
+    const lf_run_params *params = sim->params;
+    launch *l = &sim->launch;
+    launch_value(l, "world", &sim->world, sizeof sim->world);
+    launch_value(l, "seed", &params->seed, sizeof params->seed);
+    launch_value(l, "schedule", &sim->plan.schedule, sizeof sim->plan.schedule);
+    transport_give_tables(l, scene);
+    if (params->save_field) {
+        sim->tally = tally_create(l, "field", (size_t)sim->world.time.cells * scene->def.gate_count,
+                                  sim->plan.tally);
+        tally_describe(device, sim->plan.tally, result->placement, sizeof result->placement);
+    }
+    double start = system_now_ms();
+    if (launch_build(l, sim->plan.groups)) return l->status;
+    result->compile_ms = system_now_ms() - start;
+
+    size_t capacity = transport_give_records(l, &sim->found);
+    result->threads = l->groups * (device->kind == DEVICE_CPU ? 1 : l->lanes_per_group);
+    sim->slicer.most_turns = sim->plan.slice_turns;
+    if (capacity && !(sim->records = malloc(capacity * sim->found.record_words * sizeof(uint32_t))))
+        return FAIL(err, LF_ERR_MEMORY, "no memory for the records of detected photons");
+    return l->status;
+}
+
+static lf_status check_progress(simulation *sim, bool photons_ended, lf_error *err)
+{
+    const schedule *s = &sim->plan.schedule;
+    const lf_run_params *p = sim->params;
+    const __int128 *sums = sim->slicer.sums;
+    if (photons_ended) sim->turns_at_last_end = sim->slicer.turns_run;
+    uint64_t turns = sim->slicer.turns_run - sim->turns_at_last_end;
+    if (turns * (uint64_t)(s->rounds * (s->scatters + s->crossings)) > TRAPPED_STEPS)
+        return FAIL(
+            err, LF_ERR_INPUT,
+            "gate_width_s: light is trapped: no photon has left or timed out in %d million steps. "
+            "End the last gate sooner, or use roulette",
+            TRAPPED_STEPS / 1000000);
+    if (p->progress && !p->progress(p->progress_user, (uint64_t)sums[TOTAL_PHOTONS], p->photons))
+        return FAIL(err, LF_ERR_CANCELLED, "the run was cancelled");
+    return totals_check_entry(sim->scene, sums, false, err);
+}
+
+static lf_status run_until(simulation *sim, uint64_t end, lf_error *err)
+{
+    slicer *s = &sim->slicer;
+    lf_status status = LF_OK;
+    while (!status && !slicer_done(s, end)) {
+        __int128 ended = s->sums[TOTAL_PHOTONS];
+        status = slicer_step(s, &sim->launch, end);
+        if (!status && s->records) {
+            status = launch_read(&sim->launch, "records", sim->records,
+                                 s->records * sim->found.record_words * sizeof(uint32_t));
+            if (!status) status = detections_add(&sim->found, sim->records, s->records, err);
+        }
+        if (!status) status = check_progress(sim, s->sums[TOTAL_PHOTONS] > ended, err);
+    }
+    return status;
+}
+
+/* A run that may stop early does so only at fixed photon numbers, so that it is repeatable. */
+static lf_status run_photons(simulation *sim, uint64_t *photons, lf_error *err)
+{
+    const lf_run_params *p = sim->params;
+    bool may_stop = p->stop_when_full && p->max_records && sim->found.reading_count;
+    uint64_t end = may_stop ? FIRST_STAGE : p->photons;
+    for (;; end += end / 4) {
+        *photons = end < p->photons ? end : p->photons;
+        lf_status status = run_until(sim, *photons, err);
+        if (status || end >= p->photons || sim->found.detected >= p->max_records) return status;
+    }
+}
+
+static lf_status simulate(simulation *sim, lf_device *device, lf_result *result, lf_error *err)
+{
+    const lf_scene *scene = sim->scene;
+    const __int128 *sums = sim->slicer.sums;
+    lf_status status = set_up(sim, device, result, err);
+    double start = system_now_ms();
+    if (!status) status = run_photons(sim, &result->photons, err);
+    double end = system_now_ms();
+    if (!status) status = totals_check_entry(scene, sums, true, err);
+    if (!status)
+        status = totals_balance(scene, &sim->world, sums, result->photons, &result->energy, err);
+    if (!status) status = detections_finish(&sim->found, totals_launched(sums), result, err);
+    if (status) return status;
+    result->normalizer = field_normalizer(scene, sim->params, result->energy.launched);
+    if (sim->params->save_field)
+        status =
+            field_resolve(device, scene, sim->params, &sim->world, sim->tally, sums, result, err);
+    result->transport_ms = end - start;
+    result->resolve_ms = system_now_ms() - end;
+    return status;
+}
+
+lf_status lf_run(lf_device *device, const lf_scene *scene, const lf_run_params *params,
+                 lf_result **out, lf_error *err)
+{
+    static const lf_run_params defaults = LF_RUN_DEFAULTS;
+    *out = NULL;
+    simulation sim = {.scene = scene, .params = params ? params : &defaults};
+    lf_status status = check_params(scene, sim.params, err);
+    if (!status && sim.params->save_field) status = field_check_memory(device, scene, err);
+    if (!status) status = plan_run(device, scene, &sim.plan, err);
+    if (!status) status = detections_begin(&sim.found, scene, sim.params, err);
+    if (status) return status;
+
+    sim.world = transport_world(scene, sim.params);
+    transport_begin(&sim.launch, device, scene, sim.params, &sim.found, err);
+    lf_result *result = calloc(1, sizeof *result);
+    status = result ? simulate(&sim, device, result, err)
+                    : FAIL(err, LF_ERR_MEMORY, "no memory for a result");
+    launch_end(&sim.launch);
+    detections_free(&sim.found);
+    free(sim.records);
+    if (status)
+        lf_result_free(result);
+    else
+        *out = result;
+    return status;
+}
+
+void lf_result_free(lf_result *result)
+{
+    if (!result) return;
+    field_free(result);
+    free(result->readings);
+    free(result->records);
+    free(result);
+}

@@ -1,0 +1,182 @@
+/* Builds a scene from its definition. */
+#include "photon/scene.h"
+
+#include "base/error.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+static const double light_mm_per_s = 299792458000.0;
+
+static lf_status take_media(const lf_scene_def *def, lf_scene *scene, lf_error *err)
+{
+    scene->media = aligned_alloc(_Alignof(optics), (def->media_count + 1) * sizeof(optics));
+    if (!scene->media) return FAIL(err, LF_ERR_MEMORY, "media: out of memory");
+    scene->media[0] = (optics){.decay = DECAY_OUTSIDE};
+    for (size_t i = 1; i < def->media_count; i++)
+        scene->media[i] = optics_of(def->media[i], def->unit_mm);
+    scene->media[def->media_count] = (optics){.decay = DECAY_EDGE};
+    scene->survey.least_decay_rate = INFINITY;
+    return LF_OK;
+}
+
+static lf_status take_detectors(const lf_scene_def *def, lf_scene *scene, lf_error *err)
+{
+    if (!def->detector_count) return LF_OK;
+    scene->detectors = malloc(def->detector_count * sizeof *scene->detectors);
+    if (!scene->detectors) return FAIL(err, LF_ERR_MEMORY, "detectors: out of memory");
+    for (size_t i = 0; i < def->detector_count; i++) {
+        const lf_detector *d = &def->detectors[i];
+        for (int axis = 0; axis < 3; axis++)
+            scene->detectors[i][axis] = (float)(d->position[axis] - scene->centre[axis]);
+        scene->detectors[i][3] = (float)(d->radius * d->radius);
+    }
+    return LF_OK;
+}
+
+static void set_rules(const lf_scene_def *def, world *w)
+{
+    static const unsigned walls[] = {[LF_BOUNDARY_FRESNEL] = WALL_FRESNEL,
+                                     [LF_BOUNDARY_OPEN] = WALL_OPEN,
+                                     [LF_BOUNDARY_MIRROR] = WALL_MIRROR,
+                                     [LF_BOUNDARY_CYCLIC] = WALL_CYCLIC};
+    for (int face = 0; face < 6; face++) {
+        lf_boundary boundary = def->boundaries[face];
+        if (!boundary) boundary = def->reflect ? LF_BOUNDARY_FRESNEL : LF_BOUNDARY_OPEN;
+        w->walls |= walls[boundary] << WALL_BITS * face;
+        w->detected_faces |= (unsigned)def->detect_faces[face] << face;
+    }
+    w->outside_n = def->media[0].n;
+    w->reflect = def->reflect;
+    w->specular = def->specular;
+    w->time_outside = def->time_outside;
+    w->count_lost_light = def->count_lost_light;
+}
+
+/* A point source that is in tissue starts there. A pencil on a face takes the element ahead. */
+static bool find_start(lf_scene *scene)
+{
+    const source_tables *source = &scene->source;
+    scene->world.start_element = -1;
+    if (source->shape != SHAPE_POINT) return false;
+    double nudge = source->spread == SPREAD_NONE ? 8.0 * scene->world.tolerance : 0;
+    vec3 d = source->beam.axis;
+    const double *at = scene->def.source.position;
+    lf_place place = lf_scene_locate(
+        scene, (double[]){at[0] + nudge * d.x, at[1] + nudge * d.y, at[2] + nudge * d.z});
+    if (place.in_tissue) scene->world.start_element = (int)place.element;
+    return place.in_tissue;
+}
+
+/* A bound on the time that a photon spends outside before it enters. */
+static double longest_approach(const lf_scene *scene, bool starts_in_tissue)
+{
+    const double *low = scene->info.low, *high = scene->info.high;
+    const source_tables *source = &scene->source;
+    bool within = !scene->survey.has_outside;
+    double square = 0;
+    for (int i = 0; i < 3; i++) {
+        within &= source->low[i] >= low[i] && source->high[i] <= high[i];
+        square += pow(fmax(high[i] - source->low[i], source->high[i] - low[i]), 2);
+    }
+    return starts_in_tissue || within || !scene->def.time_outside ? 0 : sqrt(square);
+}
+
+/* No photon in a gate is heavier than the clearest medium allows, nor than roulette makes it, so
+ * each gate's deposits are scaled up by that bound. Late gates are then as fine as early ones. */
+static void set_timing(lf_scene *scene, double approach)
+{
+    const lf_scene_def *def = &scene->def;
+    const double speed = light_mm_per_s / def->unit_mm, longest = 1e25, most_doublings = 96;
+    double start = def->gate_start_s * speed, width = def->gate_width_s * speed;
+    double rate = isfinite(scene->survey.least_decay_rate) ? scene->survey.least_decay_rate : 0;
+    timing *t = &scene->world.time;
+    t->start = (float)fmax(fmin(start, longest), -longest);
+    t->width = (float)fmin(width, longest);
+    t->end = (float)fmin(start + def->gate_count * width, longest);
+    t->first_gate = start > 0 ? -1 : 0;
+    t->last_gate = (int)def->gate_count - 1;
+    t->slope = (float)fmin(rate * width, longest);
+    t->offset = (float)fmax(fmin(rate * (start - approach), longest), -longest);
+    t->limit = (float)fmax(0, fmin(most_doublings, -log2(10.0 * scene->world.faint_weight)));
+}
+
+static lf_status build(const lf_scene_def *def, lf_scene *scene, lf_error *err)
+{
+    lf_status status = take_media(def, scene, err);
+    if (!status) status = (scene->is_mesh ? mesh_scene_prepare : volume_prepare)(def, scene, err);
+    if (!status) status = source_prepare(&def->source, scene, err);
+    if (!status) status = take_detectors(def, scene, err);
+    if (status) return status;
+    if (!(def->roulette_weight >= 0 && def->roulette_weight < scene->source.weight))
+        return FAIL(err, LF_ERR_INPUT,
+                    "roulette_weight: %g is not from 0 to below the launch weight, %g",
+                    def->roulette_weight, scene->source.weight);
+    scene->world.faint_weight = (float)(def->roulette_weight / scene->source.weight);
+    scene->world.recorded_media = (unsigned)scene->info.recorded_media;
+    set_rules(def, &scene->world);
+    set_timing(scene, longest_approach(scene, find_start(scene)));
+    return LF_OK;
+}
+
+lf_status lf_scene_create(const lf_scene_def *def, lf_scene **out, lf_error *err)
+{
+    *out = NULL;
+    lf_status status = scene_check(def, err);
+    if (status) return status;
+    lf_scene *scene = calloc(1, sizeof *scene);
+    if (!scene) return FAIL(err, LF_ERR_MEMORY, "no memory for a scene");
+    scene->is_mesh = def->mesh.nodes;
+    scene->def = *def;
+    scene->def.volume.voxels = NULL;
+    scene->def.mesh = (lf_mesh){0};
+    scene->def.media = NULL;
+    scene->def.source.pattern = NULL;
+    scene->def.detectors = NULL;
+    status = build(def, scene, err);
+    if (status)
+        lf_scene_free(scene);
+    else
+        *out = scene;
+    return status;
+}
+
+void lf_scene_free(lf_scene *scene)
+{
+    if (!scene) return;
+    volume_free(&scene->volume);
+    mesh_free(&scene->mesh);
+    free(scene->source.pattern);
+    free(scene->media);
+    free(scene->detectors);
+    free(scene);
+}
+
+const lf_scene_info *lf_scene_describe(const lf_scene *scene)
+{
+    return &scene->info;
+}
+
+lf_place lf_scene_locate(const lf_scene *scene, const double point[3])
+{
+    lf_place place = {.medium = {.g = 1, .n = scene->world.outside_n}};
+    optics found;
+    if (scene->is_mesh) {
+        uint32_t element;
+        if (!mesh_locate(&scene->mesh, point, &element)) return place;
+        place.element = element;
+        place.label = scene->mesh.labels[element];
+        found = scene->media[place.label];
+    } else {
+        uint32_t voxel[3];
+        for (int axis = 0; axis < 3; axis++) {
+            if (!(point[axis] >= 0 && point[axis] < scene->info.high[axis])) return place;
+            voxel[axis] = (uint32_t)point[axis];
+        }
+        found = volume_optics_at(scene, voxel, &place.label);
+    }
+    place.in_domain = true;
+    place.in_tissue = place.label;
+    if (place.in_tissue) place.medium = medium_of(found, scene->def.unit_mm);
+    return place;
+}

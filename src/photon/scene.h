@@ -1,0 +1,71 @@
+/* The inside of a scene, and the steps that build one. */
+#ifndef PHOTON_SCENE_H
+#define PHOTON_SCENE_H
+
+#include "photon/kernel/layout.h"
+#include "photon/mesh.h"
+
+#include <lightfast/scene.h>
+
+/* The voxels in the kernel's order, with a border all round. */
+typedef struct volume_tables {
+    void *cells;
+    size_t cell_count, cell_bytes;
+    int storage;
+    bool bricks;
+} volume_tables;
+
+typedef struct source_tables {
+    beam beam;
+    int shape, profile, spread;
+    float *pattern;
+    size_t pattern_count;
+    double weight;          /* What the kernel's weight of 1 stands for. */
+    double low[3], high[3]; /* A box round all but a negligible part of it. */
+} source_tables;
+
+/* The range of the optics that light can meet. */
+typedef struct optics_survey {
+    float least_decay_rate; /* Halvings per unit of time. */
+    float most_decay;
+    bool has_outside; /* There may be points within the scene's box that are not tissue. */
+} optics_survey;
+
+struct lf_scene {
+    lf_scene_def def; /* With its pointers cleared. */
+    lf_scene_info info;
+    bool is_mesh, flat;
+    double centre[3]; /* The origin of the kernel's coordinates. */
+    world world;      /* Less the gains, which depend on the output. */
+    volume_tables volume;
+    mesh_tables mesh;
+    source_tables source;
+    optics_survey survey;
+    optics *media; /* One more than the user's: the last stands for the edge. */
+    float (*detectors)[4];
+};
+
+/* Checks all that is not in the volume's voxels, the mesh or the source. */
+lf_status scene_check(const lf_scene_def *def, lf_error *err);
+
+/* The first fault of a medium as "member: cause", or false if it has none. */
+bool medium_fault(lf_medium medium, lf_error *fault);
+
+optics optics_of(lf_medium medium, double unit_mm);
+lf_medium medium_of(optics o, double unit_mm);
+void survey_add(optics_survey *survey, optics o);
+
+/* These three need scene->media. They fill their tables, and their part of the world and info. */
+lf_status volume_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err);
+lf_status mesh_scene_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err);
+/* It also needs the geometry. */
+lf_status source_prepare(const lf_source *source, lf_scene *scene, lf_error *err);
+
+void volume_free(volume_tables *tables);
+/* The label and optics of a voxel. */
+optics volume_optics_at(const lf_scene *scene, const uint32_t voxel[3], uint32_t *label);
+
+/* Refuses an output of `cells` in each gate that 32 bits cannot count. */
+lf_status check_output_size(double cells, uint32_t gates, const char *field, lf_error *err);
+
+#endif

@@ -1,0 +1,25 @@
+/* Runs a stepped kernel in slices of about 100 ms. That gives progress and cancelling, and keeps
+ * clear of a display driver's watchdog. Items in flight rest between slices, so a long-lived one
+ * neither stretches a slice nor leaves the device idle at the end of each. */
+#ifndef PLACE_SLICES_H
+#define PLACE_SLICES_H
+
+#include "place/launch.h"
+
+typedef struct slicer {
+    uint64_t next_item;
+    unsigned turns;           /* Of the next slice. */
+    unsigned most_turns;      /* If not 0, a cap on them. */
+    uint64_t turns_run;       /* By each thread, at most. */
+    unsigned records;         /* That the last slice appended. */
+    bool busy;                /* Items are in flight. */
+    __int128 sums[SUM_SLOTS]; /* Over all slices. */
+} slicer;
+
+/* Runs one more slice, which starts no item from `end` on. */
+lf_status slicer_step(slicer *s, launch *l, uint64_t end);
+
+/* Whether every item before `end` has finished. */
+bool slicer_done(const slicer *s, uint64_t end);
+
+#endif
