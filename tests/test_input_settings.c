@@ -228,6 +228,11 @@ TEST(malformed_json_is_located)
     REFUSED(LF_ERR_INPUT, "c.json: line 3, column 3: malformed JSON", "-f", "c.json");
     REFUSED(LF_ERR_INPUT, "-f: line 1, column 12: the JSON ends too early", "-f", "{'Session':");
     REFUSED(LF_ERR_INPUT, "malformed", "-f", "{} {}");
+    REFUSED(LF_ERR_INPUT, "a comma cannot end", "-f", "{'a':[1, ]}");
+    REFUSED(LF_ERR_INPUT, "a comma cannot end", "-f", "{'a':1,\n}");
+    REFUSED(LF_ERR_INPUT, "no comments", "-f", "{ // note\n}");
+    REFUSED(LF_ERR_INPUT, "backslash twice", "-f", "{'a':'C:\\data'}");
+    REFUSED(LF_ERR_INPUT, "'-_Inf_'", "-f", "{'a':-Infinity}");
     write_bytes("wide.json", "\xFF\xFE{\0}\0", 6);
     REFUSED(LF_ERR_INPUT, "UTF-16", "-f", "wide.json");
     char deep[5000] = {0};

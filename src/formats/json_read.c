@@ -4,8 +4,33 @@
 #include "base/option.h"
 #include "formats/json_array.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
+
+/* The last character before `at` that is not a space, or `text` if there is none. */
+static const char *before(const char *text, const char *at)
+{
+    while (at > text && isspace((unsigned char)*--at))
+        continue;
+    return at;
+}
+
+/* Names the habits from other languages that JSON forbids. Where cJSON expects a key, it stops one
+ * character past the fault. */
+static const char *likely_cause(const char *text, const char *fault)
+{
+    const char *last = before(text, fault), *word = fault + (*fault == '-');
+    if ((*fault == ']' && *last == ',') || (*last == '}' && *before(text, last) == ','))
+        return "a comma cannot end a list or an object";
+    if (*fault == '/' || *fault == '#' || *last == '#') return "JSON has no comments";
+    if (*fault == '\'' || *last == '\'') return "JSON text takes double quotes";
+    if (*fault == '\\') return "write a backslash twice, or use /";
+    if (strncasecmp(word, "nan", 3) == 0 || strncasecmp(word, "inf", 3) == 0)
+        return "write \"_NaN_\", \"_Inf_\" or \"-_Inf_\", with the quotes";
+    return NULL;
+}
 
 static lf_status refuse_syntax(const char *text, const char *fault, lf_error *err)
 {
@@ -17,11 +42,14 @@ static lf_status refuse_syntax(const char *text, const char *fault, lf_error *er
         column = *at == '\n' ? 1 : column + !continues_character;
         depth += (*at == '[' || *at == '{') - (*at == ']' || *at == '}');
     }
+    const char *cause = likely_cause(text, fault);
     int shown = 0;
     while (shown < 24 && fault[shown] >= ' ' && fault[shown] <= '~')
         shown++;
     if (depth >= CJSON_NESTING_LIMIT)
         error_set(err, "JSON nested deeper than %d levels", CJSON_NESTING_LIMIT);
+    else if (cause)
+        error_set(err, "malformed JSON: %s", cause);
     else if (!*fault)
         error_set(err, "the JSON ends too early");
     else if (shown == 0)
