@@ -27,7 +27,7 @@ world *world_slab(geometry kind, const layer layers[MOST_LAYERS], double inciden
     bool lambertian = incidence_degrees == LAMBERTIAN;
     w->def.source.type = LF_SOURCE_DISK;
     w->def.source.focus = lambertian ? -INFINITY : 0;
-    aim(w, (vec){width / 2, width / 2, -1e-3}, tilted(lambertian ? 0 : incidence_degrees));
+    aim(w, (vec){width / 2, width / 2, -1e-4 * width}, tilted(lambertian ? 0 : incidence_degrees));
     w->def.specular = w->def.count_lost_light = true;
     return w;
 }

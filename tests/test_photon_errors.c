@@ -1,0 +1,208 @@
+/* Bad input gets a message that names the field, and no input hangs a run. */
+#include "support/results.h"
+
+#include <string.h>
+
+/* A good scene, taken apart so that a test can spoil it. */
+static world *good_world(void)
+{
+    world *w = world_tissue(VOXELS);
+    w->def = world_def(w);
+    w->params.photons = 100;
+    return w;
+}
+
+/* `edits` are expressions that change the world `w`. */
+#define REFUSED(lead, ...)                             \
+    do {                                               \
+        world *w = good_world();                       \
+        __VA_ARGS__;                                   \
+        check_refused(w, &w->def, LF_ERR_INPUT, lead); \
+    } while (0)
+
+TEST(impossible_media_are_refused)
+{
+    REFUSED("media[1].mua: ", w->media[1].mua = -0.1f);
+    REFUSED("media[1].mua: ", w->media[1].mua = NAN);
+    REFUSED("media[3].mus: ", w->media[3].mus = -1);
+    REFUSED("media[3].mus: ", w->media[3].mus = INFINITY);
+    REFUSED("media[2].g: ", w->media[2].g = 1.5f);
+    REFUSED("media[2].g: ", w->media[2].g = NAN);
+    REFUSED("media[2].n: ", w->media[2].n = 0);
+    REFUSED("media[0].n: ", w->media[0].n = -1);
+    REFUSED("media", w->def.media = NULL);
+    REFUSED("media", w->def.media_count = 0);
+    REFUSED("media", w->def.media_count = LF_MAX_MEDIA + 1);
+}
+
+TEST(bad_volumes_are_refused)
+{
+    static const lf_medium negative = {0.1f, -1, 0, 1};
+    REFUSED("volume", w->def.media_count = 3); /* Label 3 is in use. */
+    REFUSED("volume", w->def.volume.voxels = NULL);
+    REFUSED("volume.size", w->def.volume.size[1] = 0);
+    REFUSED("volume.size", w->def.volume.size[1] = LF_MAX_SIDE + 1);
+    REFUSED("volume.type: ", w->def.volume.type = (lf_voxel_type)99);
+    REFUSED("volume", w->def.volume = (lf_volume){&negative, LF_VOXEL_MEDIUM, {1, 1, 1}, false});
+    REFUSED("unit_mm: ", w->def.unit_mm = 0);
+    REFUSED("unit_mm: ", w->def.unit_mm = NAN);
+    REFUSED("boundaries", w->def.boundaries[4] = (lf_boundary)99);
+}
+
+TEST(bad_sources_are_refused)
+{
+    static const float pixels[] = {1, NAN};
+    const lf_source pattern = {.type = LF_SOURCE_PATTERN,
+                               .direction = {0, 0, 1},
+                               .weight = 1,
+                               .param1 = {4, 0, 0, 2},
+                               .param2 = {0, 4, 0, 1},
+                               .pattern = pixels,
+                               .pattern_count = 2};
+    REFUSED("source.type: ", w->def.source.type = LF_SOURCE_TYPES);
+    REFUSED("source.position", w->def.source.position[1] = NAN);
+    REFUSED("source.direction", aim(w, (vec){1, 1, 1}, (vec){0}));
+    REFUSED("source.direction", w->def.source.direction[0] = INFINITY);
+    REFUSED("source.direction", w->def.volume.size[0] = 1); /* It leaves the plane. */
+    REFUSED("source.focus: ", w->def.source.focus = INFINITY);
+    REFUSED("source.weight: ", w->def.source.weight = 0);
+    REFUSED("source.param1", w->def.source.param1[0] = NAN);
+    REFUSED("source.pattern", w->def.source = pattern);
+    REFUSED("source.pattern", w->def.source = pattern, w->def.source.pattern_count = 1);
+    REFUSED("source.pattern", w->def.source = pattern, w->def.source.pattern = NULL);
+}
+
+TEST(bad_detectors_gates_and_params_are_refused)
+{
+    REFUSED("detectors[1].radius: ", w->detectors[1].radius = NAN);
+    REFUSED("detectors[0].position", w->detectors[0].position[2] = INFINITY);
+    REFUSED("detector", w->def.detectors = NULL);
+    REFUSED("gate_width_s: ", w->def.gate_width_s = 0);
+    REFUSED("gate_width_s: ", w->def.gate_width_s = INFINITY);
+    REFUSED("gate_start_s: ", w->def.gate_start_s = NAN);
+    REFUSED("gate_count: ", w->def.gate_count = 0);
+    REFUSED("gate_count: ", w->def.gate_count = LF_MAX_GATES + 1);
+    REFUSED("roulette_weight: ", w->def.roulette_weight = -1);
+    REFUSED("size: ", w->def.size = 0);
+    REFUSED("size: ", w->params.size = 0);
+    REFUSED("photons: ", w->params.photons = 0);
+    REFUSED("photons: ", w->params.photons = LF_MAX_PHOTONS + 1);
+    REFUSED("quantity: ", w->params.quantity = (lf_quantity)99);
+    REFUSED("scaling: ", w->params.scaling = (lf_scaling)99);
+    REFUSED("columns: ", w->params.columns = 1u << 20);
+}
+
+TEST(the_error_may_be_null)
+{
+    world *w = good_world();
+    const lf_result *r;
+    w->params.photons = 0;
+    assert_int_equal(try_run(w, &w->def, &r, NULL), LF_ERR_INPUT);
+    w->media[1].n = 0;
+    assert_int_equal(try_run(w, &w->def, &r, NULL), LF_ERR_INPUT);
+}
+
+/* So many photons that the run ends only if it gives up early. */
+SCENARIO(a_source_that_never_enters_fails)
+{
+    for (int wide = 0; wide < 2; wide++) {
+        world *w = world_tissue(kind);
+        w->def.source.param1[0] = wide;
+        w->params.photons = 1000000000000;
+        aim(w, (vec){5, 5, wide ? 0.5 : -1}, (vec){0, 0, -1});
+        lf_scene_def def = world_def(w);
+        check_refused(w, &def, LF_ERR_INPUT, "source");
+    }
+}
+
+TEST(a_pattern_of_zeros_fails)
+{
+    static const float dark = 0;
+    REFUSED("source", w->def.source = (lf_source){.type = LF_SOURCE_PATTERN3D,
+                                                  .position = {2, 2, 2},
+                                                  .direction = {0, 0, 1},
+                                                  .weight = 1,
+                                                  .param1 = {1, 1, 1},
+                                                  .pattern = &dark,
+                                                  .pattern_count = 1});
+}
+
+/* Total reflection holds this beam for ever, and the gate was given in ns by mistake. */
+SCENARIO(a_trapped_photon_fails)
+{
+    world *w = world_box(kind, (vec){4, 4, 4}, (lf_medium){0, 0, 0, 1.5f});
+    aim(w, (vec){1.2, 2.3, 0.7}, (vec){1, 1.01, 1.02});
+    w->def.gate_width_s = 5;
+    w->params.photons = 1;
+    lf_scene_def def = world_def(w);
+    const lf_result *r;
+    lf_error err;
+    assert_int_not_equal(try_run(w, &def, &r, &err), LF_OK);
+    CHECK(strstr(err.message, "trapped"), "%s", err.message);
+}
+
+TEST(output_larger_than_memory_is_refused)
+{
+    world *w = world_box(VOXELS, (vec){100, 100, 100}, (lf_medium){0.1f, 1, 0, 1});
+    w->def.gate_count = LF_MAX_GATES;
+    lf_scene_def def = world_def(w);
+    const lf_result *r;
+    lf_error err;
+    assert_int_equal(try_run(w, &def, &r, &err), LF_ERR_MEMORY);
+
+    lf_scene_def huge = def;
+    huge.gate_count = 1;
+    huge.volume.size[0] = huge.volume.size[1] = LF_MAX_SIDE;
+    check_refused(w, &huge, LF_ERR_MEMORY, "volume.size: ");
+
+    /* This one is within the limits, so only the size of the device can refuse it. */
+    w->params.photons = 10;
+    def.gate_count = LF_MAX_VOXELS / 1000000;
+    if (lf_device_describe(w->device)->memory_bytes > 8ull * LF_MAX_VOXELS) return;
+    assert_int_equal(try_run(w, &def, &r, &err), LF_ERR_MEMORY);
+    CHECK(strstr(err.message, "GB") || strstr(err.message, "GiB"), "no size in: %s", err.message);
+}
+
+typedef struct watcher {
+    int calls;
+    uint64_t done;
+    bool in_order;
+} watcher;
+
+static bool cancel_at_third_call(void *user, uint64_t done, uint64_t total)
+{
+    watcher *seen = user;
+    seen->in_order &= done >= seen->done && done < total && total == LF_MAX_PHOTONS;
+    seen->done = done;
+    return ++seen->calls < 3;
+}
+
+TEST(a_run_can_be_cancelled_and_the_device_used_again)
+{
+    const lf_result *before = simulate(world_tissue(VOXELS), 1000);
+    world *w = good_world();
+    watcher seen = {.in_order = true};
+    w->params.photons = LF_MAX_PHOTONS;
+    w->params.progress = cancel_at_third_call;
+    w->params.progress_user = &seen;
+    check_refused(w, &w->def, LF_ERR_CANCELLED, "");
+    assert_true(seen.calls == 3 && seen.in_order && seen.done > 0);
+    check_same_bytes(simulate(world_tissue(VOXELS), 1000), before, "after cancelling");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(impossible_media_are_refused),
+        CASE(bad_volumes_are_refused),
+        CASE(bad_sources_are_refused),
+        CASE(bad_detectors_gates_and_params_are_refused),
+        CASE(the_error_may_be_null),
+        BOTH(a_source_that_never_enters_fails),
+        CASE(a_pattern_of_zeros_fails),
+        BOTH(a_trapped_photon_fails),
+        CASE(output_larger_than_memory_is_refused),
+        CASE(a_run_can_be_cancelled_and_the_device_used_again),
+    };
+    return RUN_ON_DEVICE(tests);
+}

@@ -1,0 +1,163 @@
+/* One scene and one seed give one result, to the last bit. */
+#include "support/results.h"
+
+#include <string.h>
+
+/* Uses every feature that draws a random number or rounds a sum. */
+static world *busy_world(geometry kind)
+{
+    world *w = world_tissue(kind);
+    w->def.specular = true;
+    w->def.roulette_weight = 0.4;
+    w->def.source.param1[0] = 6; /* Some of it misses. */
+    w->params.save_reflectance = kind == VOXELS;
+    return w;
+}
+
+/* Odd, so that it fills no packet or batch. */
+static uint64_t some_photons(void)
+{
+    return recorded_photons(1e5) | 1;
+}
+
+static void need_the_cpu(void)
+{
+    if (strcmp(lf_device_describe(test_device())->id, "cpu") != 0) skip();
+}
+
+SCENARIO(a_seed_repeats_and_another_differs)
+{
+    const lf_result *first = simulate(busy_world(kind), some_photons());
+    check_same_bytes(simulate(busy_world(kind), some_photons()), first, "run twice");
+    static const uint64_t seeds[] = {0, 2, 1 + (1ull << 32), 1 + (1ull << 48)};
+    for (size_t i = 0; i < LENGTH(seeds); i++) {
+        world *w = busy_world(kind);
+        w->params.seed = seeds[i];
+        assert_true(simulate(w, some_photons())->energy.absorbed != first->energy.absorbed);
+    }
+}
+
+SCENARIO(threads_change_nothing)
+{
+    need_the_cpu();
+    static const unsigned counts[] = {1, 2, 7, 16};
+    for (lf_basis basis = LF_BASIS_GRID; basis <= (kind == MESH ? LF_BASIS_NODES : 0); basis++) {
+        const lf_result *results[LENGTH(counts)];
+        for (size_t i = 0; i < LENGTH(counts); i++) {
+            world *w = busy_world(kind);
+            w->def.mesh.basis = basis;
+            w->device = open_device("cpu", counts[i]);
+            assert_int_equal(lf_device_describe(w->device)->units, counts[i]);
+            results[i] = simulate(w, some_photons());
+            check_same_bytes(results[i], results[0], "threads");
+        }
+    }
+}
+
+TEST(threads_do_not_move_an_early_stop)
+{
+    need_the_cpu();
+    const lf_result *results[2];
+    for (int i = 0; i < 2; i++) {
+        world *w = busy_world(VOXELS);
+        w->device = open_device("cpu", i ? 7 : 1);
+        w->params.max_records = 1000;
+        w->params.stop_when_full = true;
+        results[i] = simulate(w, 1000000000);
+    }
+    check_same_bytes(results[0], results[1], "threads");
+}
+
+SCENARIO(vector_width_changes_nothing)
+{
+    need_the_cpu();
+    static const char *const widths[] = {"baseline", "avx2", "avx512"};
+    const lf_result *expected = simulate(busy_world(kind), some_photons());
+    for (size_t i = 0; i < LENGTH(widths); i++) {
+        world *w = busy_world(kind);
+        setenv("LIGHTFAST_SIMD", widths[i], 1);
+        lf_status status = lf_device_open("cpu", 0, &w->device, NULL);
+        unsetenv("LIGHTFAST_SIMD");
+        if (status != LF_OK && i > 0) {
+            print_message("This processor has no %s.\n", widths[i]);
+            continue;
+        }
+        assert_int_equal(status, LF_OK);
+        const lf_result *r = simulate(w, some_photons());
+        lf_device_close(w->device);
+        check_same_bytes(r, expected, widths[i]);
+    }
+}
+
+static void check_same_paths(world *w, const lf_result *expected, const char *name)
+{
+    const lf_result *r = simulate(w, expected->photons);
+    CHECK(r->record_count == expected->record_count, "%s: %zu records, not %zu", name,
+          r->record_count, expected->record_count);
+    check_same_records(r, expected, r->record_count, name);
+}
+
+SCENARIO(output_options_change_no_path)
+{
+    const lf_result *expected = simulate(busy_world(kind), some_photons());
+    world *w = busy_world(kind);
+    w->params.quantity = LF_FLUX;
+    check_same_paths(w, expected, "flux");
+
+    w = busy_world(kind);
+    w->params.save_field = false;
+    check_same_paths(w, expected, "no field");
+
+    w = busy_world(kind);
+    w->params.save_reflectance = false;
+    w->params.scaling = LF_SCALE_NONE;
+    check_same_paths(w, expected, "raw, without reflectance");
+
+    static const uint32_t gate_counts[] = {1, 48};
+    for (size_t i = 0; i < LENGTH(gate_counts); i++) {
+        w = busy_world(kind);
+        w->def.gate_width_s *= (double)w->def.gate_count / gate_counts[i];
+        w->def.gate_count = gate_counts[i];
+        check_same_paths(w, expected, "other gates");
+    }
+}
+
+TEST(the_cells_of_a_mesh_change_no_path)
+{
+    const lf_result *expected = simulate(busy_world(MESH), some_photons());
+    for (lf_basis basis = LF_BASIS_GRID; basis <= LF_BASIS_NODES; basis++) {
+        world *w = busy_world(MESH);
+        w->def.mesh.basis = basis;
+        w->def.mesh.grid_step = 0.7;
+        check_same_paths(w, expected, "other cells");
+    }
+}
+
+TEST(detection_does_not_change_the_field)
+{
+    const lf_result *expected = simulate(busy_world(VOXELS), some_photons());
+    world *w = busy_world(VOXELS);
+    w->params.detect = false;
+    const lf_result *r = simulate(w, some_photons());
+    assert_memory_equal(r->field, expected->field, r->field_count * sizeof(float));
+    assert_memory_equal(&r->energy, &expected->energy, sizeof r->energy);
+}
+
+SCENARIO(a_long_run_starts_as_a_short_one)
+{
+    const lf_result *brief = simulate(busy_world(kind), 777);
+    assert_true(brief->record_count > 0);
+    check_same_records(simulate(busy_world(kind), some_photons()), brief, brief->record_count,
+                       "the first records");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        BOTH(a_seed_repeats_and_another_differs),  BOTH(threads_change_nothing),
+        CASE(threads_do_not_move_an_early_stop),   BOTH(vector_width_changes_nothing),
+        BOTH(output_options_change_no_path),       CASE(the_cells_of_a_mesh_change_no_path),
+        CASE(detection_does_not_change_the_field), BOTH(a_long_run_starts_as_a_short_one),
+    };
+    return RUN_ON_DEVICE(tests);
+}
