@@ -168,7 +168,7 @@ static void print_energy(FILE *out, const photon_run *run)
     fputc('\n', out);
     print_share(out, "", "timed out", energy->timed_out);
     fputc('\n', out);
-    if (energy->roulette != 0) {
+    if (fabs(energy->roulette) >= 5e-7) {
         print_share(out, "", "roulette", energy->roulette);
         fputc('\n', out);
     }

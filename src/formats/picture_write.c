@@ -9,15 +9,16 @@
 
 /* Pixels. Three panels print at about 300 to the inch across a page. */
 enum {
-    LONG_SIDE = 600,
-    SHORT_SIDE = 180, /* A thinner panel is stretched to this. */
+    PANELS_WIDTH = 1800, /* Of all together, as far as the limits on their height allow. */
+    LEAST_HEIGHT = 360,
+    MOST_HEIGHT = 600,
+    MOST_TICKS = 50,
     LEFT_MARGIN = 140,
     TOP_MARGIN = 100,
     BOTTOM_MARGIN = 110,
     PANEL_GAP = 24,
     BAR_GAP = 30,
     BAR_WIDTH = 28,
-    BAR_LEAST_HEIGHT = 360,
     BAR_MARGIN = 160,
     RULE = 2,
     TICK = 9,
@@ -29,10 +30,12 @@ enum {
 enum { MOST_DECADES = 8, BINS_PER_DECADE = 10 };
 
 static const colour black = {0, 0, 0}, white = {255, 255, 255}, marker = {0, 170, 200};
+static const colour outline = {150, 200, 215}; /* Stands out from both ends of the ramp. */
 
 typedef struct figure {
     const photon_output *output;
     source_site source;
+    double low[3], high[3]; /* The box that is shown. */
     slice slices[3];
     int slice_count;
     canvas canvas;
@@ -64,30 +67,63 @@ static int flat_axis(const lf_scene_info *info)
     return count == 1 ? flat : -1;
 }
 
+/* A mesh's own box also holds its filler and its unused nodes, which would draw as blank. */
+static void choose_box(figure *f)
+{
+    const lf_scene_info *info = lf_scene_describe(f->output->scene);
+    const lf_mesh *mesh = &f->output->job->scene.mesh;
+    for (size_t axis = 0; axis < 3; axis++) {
+        double low = INFINITY, high = -INFINITY;
+        for (size_t i = 0; i < 4 * mesh->element_count; i++) {
+            if (!mesh->labels[i / 4]) continue;
+            double coordinate = mesh->nodes[3 * (size_t)mesh->elements[i] + axis];
+            low = fmin(low, coordinate);
+            high = fmax(high, coordinate);
+        }
+        f->low[axis] = low < high ? low : info->low[axis];
+        f->high[axis] = low < high ? high : info->high[axis];
+    }
+}
+
 static void plan_slices(figure *f)
 {
     static const int planes[3][3] = {{0, 2, 1}, {1, 2, 0}, {0, 1, 2}}; /* Across, up, normal. */
-    const lf_scene_info *info = lf_scene_describe(f->output->scene);
-    double brightest[3], longest = 0;
+    double brightest[3];
     const double *point = f->source.met.in_tissue ? f->source.entry : brightest;
     if (point == brightest) slice_brightest_point(f->output, brightest);
-    for (int axis = 0; axis < 3; axis++)
-        longest = fmax(longest, info->high[axis] - info->low[axis]);
 
-    int flat = flat_axis(info);
+    int flat = flat_axis(lf_scene_describe(f->output->scene));
     for (int i = 0; i < 3; i++) {
         if (flat >= 0 && planes[i][2] != flat) continue;
         slice *s = &f->slices[f->slice_count++];
         *s = (slice){.axis = {planes[i][0], planes[i][1]}, .normal = planes[i][2]};
         s->depth = point[s->normal];
         for (int d = 0; d < 2; d++) {
-            double low = info->low[s->axis[d]], high = info->high[s->axis[d]];
+            int axis = s->axis[d];
             /* Depth runs downwards, so that a beam comes from above. */
-            bool reversed = d == 1 && f->source.direction[s->axis[1]] < 0.5;
-            s->from[d] = reversed ? high : low;
-            s->to[d] = reversed ? low : high;
-            s->size[d] = (int)lrint(fmax(LONG_SIDE * (high - low) / longest, SHORT_SIDE));
+            bool reversed = d == 1 && f->source.direction[axis] < 0.5;
+            s->from[d] = reversed ? f->high[axis] : f->low[axis];
+            s->to[d] = reversed ? f->low[axis] : f->high[axis];
         }
+    }
+}
+
+/* Width over height: the true one, unless that would leave a mere strip. */
+static double aspect(const slice *s)
+{
+    double ratio = fabs((s->to[0] - s->from[0]) / (s->to[1] - s->from[1]));
+    return ratio > 5 ? 2 : ratio < 0.35 ? 0.5 : ratio;
+}
+
+static void size_slices(figure *f)
+{
+    double total = 0;
+    for (int i = 0; i < f->slice_count; i++)
+        total += aspect(&f->slices[i]);
+    int height = (int)fmin(fmax(PANELS_WIDTH / total, LEAST_HEIGHT), MOST_HEIGHT);
+    for (slice *s = f->slices; s < f->slices + f->slice_count; s++) {
+        s->size[0] = (int)lrint(height * aspect(s));
+        s->size[1] = height;
     }
 }
 
@@ -137,7 +173,7 @@ static void draw_field(figure *f, const slice *s, int left, int top)
             if (!pixel->label != !beside->label || !pixel->label != !above->label)
                 paint = black;
             else if (differ(pixel, beside) || differ(pixel, above))
-                paint = colour_mix(paint, share > 0.7 ? black : white, 0.65);
+                paint = colour_mix(paint, outline, 0.85);
             canvas_blend(&f->canvas, left + x, top + y, paint, 1);
         }
     }
@@ -175,7 +211,7 @@ static void draw_axis(figure *f, const slice *s, int direction, int left, int to
     char text[32];
     for (int i = 0;; i++) {
         double mm = (ceil(low / step - 1e-4) + i) * step;
-        if (mm > high + 1e-4 * step || i > LONG_SIDE) break;
+        if (mm > high + 1e-4 * step || i > MOST_TICKS) break;
         int at = (int)lrint(to_pixels(s, direction, mm / unit));
         snprintf(text, sizeof text, "%.10g", mm);
         if (direction == 0) {
@@ -200,7 +236,7 @@ static void draw_source(figure *f, const slice *s, int left, int top)
 {
     const source_site *source = &f->source;
     if (!source->met.in_tissue || !source->directed) return;
-    if (fabs(source->direction[s->normal]) > 0.8) return;
+    if (fabs(source->direction[s->normal]) > 0.75) return;
     double tip[2], way[2];
     for (int d = 0; d < 2; d++) {
         double entry = source->entry[s->axis[d]], at = to_pixels(s, d, entry);
@@ -224,9 +260,10 @@ static void draw_panel(figure *f, const slice *s, int left, int top)
     draw_source(f, s, left, top);
 
     /* Rounding hides the nudge that took the source's point into the tissue. */
-    const lf_scene_info *info = lf_scene_describe(f->output->scene);
-    double unit = f->output->job->scene.unit_mm;
-    double grain = pow(10, ceil(log10(unit * (info->high[s->normal] - info->low[s->normal]))) - 4);
+    double unit = f->output->job->scene.unit_mm, longest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        longest = fmax(longest, unit * (f->high[axis] - f->low[axis]));
+    double grain = pow(10, ceil(log10(longest)) - 4);
     char title[48];
     snprintf(title, sizeof title, "%c = %.10g mm", "xyz"[s->normal],
              round(s->depth * unit / grain) * grain + 0.0);
@@ -268,11 +305,9 @@ static void draw_bar(figure *f, int left, int top, int height)
 
 static lf_status draw(figure *f, lf_error *err)
 {
-    int width = BAR_GAP + BAR_WIDTH + BAR_MARGIN, height = BAR_LEAST_HEIGHT;
-    for (const slice *s = f->slices; s < f->slices + f->slice_count; s++) {
+    int width = BAR_GAP + BAR_WIDTH + BAR_MARGIN, height = f->slices[0].size[1];
+    for (const slice *s = f->slices; s < f->slices + f->slice_count; s++)
         width += LEFT_MARGIN + s->size[0] + PANEL_GAP;
-        if (s->size[1] > height) height = s->size[1];
-    }
     lf_status status = canvas_create(&f->canvas, width, TOP_MARGIN + height + BOTTOM_MARGIN, err);
     if (status) return status;
     int left = 0;
@@ -291,7 +326,9 @@ lf_status picture_write(FILE *stream, photon_output *output, lf_error *err)
     figure f = {.output = output,
                 .source = source_site_find(output->scene, &job->scene.source),
                 .factor = rate ? job->scene.gate_width_s : 1};
+    choose_box(&f);
     plan_slices(&f);
+    size_slices(&f);
     lf_status status = LF_OK;
     for (int i = 0; !status && i < f.slice_count; i++)
         status = slice_sample(&f.slices[i], output, err);

@@ -10,7 +10,7 @@ typedef struct slice_pixel {
     float mua, mus;
 } slice_pixel;
 
-/* It spans the scene's box. Arrays of two are for the horizontal, then the vertical. */
+/* Arrays of two are for the horizontal, then the vertical. */
 typedef struct slice {
     int axis[2], normal;
     double depth;          /* The plane's place along `normal`, in scene units. */
