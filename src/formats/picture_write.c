@@ -22,7 +22,7 @@ enum {
     BAR_MARGIN = 160,
     RULE = 2,
     TICK = 9,
-    TICK_SPACING = 80,
+    TICK_SPACING = 80, /* The least, across. Labels lie closer above one another. */
     ARROW = 44,
     SMALL_TEXT = 24,
     LARGE_TEXT = 27,
@@ -30,7 +30,6 @@ enum {
 enum { MOST_DECADES = 8, BINS_PER_DECADE = 10 };
 
 static const colour black = {0, 0, 0}, white = {255, 255, 255}, marker = {0, 170, 200};
-static const colour outline = {150, 200, 215}; /* Stands out from both ends of the ramp. */
 
 typedef struct figure {
     const photon_output *output;
@@ -160,21 +159,29 @@ static bool differ(const slice_pixel *a, const slice_pixel *b)
            fmaxf(a->mus, b->mus) > jump * fminf(a->mus, b->mus);
 }
 
+/* Outlines are light with a dark edge, to stand out anywhere on the ramp. */
+static colour outlined(const slice *s, int x, int y, colour paint)
+{
+    int width = s->size[0];
+    const slice_pixel *pixel = &s->pixels[y * width + x];
+    const slice_pixel *left = x ? pixel - 1 : pixel, *above = y ? pixel - width : pixel;
+    const slice_pixel *right = x + 1 < width ? pixel + 1 : pixel;
+    const slice_pixel *below = y + 1 < s->size[1] ? pixel + width : pixel;
+    if (!pixel->label != !left->label || !pixel->label != !above->label) return black;
+    if (!pixel->label) return white;
+    if (differ(pixel, left) || differ(pixel, above)) return colour_mix(paint, white, 0.7);
+    if (differ(pixel, right) || differ(pixel, below)) return colour_mix(paint, black, 0.55);
+    return paint;
+}
+
 static void draw_field(figure *f, const slice *s, int left, int top)
 {
     for (int y = 0; y < s->size[1]; y++) {
         for (int x = 0; x < s->size[0]; x++) {
-            const slice_pixel *pixel = &s->pixels[y * s->size[0] + x];
-            const slice_pixel *beside = x ? pixel - 1 : pixel;
-            const slice_pixel *above = y ? pixel - s->size[0] : pixel;
-            double level = pixel->value > 0 ? log10(pixel->value * f->factor) : f->bottom;
-            double share = (level - f->bottom) / (f->top - f->bottom);
-            colour paint = pixel->label ? ramp(share) : white;
-            if (!pixel->label != !beside->label || !pixel->label != !above->label)
-                paint = black;
-            else if (differ(pixel, beside) || differ(pixel, above))
-                paint = colour_mix(paint, outline, 0.85);
-            canvas_blend(&f->canvas, left + x, top + y, paint, 1);
+            float value = s->pixels[y * s->size[0] + x].value;
+            double level = value > 0 ? log10(value * f->factor) : f->bottom;
+            colour paint = ramp((level - f->bottom) / (f->top - f->bottom));
+            canvas_blend(&f->canvas, left + x, top + y, outlined(s, x, y, paint), 1);
         }
     }
 }
@@ -206,7 +213,8 @@ static void draw_axis(figure *f, const slice *s, int direction, int left, int to
     double unit = f->output->job->scene.unit_mm;
     double low = unit * fmin(s->from[direction], s->to[direction]);
     double high = unit * fmax(s->from[direction], s->to[direction]);
-    double step = round_step((high - low) * fmin((double)TICK_SPACING / s->size[direction], 0.25));
+    double spacing = direction == 0 ? TICK_SPACING : 0.7 * TICK_SPACING;
+    double step = round_step((high - low) * fmin(spacing / s->size[direction], 0.4));
     int bottom = top + s->size[1];
     char text[32];
     for (int i = 0;; i++) {
