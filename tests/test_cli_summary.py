@@ -94,6 +94,10 @@ def test_the_report_holds_the_summary_and_times(tmp_path):
     assert 0 < times["device"] < times["total"] > sum(times[step] for step in in_turn)
 
 
+def test_a_report_on_standard_output_is_alone_there(tmp_path):
+    assert json.loads(photon(tmp_path, clear_volume(), "--report", "/dev/fd/1"))["seed"] == 7
+
+
 def test_a_log_takes_the_place_of_standard_output(tmp_path):
     assert photon(tmp_path, clear_volume(), "-l") == ""
     assert "absorbed: 45.1" in (tmp_path / "out.log").read_text()

@@ -81,6 +81,12 @@ static lf_status simulate(photon_run *run, lf_error *err)
     return status;
 }
 
+/* A report on standard output stays valid JSON only if it is alone there. */
+static bool wants_summary(const photon_job *job)
+{
+    return !job->log_path && !(job->report_path && file_is_same(job->report_path, "/dev/stdout"));
+}
+
 static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
 {
     interrupt_install();
@@ -88,7 +94,7 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
     if (!status && !run->job.dump_mask) status = simulate(run, err);
     run->times.write_start = system_now_ms();
     if (!status) status = output_set_write(&run->files, err);
-    if (!status && !run->job.log_path) photon_print_summary(stdout, run);
+    if (!status && wants_summary(&run->job)) photon_print_summary(stdout, run);
 
     output_set_free(&run->files);
     lf_result_free(run->result);
