@@ -12,7 +12,8 @@ export LIGHTFAST_CACHE=$root/build/cache/lightfast POCL_CACHE_DIR=$root/build/ca
 mkdir -p "$LIGHTFAST_CACHE" "$POCL_CACHE_DIR"
 
 # Tests ask for more memory than there is, and CUDA maps the range that ASan would guard.
-export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0
+# cmocka may not take over the report of a crash.
+export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:handle_segv=2
 export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.supp:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
 

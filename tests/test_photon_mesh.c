@@ -128,13 +128,15 @@ TEST(slivers_keep_rays_straight)
     }
 }
 
-/* An even beam straight down a cube of 4 units: what is absorbed shows every hole and overlap. */
+/* An even beam straight down a cube of 4 units: what is absorbed shows every hole and overlap.
+ * It keeps a hair from the sides, where rounding may put a ray in or out. */
 static world *flooded(const tets *mesh, vec corner, lf_basis basis)
 {
+    const double hair = 2e-5, side = 4 - 2 * hair;
     world *w = in_mesh(mesh, 4, ink);
     w->def.source = (lf_source){
-        .type = LF_SOURCE_PLANAR, .weight = 1, .param1 = {4, 0, 0}, .param2 = {0, 4, 0}};
-    aim(w, along(corner, tilted(0), -1), tilted(0));
+        .type = LF_SOURCE_PLANAR, .weight = 1, .param1 = {side, 0, 0}, .param2 = {0, side, 0}};
+    aim(w, along(corner, (vec){hair, hair, -1}, 1), tilted(0));
     w->def.mesh.basis = basis;
     return w;
 }
@@ -144,9 +146,9 @@ static void check_whole_cube(const tets *mesh, vec corner, size_t repaired)
     world *w = flooded(mesh, corner, LF_BASIS_GRID);
     const lf_result *r = simulate(w, photons(1e5));
     assert_int_equal(w->info.repaired_elements, repaired);
-    check_close(r->energy.missed, 0, 1e-4, "missed");
+    check_close(r->energy.missed, 0, 0, "missed");
     for (int z = 0; z < 4; z++)
-        check_close(layer_sum(w, r, z, z + 1, 0), absorbed_between(ink.mua, z, z + 1), 1e-5,
+        check_close(layer_sum(w, r, z, z + 1, 0), absorbed_between(ink.mua, z, z + 1), 5e-7,
                     "layer %d", z);
     check_share(box_sum(w, r, (vec){0}, (vec){1, 2, 4}, 0) / r->energy.absorbed, 0.125, r->photons,
                 "an eighth of the beam");

@@ -1,8 +1,6 @@
 /* One scene and one seed give one result, to the last bit. */
 #include "support/results.h"
 
-#include <string.h>
-
 /* Uses every feature that draws a random number or rounds a sum. */
 static world *busy_world(geometry kind)
 {
@@ -20,11 +18,6 @@ static uint64_t some_photons(void)
     return recorded_photons(1e5) | 1;
 }
 
-static void need_the_cpu(void)
-{
-    if (strcmp(lf_device_describe(test_device())->id, "cpu") != 0) skip();
-}
-
 SCENARIO(a_seed_repeats_and_another_differs)
 {
     const lf_result *first = simulate(busy_world(kind), some_photons());
@@ -39,7 +32,7 @@ SCENARIO(a_seed_repeats_and_another_differs)
 
 SCENARIO(threads_change_nothing)
 {
-    need_the_cpu();
+    if (!on_native_cpu()) skip();
     static const unsigned counts[] = {1, 2, 7, 16};
     for (lf_basis basis = LF_BASIS_GRID; basis <= (kind == MESH ? LF_BASIS_NODES : 0); basis++) {
         const lf_result *results[LENGTH(counts)];
@@ -56,7 +49,7 @@ SCENARIO(threads_change_nothing)
 
 TEST(threads_do_not_move_an_early_stop)
 {
-    need_the_cpu();
+    if (!on_native_cpu()) skip();
     const lf_result *results[2];
     for (int i = 0; i < 2; i++) {
         world *w = busy_world(VOXELS);
@@ -70,7 +63,7 @@ TEST(threads_do_not_move_an_early_stop)
 
 SCENARIO(vector_width_changes_nothing)
 {
-    need_the_cpu();
+    if (!on_native_cpu()) skip();
     static const char *const widths[] = {"baseline", "avx2", "avx512"};
     const lf_result *expected = simulate(busy_world(kind), some_photons());
     for (size_t i = 0; i < LENGTH(widths); i++) {

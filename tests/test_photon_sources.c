@@ -418,7 +418,8 @@ TEST(every_wide_source_obeys_every_focus)
         {parallelogram(LF_SOURCE_PENCILARRAY, 4, 3), middle},
         {{.type = LF_SOURCE_SLIT, .param1 = {4, 4, 2}}, half_a},
     };
-    for (size_t c = 0; c < LENGTH(cases); c++) {
+    /* Elsewhere each pairing is a kernel to compile, from the text that the CPU checks here. */
+    for (size_t c = 0; c < (on_native_cpu() ? LENGTH(cases) : 1); c++) {
         lf_source source = cases[c].source;
         if (source.type == LF_SOURCE_PATTERN || source.type == LF_SOURCE_PATTERN3D) {
             source.pattern = pixels;

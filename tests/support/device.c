@@ -43,6 +43,11 @@ lf_device *test_device(void)
     return shared_device;
 }
 
+bool on_native_cpu(void)
+{
+    return strcmp(lf_device_describe(shared_device)->id, "cpu") == 0;
+}
+
 static void release_device(void *device)
 {
     lf_device_close(device);
@@ -59,12 +64,11 @@ lf_device *open_device(const char *name, unsigned threads)
 
 static uint64_t scaled(double on_cpu, double gpu_factor)
 {
-    const lf_device_info *info = lf_device_describe(shared_device);
     const char *scale = getenv("LIGHTFAST_TEST_SCALE");
     double factor = 1;
-    if (info->gpu)
+    if (lf_device_describe(shared_device)->gpu)
         factor = gpu_factor;
-    else if (SANITIZED || strcmp(info->id, "cpu") != 0)
+    else if (SANITIZED || !on_native_cpu())
         factor = 0.05;
     return (uint64_t)ceil(on_cpu * factor * (scale ? strtod(scale, NULL) : 1));
 }

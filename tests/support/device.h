@@ -19,6 +19,7 @@ int open_test_device(void **state);
 int close_test_device(void **state);
 
 lf_device *test_device(void);
+bool on_native_cpu(void);
 
 /* Opens another device, which is closed when the test ends. */
 lf_device *open_device(const char *name, unsigned threads);

@@ -1,5 +1,6 @@
 #include "support/world.h"
 
+#include <signal.h>
 #include <string.h>
 
 world *world_box(geometry kind, vec size, lf_medium medium)
@@ -162,6 +163,8 @@ static void release_result(void *result)
 
 lf_status try_run(world *w, const lf_scene_def *def, const lf_result **out, lf_error *err)
 {
+    /* cmocka's handler hangs if the fault is in another thread, which is where kernels run. */
+    signal(SIGSEGV, SIG_DFL);
     lf_scene *scene;
     lf_result *result = NULL;
     lf_status status = lf_scene_create(def, &scene, err);
