@@ -17,7 +17,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototy
                     -ffp-contract=off)
 include_directories(include src)
 if(LIGHTFAST_SANITIZE)
-    add_compile_options(-g -fsanitize=address,undefined -fno-sanitize-recover=all)
+    # With more optimisation or debugging data, the instrumented kernels take minutes to compile.
+    add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
     add_link_options(-fsanitize=address,undefined)
 endif()
 

@@ -102,9 +102,17 @@ TEST(the_error_may_be_null)
     assert_int_equal(try_run(w, &w->def, &r, NULL), LF_ERR_INPUT);
 }
 
+/* A run gives up only after millions of steps, which take minutes in an instrumented kernel. The
+ * host's part is still sanitized when the kernel runs on OpenCL. */
+static void skip_if_the_kernel_is_sanitized(void)
+{
+    if (SANITIZED && on_native_cpu()) skip();
+}
+
 /* So many photons that the run ends only if it gives up early. */
 SCENARIO(a_source_that_never_enters_fails)
 {
+    skip_if_the_kernel_is_sanitized();
     for (int wide = 0; wide < 2; wide++) {
         world *w = world_tissue(kind);
         w->def.source.param1[0] = wide;
@@ -130,6 +138,7 @@ TEST(a_pattern_of_zeros_fails)
 /* Total reflection holds this beam for ever, and the gate was given in ns by mistake. */
 SCENARIO(a_trapped_photon_fails)
 {
+    skip_if_the_kernel_is_sanitized();
     world *w = world_box(kind, (vec){4, 4, 4}, (lf_medium){0, 0, 0, 1.5f});
     aim(w, (vec){1.2, 2.3, 0.7}, (vec){1, 1.01, 1.02});
     w->def.gate_width_s = 5;

@@ -7,6 +7,12 @@
 
 #include <lightfast/device.h>
 
+#ifdef __SANITIZE_ADDRESS__
+enum { SANITIZED = 1 };
+#else
+enum { SANITIZED = 0 };
+#endif
+
 /* The body of main. $LIGHTFAST_TEST, a pattern such as "*mirror*", picks tests by name. */
 #define RUN_ON_DEVICE(tests) \
     (select_tests(), cmocka_run_group_tests(tests, open_test_device, close_test_device))
