@@ -25,6 +25,11 @@ function(lightfast_add_kernel target name file)
     add_custom_target(${name}_program DEPENDS ${stem}_cpu.c)
     target_sources(${target} PRIVATE ${stem}.c)
 
+    # None of these changes a result. Unswitching gives each phase a loop for each value of the
+    # constants that it tests, as folding them does on a GPU. The passes that are turned off would
+    # turn a phase's selects into a web of branches that vectorises badly or not at all.
+    set(gcc_flags --param=max-unswitch-insns=1000 -fno-thread-jumps -fno-tree-pre -fno-split-paths
+                  -fno-tree-sink -fno-var-tracking-assignments)
     set(levels baseline)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         list(APPEND levels avx2 avx512)
@@ -37,11 +42,9 @@ function(lightfast_add_kernel target name file)
         add_library(${object} OBJECT ${stem}_cpu.c)
         add_dependencies(${object} ${name}_program)
         target_compile_definitions(${object} PRIVATE CPU_ENTRY=${object})
-        # None of these changes a result. Unswitching gives each phase a loop for each value of
-        # the constants that it tests, as folding them does on a GPU.
         target_compile_options(${object} PRIVATE ${${level}_flags} -Wno-unused-parameter
             -fno-math-errno -fno-trapping-math
-            $<$<C_COMPILER_ID:GNU>:--param=max-unswitch-insns=1000>)
+            "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:${object}>)
     endforeach()
 endfunction()

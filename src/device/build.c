@@ -21,14 +21,14 @@ static lf_status fetch(lf_device *device, const char *text, loaded_kernel *entry
         free(binary.data);
         if (!status) return LF_OK;
     }
-    lf_status status = device->ops->compile(device, text, &binary, err);
+    lf_status status = device->ops->compile(device, text, entry->kernel.shape, &binary, err);
     if (!status) status = device->ops->load(device, binary, &entry->kernel, err);
     if (!status) cache_put(entry->key, binary.data, binary.size, CACHE_CAP_BYTES);
     free(binary.data);
     return status;
 }
 
-lf_status device_build(lf_device *device, const char *text, unsigned group_size,
+lf_status device_build(lf_device *device, const char *text, group_shape shape,
                        device_kernel *kernel, lf_error *err)
 {
     /* The version stands for the compiler's options. */
@@ -40,8 +40,7 @@ lf_status device_build(lf_device *device, const char *text, unsigned group_size,
     if (!entry) {
         entry = malloc(sizeof *entry);
         if (!entry) return FAIL(err, LF_ERR_MEMORY, "no memory for a kernel");
-        *entry =
-            (loaded_kernel){.next = device->loaded, .key = key, .kernel.group_size = group_size};
+        *entry = (loaded_kernel){.next = device->loaded, .key = key, .kernel.shape = shape};
         lf_status status = fetch(device, text, entry, err);
         if (status) {
             free(entry);

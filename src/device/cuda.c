@@ -146,7 +146,7 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     device->driver = g;
     device->max_group_size = (unsigned)attribute(g->device, MAX_THREADS_PER_BLOCK);
     device->group_memory_bytes = (size_t)attribute(g->device, MAX_SHARED_MEMORY_PER_BLOCK);
-    device->threads_per_unit = 1024;
+
     return LF_OK;
 }
 
@@ -189,8 +189,10 @@ static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t b
     return check(cuda.cuMemcpyDtoH_v2(to, handle, bytes), "copy from the GPU", err);
 }
 
-static lf_status compile(lf_device *device, const char *text, device_binary *binary, lf_error *err)
+static lf_status compile(lf_device *device, const char *text, group_shape shape,
+                         device_binary *binary, lf_error *err)
 {
+    (void)shape; /* The text states it. */
     const gpu *g = device->driver;
     return nvrtc_compile(&g->compiler, g->architecture, text, binary, err);
 }
@@ -210,7 +212,7 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
     int resident = 0, result = cuda.cuModuleGetFunction(&kernel->function, kernel->module, "entry");
     if (!result)
         result = cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel->function,
-                                                                  (int)kernel->group_size, 0);
+                                                                  (int)kernel->shape.size, 0);
     kernel->groups = (resident ? (unsigned)resident : 1) * device->info.units;
     if (result) unload(device, kernel);
     return check(result, "find the kernel", err);
@@ -220,7 +222,7 @@ static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned
                         const device_arguments *arguments, lf_error *err)
 {
     make_current(device);
-    int result = cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->group_size, 1, 1, 0,
+    int result = cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->shape.size, 1, 1, 0,
                                      NULL, arguments->values, NULL);
     return check(result ? result : cuda.cuCtxSynchronize(), "run the kernel", err);
 }

@@ -23,10 +23,15 @@ typedef struct device_arguments {
 
 typedef void cpu_entry(const void *const *arguments, unsigned thread, unsigned threads);
 
+typedef struct group_shape {
+    unsigned size;
+    unsigned per_unit; /* How many should be resident at once, which limits their registers. */
+} group_shape;
+
 typedef struct device_kernel {
     void *module, *function;
     cpu_entry *native;
-    unsigned group_size;
+    group_shape shape;
     unsigned groups; /* As many as the device runs at once. */
 } device_kernel;
 
@@ -50,7 +55,8 @@ typedef struct device_ops {
     lf_status (*read)(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err);
 
     /* The CPU has none of these three: its kernels are built in. A kernel is called `entry`. */
-    lf_status (*compile)(lf_device *device, const char *text, device_binary *binary, lf_error *err);
+    lf_status (*compile)(lf_device *device, const char *text, group_shape shape,
+                         device_binary *binary, lf_error *err);
     lf_status (*load)(lf_device *device, device_binary binary, device_kernel *kernel,
                       lf_error *err);
     void (*unload)(lf_device *device, device_kernel *kernel);
@@ -67,7 +73,7 @@ struct lf_device {
     lf_error note;
     simd_level simd;
     unsigned max_group_size;
-    unsigned threads_per_unit; /* That our kernels, with their 64 registers, keep resident. */
+
     size_t group_memory_bytes;
     void *driver;                 /* The back end's own. */
     struct loaded_kernel *loaded; /* Kept until the device closes. */
@@ -83,7 +89,7 @@ lf_status device_share(lf_device *device, const void *data, size_t bytes, device
 void device_release(lf_device *device, device_buffer *buffer);
 
 /* The kernel for `text`: from memory, from the cache on disk, or from the compiler. */
-lf_status device_build(lf_device *device, const char *text, unsigned group_size,
+lf_status device_build(lf_device *device, const char *text, group_shape shape,
                        device_kernel *kernel, lf_error *err);
 void device_unload_all(lf_device *device);
 

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de };
+enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de, NVIDIA_REGISTERS = 65536 };
 
 /* clang-format off */
 #define DRIVER_FUNCTIONS(F) \
@@ -134,8 +134,7 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     cl_ulong group_memory = 0;
     QUERY(s->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size);
     QUERY(s->device, CL_DEVICE_LOCAL_MEM_SIZE, group_memory);
-    /* OpenCL 1.2 cannot say how many threads stay resident. Too many only queue up. */
-    device->threads_per_unit = device->info.gpu ? 1024 : 128;
+
     device->max_group_size = device->info.gpu ? (unsigned)group_size : 32;
     device->group_memory_bytes = group_memory;
     return LF_OK;
@@ -180,11 +179,14 @@ static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t b
         "copy from the device", err);
 }
 
-static lf_status build(const session *s, cl_program program, lf_error *err)
+static lf_status build(const session *s, cl_program program, group_shape shape, lf_error *err)
 {
     char options[96];
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -cl-denorms-are-zero -w%s",
-             is_nvidia(s->device) ? " -cl-nv-maxrregcount=64" : "");
+    int length = snprintf(options, sizeof options, "-cl-std=CL1.2 -cl-denorms-are-zero -w");
+    unsigned registers = NVIDIA_REGISTERS / (shape.size * shape.per_unit) / 8 * 8;
+    if (is_nvidia(s->device) && registers < 256)
+        snprintf(options + length, sizeof options - (size_t)length, " -cl-nv-maxrregcount=%u",
+                 registers);
     cl_int result = cl.clBuildProgram(program, 1, &s->device, options, NULL, NULL);
     if (result == CL_SUCCESS) return LF_OK;
     size_t size = 0;
@@ -207,14 +209,15 @@ static lf_status take_binary(cl_program program, device_binary *binary, lf_error
     return check(result, "hand over the compiled kernel", err);
 }
 
-static lf_status compile(lf_device *device, const char *text, device_binary *binary, lf_error *err)
+static lf_status compile(lf_device *device, const char *text, group_shape shape,
+                         device_binary *binary, lf_error *err)
 {
     const session *s = device->driver;
     cl_int result;
     *binary = (device_binary){0};
     cl_program program = cl.clCreateProgramWithSource(s->context, 1, &text, NULL, &result);
     if (result) return check(result, "take the kernel's text", err);
-    lf_status status = build(s, program, err);
+    lf_status status = build(s, program, shape, err);
     if (!status) status = take_binary(program, binary, err);
     cl.clReleaseProgram(program);
     return status;
@@ -228,13 +231,14 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
     kernel->module =
         cl.clCreateProgramWithBinary(s->context, 1, &s->device, &binary.size, &data, NULL, &result);
     if (result) return check(result, "load the kernel", err);
-    lf_status status = build(s, kernel->module, err);
+    lf_status status = build(s, kernel->module, kernel->shape, err);
     if (!status) {
         kernel->function = cl.clCreateKernel(kernel->module, "entry", &result);
         status = check(result, "find the kernel", err);
     }
     if (status) cl.clReleaseProgram(kernel->module);
-    kernel->groups = device->info.units * (device->threads_per_unit / kernel->group_size);
+    /* OpenCL 1.2 cannot say how many groups stay resident. Too many only queue up. */
+    kernel->groups = device->info.units * kernel->shape.per_unit;
     return status;
 }
 
@@ -251,7 +255,7 @@ static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned
     cl_int result = CL_SUCCESS;
     for (unsigned i = 0; !result && i < arguments->count; i++)
         result = cl.clSetKernelArg(kernel->function, i, arguments->sizes[i], arguments->values[i]);
-    size_t local = kernel->group_size, global = local * groups;
+    size_t local = kernel->shape.size, global = local * groups;
     if (!result)
         result = cl.clEnqueueNDRangeKernel(queue_of(device), kernel->function, 1, NULL, &global,
                                            &local, 0, NULL, NULL);

@@ -49,7 +49,7 @@ double field_normalizer(const lf_scene *scene, const lf_run_params *params, doub
 
 static group_shape resolve_groups(const lf_device *device)
 {
-    return (group_shape){device->max_group_size < 256 ? device->max_group_size : 256, 1};
+    return (group_shape){device->max_group_size < 256 ? device->max_group_size : 256, 4};
 }
 
 lf_status field_resolve(lf_device *device, const lf_scene *scene, const lf_run_params *params,

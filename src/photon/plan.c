@@ -43,18 +43,20 @@ static schedule choose_schedule(const lf_scene *scene)
 {
     double share = scattering_share(scene);
     schedule s = {.scatters = 1, .crossings = 1};
-    if (scene->info.basis != LF_BASIS_NODES) s.scatters += (share > 0.7) + (share > 0.85);
+    if (scene->info.basis != LF_BASIS_NODES)
+        s.scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
     s.crossings += (share < 0.25) + (share < 0.15);
-    s.rounds = 16 / (s.scatters + s.crossings);
+    s.rounds = s.scatters + s.crossings > 2 ? 8 : 12;
     return s;
 }
 
-static group_shape choose_groups(const lf_device *device)
+/* A GPU's unit has about 65536 registers, and a thread needs 64 in voxels and 96 in a mesh. */
+static group_shape choose_groups(const lf_device *device, const lf_scene *scene)
 {
-    unsigned size = 512;
-    while (device->kind != DEVICE_CPU && size > device->max_group_size)
-        size /= 2;
-    return (group_shape){size, device->threads_per_unit / size};
+    unsigned resident = !device->info.gpu ? 128 : scene->is_mesh ? 640 : 1024;
+    unsigned size = resident;
+    if (device->kind != DEVICE_CPU && size > device->max_group_size) size = device->max_group_size;
+    return (group_shape){size, resident / size};
 }
 
 static lf_status apply_pins(const char *text, run_plan *plan, lf_error *err)
@@ -67,7 +69,7 @@ static lf_status apply_pins(const char *text, run_plan *plan, lf_error *err)
         {"rounds", (unsigned *)&plan->schedule.rounds, 1, 256, false},
         {"scatters", (unsigned *)&plan->schedule.scatters, 1, 16, false},
         {"crossings", (unsigned *)&plan->schedule.crossings, 1, 16, false},
-        {"group", &plan->groups.size, 32, 1024, true},
+        {"group", &plan->groups.size, 32, 1024, false},
         {"resident", &plan->groups.per_unit, 1, 32, false},
         {"copies", &plan->tally.copies, 1, 4096, false},
         {"window", &plan->tally.window_slots, 0, 4096, true},
@@ -96,8 +98,10 @@ static lf_status apply_pins(const char *text, run_plan *plan, lf_error *err)
 lf_status plan_run(const lf_device *device, const lf_scene *scene, run_plan *plan, lf_error *err)
 {
     size_t cells = (size_t)scene->world.time.cells * scene->def.gate_count;
-    *plan = (run_plan){.schedule = choose_schedule(scene), .groups = choose_groups(device)};
-    plan->tally = tally_choose(device, cells, plan->groups, true);
+    *plan = (run_plan){.schedule = choose_schedule(scene), .groups = choose_groups(device, scene)};
+    /* Where steps are mostly scatterings, adds are too few to collide. */
+    bool focused = scene->source.shape == SHAPE_POINT && plan->schedule.scatters == 1;
+    plan->tally = tally_choose(device, cells, plan->groups, focused);
     const char *pins = getenv("LIGHTFAST_PIN");
     return pins ? apply_pins(pins, plan, err) : LF_OK;
 }

@@ -7,7 +7,11 @@
 
 static double weight_of(const __int128 *sums, int total)
 {
-    return ldexp((double)sums[total], -TOTAL_BITS);
+    __int128 sum = sums[total];
+    if (total == TOTAL_LAUNCHED || total == TOTAL_LAUNCHED_SQUARED)
+        sum += sums[TOTAL_PHOTONS] << TOTAL_BITS;
+    if (total == TOTAL_ABSORBED_BY_LAUNCHED) sum += sums[TOTAL_ABSORBED];
+    return ldexp((double)sum, -TOTAL_BITS);
 }
 
 launch_totals totals_launched(const __int128 *sums)

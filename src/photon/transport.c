@@ -60,21 +60,19 @@ void transport_begin(launch *l, lf_device *device, const lf_scene *scene,
 
 static void give_volume(launch *l, const volume_tables *t)
 {
-    static const char *const names[] = {"labels8", "labels16", "coefficients", "coefficients",
-                                        "media"};
-    size_t item = t->storage == STORAGE_DECAY_PATH ? sizeof(float) : t->cell_bytes;
-    launch_table(l, names[t->storage], t->cells, t->cell_count * t->cell_bytes / item, item);
+    static const char *const names[] = {"labels8", "labels16", "decays", "decay_paths", "media"};
+    launch_table(l, names[t->storage], t->cells, t->cell_count, t->cell_bytes);
 }
 
 static void give_mesh(launch *l, const mesh_tables *t)
 {
     size_t faces = 4 * t->element_count;
     launch_table(l, "planes", t->planes, faces, sizeof t->planes[0][0]);
-    launch_table(l, "links", t->links, faces, sizeof t->links[0][0]);
+    launch_table(l, "links", t->links, t->element_count, sizeof *t->links);
     launch_table(l, "labels16", t->labels, t->element_count, sizeof *t->labels);
     launch_table(l, "boxes", t->boxes, t->box_count, sizeof *t->boxes);
     launch_table(l, "leaves", t->leaf_elements, t->leaf_element_count, sizeof *t->leaf_elements);
-    launch_table(l, "corners", t->corners, faces, sizeof t->corners[0][0]);
+    launch_table(l, "corners", t->corners, t->element_count, sizeof *t->corners);
     launch_table(l, "slopes", t->slopes, t->element_count, sizeof *t->slopes);
 }
 

@@ -2,6 +2,7 @@
 #ifndef PLACE_GENERATE_H
 #define PLACE_GENERATE_H
 
+#include "device/device.h"
 #include "place/signature.h"
 
 /* The hand-written text that goes round a kernel. */
@@ -10,11 +11,6 @@ typedef struct kernel_frame {
     const char *head;    /* Before the kernel's first function: the language. */
     const char *entry;   /* Last: the loop over items. */
 } kernel_frame;
-
-typedef struct group_shape {
-    unsigned size;
-    unsigned per_unit; /* How many should be resident at once, which limits their registers. */
-} group_shape;
 
 /* Free the result, which is NULL if memory ran out. */
 char *generate_program(const char *text, const signature *sig, const kernel_frame *frame,

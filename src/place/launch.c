@@ -91,7 +91,7 @@ lf_status launch_build(launch *l, group_shape groups)
     }
     char *text =
         launch_program(l, device->kind == DEVICE_CUDA ? &cuda_frame : &opencl_frame, groups);
-    l->status = text ? device_build(device, text, groups.size, &l->kernel, l->err)
+    l->status = text ? device_build(device, text, groups, &l->kernel, l->err)
                      : FAIL(l->err, LF_ERR_MEMORY, "no memory for a kernel's text");
     free(text);
     l->groups = l->kernel.groups;

@@ -5,10 +5,11 @@
 #include <stdio.h>
 
 enum {
-    PRIVATE_BUDGET = 384 << 20, /* For the CPU's copies beyond the first. */
-    GPU_CACHE_BUDGET = 8 << 20, /* The copies' main planes should stay in a GPU's L2 cache. */
-    MOST_GPU_COPIES = 8,
+    PRIVATE_BUDGET = 384 << 20,  /* For the CPU's copies beyond the first. */
+    GPU_CACHE_BUDGET = 16 << 20, /* The copies' main planes should stay in a GPU's L2 cache. */
+    MOST_GPU_COPIES = 16,
     SLOTS_PER_THREAD = 4,
+    MOST_WINDOW_SLOTS = 4096,
     LARGE_PAGE = 2 << 20,
 };
 
@@ -31,10 +32,13 @@ tally_placement tally_choose(const lf_device *device, size_t cells, group_shape 
     while (placement.copies < MOST_GPU_COPIES &&
            sizeof(int) * cells * placement.copies * 2 <= GPU_CACHE_BUDGET)
         placement.copies *= 2;
-    size_t slots = (size_t)SLOTS_PER_THREAD * groups.size;
-    while (slots * 2 * sizeof(int) >= device->group_memory_bytes)
+    size_t slots = MOST_WINDOW_SLOTS;
+    while (slots > (size_t)SLOTS_PER_THREAD * groups.size ||
+           slots * 2 * sizeof(int) >= device->group_memory_bytes)
         slots /= 2;
-    placement.window_slots = focused ? (unsigned)slots : 0;
+    /* Copies spread a hot spot at no cost, but the window takes a tenth more instructions. */
+    placement.window_slots =
+        focused && placement.copies < MOST_GPU_COPIES / 2 ? (unsigned)slots : 0;
     return placement;
 }
 
@@ -67,6 +71,8 @@ void tally_lend(launch *l, const char *name, exact_tally tally, const __int128 *
 {
     tally.shape.planes = EXACT_PLANES - !sums[SUM_TOP_CARRIES];
     launch_lend(l, name, tally.words, tally.shape);
+    /* Reading a page that was never written costs a fault, so let them be large ones. */
+    if (l->device->kind == DEVICE_CPU) pages_expect_dense(tally.words.handle, tally.words.bytes);
 }
 
 bool tally_checks(const __int128 *sums_added, const __int128 *sums_read)

@@ -16,9 +16,15 @@ typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
+typedef struct float2 {
+    float x, y;
+} float2;
 typedef struct float4 {
     float x, y, z, w;
 } float4;
+typedef struct uint4 {
+    uint x, y, z, w;
+} uint4;
 
 #define fused __builtin_fmaf
 #define absf __builtin_fabsf

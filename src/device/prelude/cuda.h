@@ -9,6 +9,8 @@
 #define GROUP blockIdx.x
 #define GROUPS gridDim.x
 #define group_barrier __syncthreads
+#define warp_gather __syncwarp
+#define warp_all(condition) __all_sync(0xffffffffu, condition)
 
 typedef unsigned char uchar;
 typedef unsigned short ushort;

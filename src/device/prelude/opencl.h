@@ -29,3 +29,21 @@
 #define log_two native_log2
 #define add_atomic atomic_add
 #define swap_if_equal atomic_cmpxchg
+
+/* NVIDIA's threads run apart after a branch until something gathers them. Others keep in step, so
+ * there a warp may as well be one thread. */
+#ifdef __NV_CL_C_VERSION
+#define warp_gather() asm volatile("bar.warp.sync 0xffffffff;")
+FUNCTION bool warp_all(bool condition)
+{
+    uint all;
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.all.pred p, p, 0xffffffff;"
+                 "selp.u32 %0, 1, 0, p;}"
+                 : "=r"(all)
+                 : "r"((uint)condition));
+    return all;
+}
+#else
+#define warp_gather()
+#define warp_all(condition) (condition)
+#endif

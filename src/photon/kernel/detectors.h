@@ -10,8 +10,7 @@ FUNCTION void ledger_open(CONTEXT, ulong number)
     if (!ARG(detects)) return;
     OWN(notes, RECORD_NUMBER) = (uint)number;
     OWN(notes, RECORD_NUMBER + 1) = (uint)(number >> 32);
-    for (uint i = 0; i < ledger_words(ctx); i++)
-        OWN(notes, SCRATCH_LEDGER + i) = 0;
+    KEEP_ROLLED for (uint i = 0; i < ledger_words(ctx); i++) OWN(notes, SCRATCH_LEDGER + i) = 0;
 }
 
 FUNCTION void ledger_add(CONTEXT, int row, uint label, float value)
@@ -35,7 +34,8 @@ FUNCTION void ledger_post(CONTEXT, photon *p)
 /* The number of the first detector that holds `at`, or 0. */
 FUNCTION int detector_at(CONTEXT, vec3 at)
 {
-    for (uint i = 0; i < (uint)LEN(detectors); i++) {
+    KEEP_ROLLED for (uint i = 0; i < (uint)LEN(detectors); i++)
+    {
         float4 d = AT(detectors, i); /* The centre and the squared radius. */
         vec3 offset = moved(at, vector(d.x, d.y, d.z), -1.0f);
         if (dot3(offset, offset) < d.w) return (int)i + 1;
@@ -61,6 +61,6 @@ FUNCTION void record(CONTEXT, photon *p, int detector, vec3 at, vec3 direction)
     words[RECORD_LAUNCH_WEIGHT] = float_bits(p->launch_weight);
     put_vector(words + RECORD_POSITION, at);
     put_vector(words + RECORD_DIRECTION, direction);
-    for (uint i = 0; i < ledger_words(ctx); i++)
-        words[RECORD_LEDGER + i] = OWN(notes, SCRATCH_LEDGER + i);
+    KEEP_ROLLED for (uint i = 0; i < ledger_words(ctx); i++) words[RECORD_LEDGER + i] =
+        OWN(notes, SCRATCH_LEDGER + i);
 }

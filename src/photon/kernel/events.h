@@ -3,9 +3,14 @@
 /* The stage of a photon that has just turned or changed its cell. */
 #define UNDER_WAY (IS_MESH ? AIMING : FLYING)
 
+FUNCTION long to_total(float weight)
+{
+    return (long)fused(weight, (float)(1l << TOTAL_BITS), with_sign(0.5f, weight));
+}
+
 FUNCTION void add_weight(CONTEXT, int total, float weight)
 {
-    SUM(total, (long)fused(weight, 0x1p32f, with_sign(0.5f, weight)));
+    SUM(total, to_total(weight));
 }
 
 /* Starts a new ray along `d` from a distance along the old one. */
@@ -166,11 +171,13 @@ FUNCTION void finish(CONTEXT, photon *p)
 {
     float launched = p->launch_weight, absorbed = p->absorbed * ARG(world).absorbed_gain * LN2;
     SUM(TOTAL_PHOTONS, 1);
-    add_weight(ctx, TOTAL_LAUNCHED, launched);
-    add_weight(ctx, TOTAL_LAUNCHED_SQUARED, launched * launched);
     add_weight(ctx, TOTAL_ABSORBED, absorbed);
     add_weight(ctx, TOTAL_ABSORBED_SQUARED, absorbed * absorbed);
-    add_weight(ctx, TOTAL_ABSORBED_BY_LAUNCHED, absorbed * launched);
+    if (launched != 1.0f) {
+        SUM(TOTAL_LAUNCHED, to_total(launched) - to_total(1.0f));
+        SUM(TOTAL_LAUNCHED_SQUARED, to_total(launched * launched) - to_total(1.0f));
+        SUM(TOTAL_ABSORBED_BY_LAUNCHED, to_total(absorbed * launched) - to_total(absorbed));
+    }
     if (p->stage != DROPPED)
         add_weight(ctx, p->stage == ESCAPED ? TOTAL_ESCAPED : TOTAL_TIMED_OUT, p->weight);
     p->stage = IDLE;
@@ -180,5 +187,7 @@ FUNCTION void settle(CONTEXT, photon *p)
 {
     if (p->stage == FAINT) play_roulette(ctx, p);
     if (p->stage == AT_INTERFACE) meet_interface(ctx, p);
+    if (p->stage == CROSSED) geometry_look(ctx, p);
+    if (p->stage == CHANGING || p->stage == FOUND) change_medium(ctx, p);
     if (p->stage >= ESCAPED) finish(ctx, p);
 }

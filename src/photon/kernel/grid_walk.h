@@ -28,9 +28,9 @@ FUNCTION vec3 grid_gaps(const photon *p, float at)
 /* Gaps to the walls ahead of a ray along `from` become those of a ray along `to`. */
 FUNCTION vec3 regapped(vec3 gaps, vec3 from, vec3 to, float step)
 {
-    return vector(is_negative(from.x * to.x) ? absf(step - gaps.x) : gaps.x,
-                  is_negative(from.y * to.y) ? absf(step - gaps.y) : gaps.y,
-                  is_negative(from.z * to.z) ? absf(step - gaps.z) : gaps.z);
+    return vector(is_negative(from.x * to.x) ? step - gaps.x : gaps.x,
+                  is_negative(from.y * to.y) ? step - gaps.y : gaps.y,
+                  is_negative(from.z * to.z) ? step - gaps.z : gaps.z);
 }
 
 /* Offsets from a cell's lowest corner are the gaps of a ray along this. */
@@ -43,9 +43,9 @@ FUNCTION void grid_aim(photon *p, vec3 gaps, vec3 d)
     p->pace_x = all * z * y;
     p->pace_y = all * z * x;
     p->pace_z = all * (x * y);
-    p->wall_x = gaps.x * p->pace_x;
-    p->wall_y = gaps.y * p->pace_y;
-    p->wall_z = gaps.z * p->pace_z;
+    p->wall_x = absf(gaps.x) * p->pace_x; /* Rounding may have made a gap negative. */
+    p->wall_y = absf(gaps.y) * p->pace_y;
+    p->wall_z = absf(gaps.z) * p->pace_z;
 }
 
 /* Starts a new ray along `d` from a distance along the old one. */
@@ -54,13 +54,23 @@ FUNCTION void grid_turn(photon *p, float at, vec3 d, float step)
     grid_aim(p, regapped(grid_gaps(p, at), heading(p), d, step), d);
 }
 
+/* One of the three is true. */
+typedef struct axis_flags {
+    bool x, y, z;
+} axis_flags;
+
+#define BY_AXIS(axis, for_x, for_y, for_z) ((axis).x ? (for_x) : (axis).y ? (for_y) : (for_z))
+
 /* Passes the wall at grid_wall(p), and returns its axis. */
-FUNCTION int grid_pass(photon *p, float wall, float step)
+FUNCTION axis_flags grid_pass(photon *p, float wall, float step)
 {
-    int axis = p->wall_x == wall ? 0 : p->wall_y == wall ? 1 : 2;
-    p->wall_x = axis == 0 ? fused(step, p->pace_x, wall) : p->wall_x;
-    p->wall_y = axis == 1 ? fused(step, p->pace_y, wall) : p->wall_y;
-    p->wall_z = axis == 2 ? fused(step, p->pace_z, wall) : p->wall_z;
+    axis_flags axis;
+    axis.x = p->wall_x == wall;
+    axis.y = !axis.x & (p->wall_y == wall);
+    axis.z = !axis.x & !axis.y;
+    p->wall_x = axis.x ? fused(step, p->pace_x, wall) : p->wall_x;
+    p->wall_y = axis.y ? fused(step, p->pace_y, wall) : p->wall_y;
+    p->wall_z = axis.z ? fused(step, p->pace_z, wall) : p->wall_z;
     return axis;
 }
 

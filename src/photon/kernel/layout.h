@@ -98,10 +98,11 @@ typedef struct schedule {
 enum {
     TOTAL_PHOTONS,
     TOTAL_MISSES, /* Draws from the source that did not enter. */
-    TOTAL_LAUNCHED,
-    TOTAL_LAUNCHED_SQUARED,
     TOTAL_ABSORBED,
     TOTAL_ABSORBED_SQUARED,
+    /* These three hold only their excess over what launch weights of 1 would give. */
+    TOTAL_LAUNCHED,
+    TOTAL_LAUNCHED_SQUARED,
     TOTAL_ABSORBED_BY_LAUNCHED,
     TOTAL_ESCAPED,
     TOTAL_TIMED_OUT,

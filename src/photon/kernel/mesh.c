@@ -10,14 +10,15 @@
 #define SHARES_OUT (ARG(basis) == BASIS_NODES)
 #define BOOKS_IN_PIECES true
 /* clang-format off */
-#define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true)
+#define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true) \
+    F(uint, link##f, true)
 #define GEOMETRY_FIELDS(F) \
     F(float, x, true) F(float, y, true) F(float, z, true) /* Where the ray starts. */ \
     F(uint, element, true) \
     PLANE_FIELDS(F, 0) PLANE_FIELDS(F, 1) PLANE_FIELDS(F, 2) PLANE_FIELDS(F, 3) \
     F(float, exit_at, true) F(int, face, true) F(uint, link, true) \
     F(int, stalls, true) /* Faces in a row that it crossed without moving. */ \
-    F(float, cell_x, WALKS_GRID) F(float, cell_y, WALKS_GRID) F(float, cell_z, WALKS_GRID) \
+    F(int, cell_x, WALKS_GRID) F(int, cell_y, WALKS_GRID) F(int, cell_z, WALKS_GRID) \
     /* For nodes: where the next booking is due, and the moments of the light not yet shared out. */ \
     F(float, due_at, SHARES_OUT) F(int, closing, false) F(float, light, SHARES_OUT) \
     F(float, light_x, SHARES_OUT) F(float, light_y, SHARES_OUT) F(float, light_z, SHARES_OUT)
@@ -67,14 +68,24 @@ FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
     set_origin(p, moved(origin(p), heading(p), at));
 }
 
-/* Rounding can take the ray a hair outside the grid, so its coordinates are clamped. */
+/* Rounding can take the ray a hair outside the grid. */
+FUNCTION uint within(int coordinate, uint size)
+{
+    int least = coordinate < (int)size - 1 ? coordinate : (int)size - 1;
+    return (uint)(least > 0 ? least : 0);
+}
+
+FUNCTION int sign_of(float x)
+{
+    return (int)float_bits(x) >> 31 | 1;
+}
+
 FUNCTION uint output_cell(CONTEXT, const photon *p)
 {
     if (!WALKS_GRID) return p->element;
     const grid *g = &ARG(world).grid;
-    vec3 cell =
-        clamped(vector(p->cell_x, p->cell_y, p->cell_z), moved(grid_size(g), DOWNHILL, 1.0f));
-    return cell_index(g, false, (uint)(int)cell.x, (uint)(int)cell.y, (uint)(int)cell.z);
+    return cell_index(g, false, within(p->cell_x, g->size_x), within(p->cell_y, g->size_y),
+                      within(p->cell_z, g->size_z));
 }
 
 FUNCTION void geometry_cross(CONTEXT, photon *p)
@@ -91,10 +102,10 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
         p->stalls = wall > p->entered_at ? 0 : p->stalls + 1;
         end_visit(ctx, p, wall);
     } else if (WALKS_GRID) {
-        int axis = grid_pass(p, wall, ARG(world).grid.step);
-        p->cell_x += axis == 0 ? with_sign(1.0f, p->dx) : 0.0f;
-        p->cell_y += axis == 1 ? with_sign(1.0f, p->dy) : 0.0f;
-        p->cell_z += axis == 2 ? with_sign(1.0f, p->dz) : 0.0f;
+        axis_flags axis = grid_pass(p, wall, ARG(world).grid.step);
+        p->cell_x += axis.x ? sign_of(p->dx) : 0;
+        p->cell_y += axis.y ? sign_of(p->dy) : 0;
+        p->cell_z += axis.z ? sign_of(p->dz) : 0;
     } else if (SHARES_OUT) {
         p->due_at = FAR;
     }
@@ -109,7 +120,7 @@ FUNCTION void geometry_look(CONTEXT, photon *p)
 {
     p->stage = p->stalls > MOST_STALLS ? SEARCHING : AIMING;
     if (p->stage == SEARCHING || p->face == NO_FACE) return;
-    p->link = AT(links, 4 * p->element + (uint)p->face);
+    p->link = link_ahead(p);
     uint kind = p->link >> LINK_SHIFT;
     if (kind == LINK_SAME)
         geometry_pass(ctx, p);
@@ -169,9 +180,9 @@ FUNCTION void start_ray(CONTEXT, photon *p, vec3 at)
     const grid *g = &ARG(world).grid;
     vec3 in_cells = scaled(moved(at, g->corner, -1.0f), 1.0f / g->step);
     vec3 cell = grid_start(p, g, in_cells, heading(p), g->step);
-    p->cell_x = cell.x;
-    p->cell_y = cell.y;
-    p->cell_z = cell.z;
+    p->cell_x = (int)cell.x;
+    p->cell_y = (int)cell.y;
+    p->cell_z = (int)cell.z;
 }
 
 FUNCTION void geometry_start(CONTEXT, photon *p, vec3 at)
@@ -201,7 +212,7 @@ FUNCTION void search(CONTEXT, photon *p)
     finding found = search_tree(ctx, at, step, stalled ? 0.0f : nudge, outside);
     if (!outside) {
         p->link = found.any ? link_to(found.element) : (uint)LINK_SURFACE << LINK_SHIFT;
-        p->stage = CHANGING;
+        p->stage = found.any ? FOUND : AT_INTERFACE;
         return;
     }
     p->stage = found.any ? ENTERING : MISSED;
@@ -216,6 +227,6 @@ FUNCTION void search(CONTEXT, photon *p)
 #define GEOMETRY_SEARCH APART(is_searching, search)
 #define GEOMETRY_AIM TOGETHER(is_aiming, aim)
 #define GEOMETRY_DEPOSIT \
-    if (SHARES_OUT) APART(is_closing, share_out)
+    if (SHARES_OUT) OF_THOSE(is_closing, share_out)
 
 #include "photon/kernel/transport.h"

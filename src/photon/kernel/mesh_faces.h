@@ -18,6 +18,17 @@ FUNCTION void set_origin(photon *p, vec3 at)
     p->z = at.z;
 }
 
+FUNCTION uint of_face(uint4 v, uint f)
+{
+    return f & 2 ? (f & 1 ? v.w : v.z) : (f & 1 ? v.y : v.x);
+}
+
+FUNCTION uint link_ahead(const photon *p)
+{
+    uint4 links = {p->link0, p->link1, p->link2, p->link3};
+    return of_face(links, (uint)p->face);
+}
+
 FUNCTION uint link_to(uint element)
 {
     return (uint)LINK_OTHER << LINK_SHIFT | (element & LINK_ELEMENT_MASK);
@@ -26,6 +37,11 @@ FUNCTION uint link_to(uint element)
 FUNCTION void take_element(CONTEXT, photon *p, uint element)
 {
     p->element = element;
+    uint4 links = AT(links, element);
+    p->link0 = links.x;
+    p->link1 = links.y;
+    p->link2 = links.z;
+    p->link3 = links.w;
 #define TAKE_PLANE(f)                                       \
     float4 plane##f = AT(planes, 4 * (ulong)element + (f)); \
     p->nx##f = plane##f.x;                                  \

@@ -27,8 +27,8 @@ FUNCTION void share_out(CONTEXT, photon *p)
         float share0 = HEIGHT(0) * slopes.x, share1 = HEIGHT(1) * slopes.y;
         float share2 = HEIGHT(2) * slopes.z, share3 = HEIGHT(3) * slopes.w;
         float each = inverse(share0 + share1 + share2 + share3);
-#define GIVE(f)                                             \
-    ADD(field, p->slot + AT(corners, 4 * p->element + (f)), \
+#define GIVE(f)                                               \
+    ADD(field, p->slot + of_face(AT(corners, p->element), f), \
         to_exact(p->light * (each * share##f), dither_bits(p)));
         EACH_FACE(GIVE)
     }

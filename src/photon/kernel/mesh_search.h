@@ -16,7 +16,8 @@ FUNCTION vec3 normal_of(float4 plane)
 FUNCTION bool element_holds(CONTEXT, uint element, vec3 at)
 {
     bool holds = true;
-    for (uint f = 0; f < 4; f++) {
+    KEEP_ROLLED for (uint f = 0; f < 4; f++)
+    {
         float4 plane = AT(planes, 4 * element + f);
         holds &= dot_plus(normal_of(plane), at, -plane.w) <= ARG(world).tolerance;
     }
@@ -27,8 +28,9 @@ FUNCTION bool element_holds(CONTEXT, uint element, vec3 at)
  * any element that the ray touches, gives the right normal to a ray that is aimed at a node. */
 FUNCTION void try_entry(CONTEXT, uint element, vec3 from, vec3 d, finding *best)
 {
-    for (uint f = 0; f < 4; f++) {
-        if (AT(links, 4 * element + f) >> LINK_SHIFT <= LINK_OTHER) continue;
+    KEEP_ROLLED for (uint f = 0; f < 4; f++)
+    {
+        if (of_face(AT(links, element), f) >> LINK_SHIFT <= LINK_OTHER) continue;
         float4 plane = AT(planes, 4 * element + f);
         float rate = dot3(normal_of(plane), d), height = dot_plus(normal_of(plane), from, -plane.w);
         if (rate > -1e-6f || height < -ARG(world).tolerance) continue;
@@ -53,7 +55,7 @@ FUNCTION finding search_tree(CONTEXT, vec3 from, vec3 d, float nudge, bool follo
 {
     /* Start near the mesh, where floats are as fine as its tolerance supposes. */
     vec3 paces = paces_of(d);
-    float skipped = hit_tree_box(ctx, AT(boxes, 0), from, paces).enter - 4.0f * nudge;
+    float skipped = 0.99999f * hit_tree_box(ctx, AT(boxes, 0), from, paces).enter - 4.0f * nudge;
     skipped = follow ? maxf(skipped, 0.0f) : 0.0f;
     from = moved(from, d, skipped);
 
@@ -64,7 +66,9 @@ FUNCTION finding search_tree(CONTEXT, vec3 from, vec3 d, float nudge, bool follo
         box_hit hit = hit_tree_box(ctx, box, from, paces);
         bool met = maxf(hit.enter, 0.0f) <= minf(hit.leave, maxf(best.distance, nudge));
         i = met ? i + 1 : box.skip;
-        for (uint k = 0; met && k < (box.leaf & LEAF_COUNT_MASK); k++) {
+        uint count = met ? box.leaf & LEAF_COUNT_MASK : 0;
+        KEEP_ROLLED for (uint k = 0; k < count; k++)
+        {
             uint element = AT(leaves, (box.leaf >> LEAF_SHIFT) + k);
             if (!AT(labels16, element)) continue;
             if (hit.enter <= nudge && skipped == 0.0f && element_holds(ctx, element, probe)) {

@@ -12,12 +12,13 @@ FUNCTION ulong scramble(ulong z)
 FUNCTION void seed_stream(photon *p, ulong seed, ulong number)
 {
     const ulong golden = 0x9e3779b97f4a7c15ul;
-    ulong a = scramble(scramble(seed + golden) + (number + 1) * golden);
+    ulong a = scramble(seed + (number + 1) * golden);
     ulong b = scramble(a + number + 1);
     p->r0 = (uint)a;
     p->r1 = (uint)(a >> 32);
     p->r2 = (uint)b;
     p->r3 = (uint)(b >> 32);
+    p->dither = p->r1 + p->r2;
 }
 
 FUNCTION uint draw_bits(photon *p)
@@ -43,6 +44,12 @@ FUNCTION float draw_uniform(photon *p)
     return draw_one_to_two(p) - 0x1.fffffep-1f;
 }
 
+/* Strictly between -1 and 1. */
+FUNCTION float draw_signed(photon *p)
+{
+    return bits_float(draw_bits(p) >> 9 | 0x40000000u) - 3.0f + 0x1p-23f;
+}
+
 /* From -1/2 to 1/2. */
 FUNCTION float draw_turns(photon *p)
 {
@@ -56,8 +63,10 @@ FUNCTION float draw_exponential(photon *p)
     return absf(log_two(u)) * LN2;
 }
 
-/* Bits for rounding a deposit. They take no draw, so no tally can change a path. */
-FUNCTION uint dither_bits(const photon *p)
+/* Bits for rounding a deposit. They have a generator of their own, so no tally can change a path.
+ */
+FUNCTION uint dither_bits(photon *p)
 {
-    return p->r1;
+    p->dither = p->dither * 0x915f77f5u + 1u;
+    return p->dither;
 }

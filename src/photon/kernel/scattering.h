@@ -1,11 +1,10 @@
 /* New directions: by scattering, and at a change of refractive index. */
 
-/* Cosine of a Henyey-Greenstein deflection, for |g| <= 1 and u strictly inside (0, 1).
+/* Cosine of a Henyey-Greenstein deflection, for |g| <= 1 and s uniform inside (-1, 1).
  * The usual inverse CDF divides by g, so it needs a branch at g = 0 and loses digits near it.
  * Here g has been cancelled out. */
-FUNCTION float hg_sample_cos(float g, float u)
+FUNCTION float hg_sample_cos(float g, float s)
 {
-    float s = fused(2.0f, u, -1.0f);
     float t = (s + g) * inverse(fused(g, s, 1.0f));
     return fused(0.5f * g, fused(-t, t, 1.0f), t);
 }

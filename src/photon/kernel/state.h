@@ -14,6 +14,7 @@ enum {
     ENTERING,
     /* The rest are settled once a turn. */
     FAINT,
+    FOUND, /* As CHANGING, after a search. */
     AT_INTERFACE,
     ESCAPED,
     TIMED_OUT,
@@ -26,6 +27,7 @@ enum {
 #define STATE_FIELDS(F) \
     F(int, stage, true) \
     F(uint, r0, true) F(uint, r1, true) F(uint, r2, true) F(uint, r3, true) /* Its stream. */ \
+    F(uint, dither, ARG(saves)) \
     F(float, dx, true) F(float, dy, true) F(float, dz, true) \
     F(float, scatter_at, true) \
     F(float, entered_at, true)          /* Where the visit began: negative after a turn. */ \

@@ -26,7 +26,7 @@ FUNCTION bool will_cross(CONTEXT, const photon *p)
 
 FUNCTION void scatter(CONTEXT, photon *p)
 {
-    float cosine = hg_sample_cos(p->g, draw_uniform(p)), azimuth = draw_turns(p);
+    float cosine = hg_sample_cos(p->g, draw_signed(p)), azimuth = draw_turns(p);
     turn(ctx, p, p->scatter_at,
          ARG(flat) ? deflected_in_plane(heading(p), ARG(world).flat_axis, cosine, azimuth)
                    : deflected(heading(p), cosine, azimuth));
@@ -46,16 +46,20 @@ FUNCTION void stop_scattering(CONTEXT, photon *p)
     p->scatter_at = FAR;
 }
 
-FUNCTION bool has_moved_on(CONTEXT, const photon *p)
+FUNCTION bool has_crossed(CONTEXT, const photon *p)
 {
-    return (p->stage == CROSSED) | (ARG(saves) & (p->quanta != 0));
+    return p->stage == CROSSED;
 }
 
-FUNCTION void deposit_and_look(CONTEXT, photon *p)
+FUNCTION bool owes(CONTEXT, const photon *p)
 {
-    if (p->stage == CROSSED) geometry_look(ctx, p);
+    return ARG(saves) & (p->quanta != 0);
+}
+
+FUNCTION void deposit(CONTEXT, photon *p)
+{
     exact amount = {p->quanta, p->plane};
-    if (ARG(saves) && amount.quanta) ADD(field, p->slot, amount);
+    ADD(field, p->slot, amount);
     p->quanta = 0;
 }
 
@@ -85,9 +89,10 @@ KERNEL(transport,
        CONSTANT(int, storage), CONSTANT(int, bricks), CONSTANT(int, flat), CONSTANT(int, basis),
        CONSTANT(int, shape), CONSTANT(int, profile), CONSTANT(int, spread),
        CONSTANT(int, gated), CONSTANT(int, saves), CONSTANT(int, detects), CONSTANT(int, ledger_rows),
-       TABLE(optics, media), TABLE(uchar, labels8), TABLE(ushort, labels16), TABLE(float, coefficients),
-       TABLE(float4, planes), TABLE(uint, links), TABLE(tree_box, boxes), TABLE(uint, leaves),
-       TABLE(uint, corners), TABLE(float4, slopes),
+       TABLE(optics, media), TABLE(uchar, labels8), TABLE(ushort, labels16),
+       TABLE(float, decays), TABLE(float2, decay_paths),
+       TABLE(float4, planes), TABLE(uint4, links), TABLE(tree_box, boxes), TABLE(uint, leaves),
+       TABLE(uint4, corners), TABLE(float4, slopes),
        TABLE(float, pattern), TABLE(float4, detectors),
        TALLY(exact, field), SCRATCH(uint, notes), RECORDS(uint, records))
 /* clang-format on */
@@ -102,10 +107,12 @@ KERNEL(transport,
             GEOMETRY_AIM;
         }
         REPEAT (ARG(schedule).crossings) {
-            TOGETHER(will_cross, geometry_cross);
-            GEOMETRY_DEPOSIT;
-            APART(has_moved_on, deposit_and_look);
-            APART(is_changing, change_medium);
+            TOGETHER_THEN(will_cross, geometry_cross, {
+                GEOMETRY_DEPOSIT;
+                OF_THOSE(has_crossed, geometry_look);
+                OF_THOSE(owes, deposit);
+                OF_THOSE(is_changing, change_medium);
+            });
         }
     }
     TOGETHER(is_overdue, stop_scattering);

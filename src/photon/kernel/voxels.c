@@ -31,14 +31,15 @@ FUNCTION vec3 voxel_coordinates(CONTEXT, uint cell)
                   brick_coordinate(k, i >> 2));
 }
 
-/* `back` is all ones for a step down the axis, and 0 for a step up it. */
-FUNCTION uint next_voxel(CONTEXT, uint cell, int axis, uint back)
+FUNCTION uint next_voxel(CONTEXT, const photon *p, axis_flags axis)
 {
-    const grid *g = &ARG(world).grid;
-    uint jump_x = ARG(bricks) ? BRICK_CELLS : 1;
-    uint jump = ((axis == 0 ? jump_x : axis == 1 ? g->jump_y : g->jump_z) ^ back) - back;
+    const uint jump_x = ARG(bricks) ? BRICK_CELLS : 1, cell = p->cell;
+    const uint jump_y = ARG(world).grid.jump_y, jump_z = ARG(world).grid.jump_z;
+    uint back = -(float_bits(BY_AXIS(axis, p->dx, p->dy, p->dz)) >> 31); /* All ones, or 0. */
+    uint jump = (BY_AXIS(axis, jump_x, jump_y, jump_z) ^ back) - back;
     if (!ARG(bricks)) return cell + jump;
-    uint mask = 9u << axis, bits = ((cell & mask) + (-mask | back)) & mask;
+    /* Count up or down in this axis's two bits, and move to the next brick if they wrap. */
+    uint mask = BY_AXIS(axis, 9u, 18u, 36u), bits = ((cell & mask) + (-mask | back)) & mask;
     return ((cell & ~mask) | bits) + (bits == (mask & back) ? jump : 0);
 }
 
@@ -65,9 +66,10 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
     owe(p, done, p->cell);
     if (!done.whole) return;
     end_visit(ctx, p, wall);
-    p->axis = grid_pass(p, wall, 1.0f);
+    axis_flags axis = grid_pass(p, wall, 1.0f);
+    p->axis = BY_AXIS(axis, 0, 1, 2);
     p->behind = p->cell;
-    p->cell = next_voxel(ctx, p->cell, p->axis, -(float_bits(on_axis(heading(p), p->axis)) >> 31));
+    p->cell = next_voxel(ctx, p, axis);
 }
 
 FUNCTION void geometry_look(CONTEXT, photon *p)
@@ -79,7 +81,7 @@ FUNCTION void geometry_look(CONTEXT, photon *p)
 FUNCTION side geometry_beyond(CONTEXT, const photon *p)
 {
     const world *w = &ARG(world);
-    ulong index = (uint)(p->cell + w->grid.margin);
+    uint index = p->cell + w->grid.margin;
     side s = {{0.0f, w->base_path, w->base_g, w->base_n}, 0};
     if (ARG(storage) <= STORAGE_LABEL16) {
         s.label = label_at(ctx, p->cell);
@@ -89,10 +91,11 @@ FUNCTION side geometry_beyond(CONTEXT, const photon *p)
     if (ARG(storage) == STORAGE_OPTICS) {
         s.medium = AT(media, index);
     } else if (ARG(storage) == STORAGE_DECAY_PATH) {
-        s.medium.decay = AT(coefficients, 2 * index);
-        s.medium.free_path = AT(coefficients, 2 * index + 1);
+        float2 pair = AT(decay_paths, index);
+        s.medium.decay = pair.x;
+        s.medium.free_path = pair.y;
     } else {
-        s.medium.decay = AT(coefficients, index);
+        s.medium.decay = AT(decays, index);
     }
     s.label = s.medium.decay >= 0.0f;
     return s;

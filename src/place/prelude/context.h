@@ -30,8 +30,10 @@ typedef struct kernel_context {
 #define OWN(scratch, index) (ctx->scratch[scratch_index(&ctx->thread, LEN(scratch), index)])
 #define APPEND(records) (ctx->records + next_record(&ctx->thread, ctx->records##_shape))
 #define JOINED(a, b) a##b
-#define COUNT_DOWN(line, count) \
-    KEEP_ROLLED for (int JOINED(left, line) = (count); JOINED(left, line) > 0; JOINED(left, line)--)
+#define COUNT_DOWN(line, count)                                                                    \
+    KEEP_ROLLED for (int JOINED(left, line) = (count), JOINED(more, line) = 1; JOINED(more, line); \
+                     JOINED(more, line) = --JOINED(left, line) > 0)
+/* At least once, which spares a test before the loop. */
 #define REPEAT(count) COUNT_DOWN(__LINE__, count)
 
 /* A lane appends at most one record a turn, so a thread may finish its turn once the buffer is

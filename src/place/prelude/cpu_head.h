@@ -91,6 +91,12 @@ FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
     } while (0)
 
 #define APART(wanted, phase) LANES_THAT(wanted, phase(ctx, &after))
+#define TOGETHER_THEN(wanted, phase, sequel) \
+    do {                                     \
+        TOGETHER(wanted, phase)              \
+        sequel;                              \
+    } while (0)
+#define OF_THOSE APART
 #define REFILL(begin)                                                                        \
     LANES_THAT(lane_is_idle, {                                                               \
         if (ctx->thread.next_item == ctx->thread.end_item && !take_items(&ctx->thread, 256)) \

@@ -80,7 +80,7 @@ FUNCTION void tally_open(tally *t, int *words, array_shape shape, add_queues *qu
                          uint threads)
 {
     bool shared = shape.ways < threads;
-    t->words = shared ? words : words + shape.length * EXACT_PLANES * thread;
+    t->words = shared ? words : words + (ulong)shape.length * EXACT_PLANES * thread;
     t->length = shape.length;
     t->queues = shared ? queues : NULL;
     memset(queues->used, 0, sizeof queues->used);

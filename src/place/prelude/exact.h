@@ -9,13 +9,12 @@ typedef struct exact {
 FUNCTION exact to_exact(float value, uint noise)
 {
     /* The main plane takes biased exponents from 134, and 2731 / 2^16 divides by 24. */
-    int exponent = (int)(float_bits(value) >> 23 & 255u);
-    int plane = (exponent - (134 - EXACT_SHIFT * EXACT_MAIN)) * 2731 >> 16;
-    plane = plane < 0 ? 0 : plane;
-    plane = plane > EXACT_PLANES - 2 ? EXACT_PLANES - 2 : plane;
-    float scale = bits_float((uint)(127 + EXACT_SHIFT * (EXACT_MAIN - plane)) << 23);
+    uint exponent = float_bits(minf(maxf(absf(value), 0x1p-41f), 0x1p31f)) >> 23;
+    uint plane = (exponent - (134 - EXACT_SHIFT * EXACT_MAIN)) * 2731 >> 16;
+    float scale =
+        bits_float(((127u + EXACT_SHIFT * EXACT_MAIN) << 23) - plane * (EXACT_SHIFT << 23));
     float dither = bits_float(noise >> 9 | 0x3f800000u) - 1.5f;
-    exact rounded = {round_to_int(fused(value, scale, dither)), (uint)plane};
+    exact rounded = {round_to_int(fused(value, scale, dither)), plane};
     return rounded;
 }
 
@@ -39,7 +38,7 @@ FUNCTION float exact_read(GLOBAL const int *words, array_shape shape, uint cell,
     for (uint plane = 0; plane < EXACT_PLANES; plane++) {
         digits[plane] = 0;
         for (uint copy = 0; plane < shape.planes && copy < shape.ways; copy++)
-            digits[plane] += words[(copy * EXACT_PLANES + plane) * shape.length + cell];
+            digits[plane] += words[(ulong)(copy * EXACT_PLANES + plane) * shape.length + cell];
         *check += digits[plane];
         any |= digits[plane];
     }

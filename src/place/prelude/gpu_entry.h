@@ -43,7 +43,8 @@ FUNCTION void run_slice(CONTEXT, GLOBAL uint *saved)
     STATE_FIELDS(RESTORE)
     for (uint turn = 0; turn < ctx->thread.work.turns; turn++) {
         KERNEL_NAME(ctx, &lane);
-        if (ctx->thread.paused || (ctx->thread.dry && !lane.stage)) break;
+        /* A warp leaves as one, because its threads wait for each other between phases. */
+        if (!warp_all(!ctx->thread.paused) || warp_all(ctx->thread.dry && !lane.stage)) break;
     }
     word = 0;
     STATE_FIELDS(SAVE)
@@ -58,11 +59,12 @@ FUNCTION void run_slice(CONTEXT, GLOBAL uint *saved)
 }
 #endif
 
-ENTRY void entry(slice work, GLOBAL uint *counters, GLOBAL uint *group_sums,
+ENTRY void entry(slice work, GLOBAL uint *counters, GLOBAL long *group_sums,
                  GLOBAL uint *saved ARGUMENTS(PARAMETER))
 {
-    GROUP_MEMORY uint sums[2 * SUM_SLOTS];
-    if (THREAD_IN_GROUP < 2 * SUM_SLOTS) sums[THREAD_IN_GROUP] = 0;
+    GROUP_MEMORY uint sums[2 * SUM_WAYS * SUM_SLOTS];
+    for (uint i = THREAD_IN_GROUP; i < 2 * SUM_WAYS * SUM_SLOTS; i += GROUP_SIZE)
+        sums[i] = 0;
 
     kernel_context context, *ctx = &context;
     ctx->thread.counters = counters;
@@ -81,6 +83,6 @@ ENTRY void entry(slice work, GLOBAL uint *counters, GLOBAL uint *group_sums,
     TALLIES(CLOSE)
     SUM(SUM_CHECK, ctx->thread.check % EXACT_MODULUS);
     group_barrier();
-    if (THREAD_IN_GROUP < 2 * SUM_SLOTS)
-        group_sums[GROUP * 2 * SUM_SLOTS + THREAD_IN_GROUP] = sums[THREAD_IN_GROUP];
+    if (THREAD_IN_GROUP < SUM_SLOTS)
+        group_sums[GROUP * SUM_SLOTS + THREAD_IN_GROUP] = sum_read(&ctx->thread, THREAD_IN_GROUP);
 }

@@ -10,10 +10,27 @@
 #define LANES STATE_TYPE *lane
 #define TOGETHER(wanted, phase) \
     if (wanted(ctx, lane)) phase(ctx, lane)
-#define APART TOGETHER
-#define REFILL(begin)                                                               \
-    if (!lane->stage && !ctx->thread.dry) {                                         \
-        uint item = add_atomic(ctx->thread.counters + COUNTER_ITEMS, 1u);           \
-        ctx->thread.dry = item >= ctx->thread.work.items;                           \
-        if (!ctx->thread.dry) begin(ctx, lane, ctx->thread.work.first_item + item); \
-    }
+/* After a rare phase the few threads that ran it would otherwise go on as a warp of their own. */
+#define APART(wanted, phase)     \
+    do {                         \
+        TOGETHER(wanted, phase); \
+        warp_gather();           \
+    } while (0)
+#define TOGETHER_THEN(wanted, phase, sequel) \
+    do {                                     \
+        if (wanted(ctx, lane)) {             \
+            phase(ctx, lane);                \
+            sequel;                          \
+        }                                    \
+        warp_gather();                       \
+    } while (0)
+#define OF_THOSE TOGETHER
+#define REFILL(begin)                                                                   \
+    do {                                                                                \
+        if (!lane->stage && !ctx->thread.dry) {                                         \
+            uint item = add_atomic(ctx->thread.counters + COUNTER_ITEMS, 1u);           \
+            ctx->thread.dry = item >= ctx->thread.work.items;                           \
+            if (!ctx->thread.dry) begin(ctx, lane, ctx->thread.work.first_item + item); \
+        }                                                                               \
+        warp_gather();                                                                  \
+    } while (0)

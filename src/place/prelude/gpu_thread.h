@@ -9,12 +9,24 @@ typedef struct thread_state {
     bool dry, paused;
 } thread_state;
 
+/* Copies of each sum. With one, the compiler would merge a warp's adds, which costs more than it
+ * saves when few threads add at a time. */
+enum { SUM_WAYS = 4 };
+
 FUNCTION void sum_add(thread_state *thread, int slot, long value)
 {
-    LOCAL uint *sum = thread->sums + 2 * slot;
+    LOCAL uint *sum = thread->sums + 2 * (slot * SUM_WAYS + thread->lane % SUM_WAYS);
     uint low = (uint)value, high = (uint)(value >> 32);
     if (low) high += add_atomic(sum, low) > ~low;
     if (high) add_atomic(sum + 1, high);
+}
+
+FUNCTION long sum_read(const thread_state *thread, uint slot)
+{
+    ulong total = 0;
+    for (uint i = slot * SUM_WAYS; i < (slot + 1) * SUM_WAYS; i++)
+        total += (ulong)thread->sums[2 * i + 1] << 32 | thread->sums[2 * i];
+    return (long)total;
 }
 
 FUNCTION ulong scratch_index(const thread_state *thread, ulong length, uint index)
@@ -26,8 +38,12 @@ FUNCTION ulong scratch_index(const thread_state *thread, ulong length, uint inde
  * the first cell that asks for it. The cells that everyone wants are asked for early, so the window
  * finds the hot spot without being told where it is. */
 typedef struct tally {
-    GLOBAL int *words; /* The group's copy. */
+    GLOBAL int *words;
     uint length;
+    uint first_plane; /* Of the group's copy. */
+    exact last;       /* The thread's latest add, its cell, and what the word held before. */
+    uint last_cell;
+    int last_word;
     uint window_slots; /* A power of two, or 0. */
     LOCAL uint *owners;
     LOCAL int *window;
@@ -35,16 +51,37 @@ typedef struct tally {
 
 #define NO_OWNER 0xffffffffu
 
-FUNCTION void plane_add(tally *t, thread_state *thread, uint plane, uint cell, int quanta)
+/* Gives what the word held before. */
+FUNCTION int word_add(const tally *t, uint plane, uint cell, int quanta)
 {
-    GLOBAL int *word = t->words + ((ulong)plane * t->length + cell);
-    if (!overflows(add_atomic(word, quanta), quanta)) return;
+    return add_atomic(t->words + ((ulong)(t->first_plane + plane) * t->length + cell), quanta);
+}
+
+/* Follows an add of `quanta` that overflowed a word of `plane`. */
+FUNCTION void carry(const tally *t, thread_state *thread, uint plane, uint cell, int quanta)
+{
     quanta = carry_of(quanta);
-    while (++plane < EXACT_PLANES) {
-        word += t->length;
-        if (plane == EXACT_PLANES - 1) sum_add(thread, SUM_TOP_CARRIES, 1);
-        if (!overflows(add_atomic(word, quanta), quanta)) return;
-    }
+    /* Unrolled, because a loop round an atomic lets a warp's other threads run on without it. */
+#define CARRY_ONCE                                                        \
+    if (++plane == EXACT_PLANES - 1) sum_add(thread, SUM_TOP_CARRIES, 1); \
+    if (!overflows(word_add(t, plane, cell, quanta), quanta) || plane == EXACT_PLANES - 1) return;
+    CARRY_ONCE CARRY_ONCE CARRY_ONCE CARRY_ONCE
+}
+
+FUNCTION void check_last_add(tally *t, thread_state *thread)
+{
+    if (overflows(t->last_word, t->last.quanta))
+        carry(t, thread, t->last.plane, t->last_cell, t->last.quanta);
+}
+
+/* An add is checked for overflow only at the next one, so the thread need not wait for its answer.
+ */
+FUNCTION void plane_add(tally *t, thread_state *thread, uint cell, exact amount)
+{
+    check_last_add(t, thread);
+    t->last = amount;
+    t->last_cell = cell;
+    t->last_word = word_add(t, amount.plane, cell, amount.quanta);
 }
 
 FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
@@ -60,14 +97,16 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
             amount.plane++;
         }
     }
-    plane_add(t, thread, amount.plane, cell, amount.quanta);
+    plane_add(t, thread, cell, amount);
 }
 
 FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL uint *window,
                          uint window_slots)
 {
-    t->words = words + (GROUP % shape.ways) * EXACT_PLANES * shape.length;
-    t->length = (uint)shape.length;
+    t->words = words;
+    t->length = shape.length;
+    t->first_plane = shape.ways ? GROUP % shape.ways * EXACT_PLANES : 0;
+    t->last_word = t->last.quanta = 0;
     t->window_slots = window_slots;
     t->owners = window;
     t->window = (LOCAL int *)window + window_slots;
@@ -79,6 +118,9 @@ FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL u
 
 FUNCTION void tally_close(tally *t, thread_state *thread)
 {
-    for (uint slot = THREAD_IN_GROUP; slot < t->window_slots; slot += GROUP_SIZE)
-        if (t->window[slot]) plane_add(t, thread, EXACT_MAIN, t->owners[slot], t->window[slot]);
+    for (uint slot = THREAD_IN_GROUP; slot < t->window_slots; slot += GROUP_SIZE) {
+        exact held = {t->window[slot], EXACT_MAIN};
+        if (held.quanta) plane_add(t, thread, t->owners[slot], held);
+    }
+    check_last_add(t, thread);
 }
