@@ -16,14 +16,18 @@ if [[ ${1-} == format ]]; then
     exit
 fi
 
-# Kernels and preludes compile only inside the files that the build generates around them.
+# Takes the files' names on standard input.
 tidy() {
-    {
-        files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/prelude/*'
-        find build/src -name '*_cpu.c'
-    } | xargs -P "${JOBS:-1}" -n 1 clang-tidy -p build --quiet --config-file=.clang-tidy \
+    xargs -P "${JOBS:-1}" -n 1 clang-tidy -p build --quiet --config-file=.clang-tidy "$@" \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments 2>&1 |
         sed '/ warnings\? generated\.$/d'
+}
+
+# Kernels and preludes compile only inside the files that the build generates around them. Their
+# macros stand for declarations and expand to long functions, and their signatures are fixed.
+tidy_kernels() {
+    find build/src -name '*_cpu.c' |
+        tidy --checks=-bugprone-macro-parentheses,-readability-function-size,-misc-unused-parameters
 }
 
 type_check() {
@@ -34,7 +38,8 @@ type_check() {
 
 status=0
 clang-format --dry-run --Werror "${c_files[@]}" || status=1
-tidy || status=1
+files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/prelude/*' | tidy || status=1
+tidy_kernels || status=1
 ruff format --check . || status=1
 ruff check . || status=1
 type_check || status=1
