@@ -7,8 +7,6 @@
 
 extern const kernel_source resolve_kernel;
 
-enum { SLICE_VALUES = 1 << 28 };
-
 size_t field_values(const lf_scene *scene)
 {
     const uint32_t *cells = scene->info.cells;
@@ -82,16 +80,11 @@ lf_status field_resolve(lf_device *device, const lf_scene *scene, const lf_run_p
         launch_array(&l, "values", bytes, (array_shape){.length = values});
     launch_build(&l, resolve_groups(device));
 
-    __int128 read[SUM_SLOTS] = {0};
-    for (size_t first = 0; !l.status && first < values; first += SLICE_VALUES) {
-        slice work = {first,
-                      values - first < SLICE_VALUES ? (unsigned)(values - first) : SLICE_VALUES, 0};
-        slice_outcome outcome;
-        if (!launch_slice(&l, work, &outcome)) read[SUM_CHECK] += outcome.sums[SUM_CHECK];
-    }
+    slice_outcome read;
+    launch_slice(&l, (slice){.items = (tally.shape.length + BRICK_CELLS - 1) / BRICK_CELLS}, &read);
     lf_status status = launch_read(&l, "values", result->field, bytes);
     launch_end(&l);
-    if (status || tally_checks(sums, read)) return status;
+    if (status || tally_checks(sums, read.sums)) return status;
     return FAIL(err, LF_ERR_CHECK, "the tally on %s does not hold what was added to it",
                 device->info.id);
 }

@@ -25,9 +25,10 @@ static lf_status lay_out_grid(double step, lf_scene *scene, lf_error *err)
     }
     scene->info.cell_size = step;
     scene->world.grid.step = (float)step;
-    scene->world.grid.corner =
-        (vec3){(float)(mesh->low[0] - mesh->centre[0]), (float)(mesh->low[1] - mesh->centre[1]),
-               (float)(mesh->low[2] - mesh->centre[2])};
+    scene->world.grid.cells_per_unit = (float)(1 / step);
+    scene->world.grid.centre = (vec3){(float)((mesh->centre[0] - mesh->low[0]) / step),
+                                      (float)((mesh->centre[1] - mesh->low[1]) / step),
+                                      (float)((mesh->centre[2] - mesh->low[2]) / step)};
     return check_output_size(cells[0] * cells[1] * cells[2], 1, "mesh.grid_step", err);
 }
 

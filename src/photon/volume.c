@@ -222,8 +222,7 @@ static lf_status lay_out(const lf_scene_def *def, lf_scene *scene, lf_error *err
         check_output_size((double)jump_z * (double)(layers + 2), 1, "volume.size", err);
     if (status) return status;
     scene->world.grid = (grid){size[0],          size[1],          size[2],
-                               (unsigned)jump_y, (unsigned)jump_z, .margin = (unsigned)jump_z,
-                               .step = 1};
+                               (unsigned)jump_y, (unsigned)jump_z, .margin = (unsigned)jump_z};
     scene->world.time.cells = (unsigned)(jump_z * layers);
     scene->volume.bricks = bricks;
     scene->volume.cell_count = jump_z * (layers + 2);

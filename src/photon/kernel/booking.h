@@ -40,7 +40,7 @@ FUNCTION piece book(CONTEXT, photon *p, float wall)
     if (!out.whole) length = maxf((gate_end - p->clock) * inverse(p->n), booked);
 
     /* The difference of the two weights loses its digits over a thin piece, so use the series. */
-    float span = length - booked, x = p->decay * span;
+    float span = BOOKS_IN_PIECES ? maxf(length - booked, 0.0f) : length, x = p->decay * span;
     float after = p->unabsorbed_weight * power_of_two(-fused(p->decay, length, p->halvings));
     float mean = fused(x, fused(x, fused(x, -LN2 * LN2 * LN2 / 24, LN2 * LN2 / 6), -LN2 / 2), 1.0f);
     float depth = inverse(p->decay) * (1 / LN2);

@@ -15,6 +15,26 @@ FUNCTION uint cell_index(const grid *g, bool bricks, uint i, uint j, uint k)
            4 * spread_bits(k);
 }
 
+FUNCTION uint gathered_bits(uint bits)
+{
+    return (bits & 1u) | (bits >> 2 & 2u);
+}
+
+typedef struct coordinates {
+    uint i, j, k;
+} coordinates;
+
+FUNCTION coordinates cell_coordinates(const grid *g, bool bricks, uint cell)
+{
+    uint k = cell / g->jump_z, rest = cell - k * g->jump_z;
+    uint j = rest / g->jump_y, i = rest - j * g->jump_y;
+    coordinates in_rows = {i, j, k};
+    coordinates in_bricks = {i / BRICK_CELLS << BRICK_SHIFT | gathered_bits(i),
+                             j << BRICK_SHIFT | gathered_bits(i >> 1),
+                             k << BRICK_SHIFT | gathered_bits(i >> 2)};
+    return bricks ? in_bricks : in_rows;
+}
+
 FUNCTION float gain_of_gate(const timing *time, int gate)
 {
     float doublings = minf(maxf(fused(time->slope, (float)gate, time->offset), 0.0f), time->limit);

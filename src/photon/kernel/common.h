@@ -4,7 +4,7 @@
 #include "photon/kernel/cells.h"
 #include "photon/kernel/random.h"
 
+#include "photon/kernel/axes.h"
 #include "photon/kernel/booking.h"
-#include "photon/kernel/grid_walk.h"
 #include "photon/kernel/scattering.h"
 #include "photon/kernel/source.h"

@@ -60,8 +60,9 @@ typedef struct grid {
     unsigned size_x, size_y, size_z;
     unsigned jump_y, jump_z; /* From one cell or brick to the next. */
     unsigned margin;         /* Cells of a volume's tables that come before voxel 0. */
-    vec3 corner;             /* Of a mesh's grid. */
-    float step;
+    /* Over a mesh: where its centre lies, in cells, and the edge of a cell. */
+    vec3 centre;
+    float step, cells_per_unit;
 } grid;
 
 typedef struct timing {

@@ -1,9 +1,10 @@
 /* Transport in tetrahedra: how far it is to the next wall, and what lies behind it. transport.h
  * says what each geometry_ function must do.
  *
- * The photon carries its element's four planes. A wall of the output grid is one more kind of
- * stop along the ray, so each step makes at most one deposit, and the grid has no say in the path.
- */
+ * The photon carries its element's four planes. Most flights end inside them, which is cheap to
+ * see, so distances are worked out only for those that do not. A wall of the output grid is one
+ * more kind of stop along the ray, so a step makes at most one deposit. The grid has no say in the
+ * path. */
 
 #define IS_MESH true
 #define WALKS_GRID (ARG(basis) == BASIS_GRID)
@@ -16,11 +17,12 @@
     F(float, x, true) F(float, y, true) F(float, z, true) /* Where the ray starts. */ \
     F(uint, element, true) \
     PLANE_FIELDS(F, 0) PLANE_FIELDS(F, 1) PLANE_FIELDS(F, 2) PLANE_FIELDS(F, 3) \
-    F(float, exit_at, true) F(int, face, true) F(uint, link, true) \
+    F(int, face, true) F(uint, link, true) \
     F(int, stalls, true) /* Faces in a row that it crossed without moving. */ \
-    F(int, cell_x, WALKS_GRID) F(int, cell_y, WALKS_GRID) F(int, cell_z, WALKS_GRID) \
-    /* For nodes: where the next booking is due, and the moments of the light not yet shared out. */ \
-    F(float, due_at, SHARES_OUT) F(int, closing, false) F(float, light, SHARES_OUT) \
+    /* The centre of its cell in the output grid, counted in cells. */ \
+    F(float, cell_x, WALKS_GRID) F(float, cell_y, WALKS_GRID) F(float, cell_z, WALKS_GRID) \
+    /* For nodes: the moments of the light not yet shared out. */ \
+    F(int, closing, false) F(float, light, SHARES_OUT) \
     F(float, light_x, SHARES_OUT) F(float, light_y, SHARES_OUT) F(float, light_z, SHARES_OUT)
 /* clang-format on */
 
@@ -30,6 +32,7 @@
 
 #include "photon/kernel/mesh_faces.h"
 
+#include "photon/kernel/mesh_grid.h"
 #include "photon/kernel/mesh_nodes.h"
 #include "photon/kernel/mesh_search.h"
 
@@ -40,75 +43,59 @@ FUNCTION bool is_aiming(CONTEXT, const photon *p)
     return p->stage == AIMING;
 }
 
-FUNCTION void aim(CONTEXT, photon *p)
+/* Roulette is played between visits, so a long stay in a dark element counts as several. */
+FUNCTION bool must_pause(const photon *p)
 {
-    find_exit(p);
-    /* Roulette is played between visits, so a long stay in a dark element counts as several. */
-    bool pause = p->decay * p->entered_at < -4.0f;
-    p->exit_at = pause ? 0.0f : p->exit_at;
-    p->face = pause ? NO_FACE : p->face;
-    if (SHARES_OUT) p->due_at = p->scatter_at;
-    p->stage = FLYING;
+    return p->decay * p->entered_at < -4.0f;
 }
 
-/* The next place where the tally needs a booking. */
-FUNCTION float tally_wall(CONTEXT, const photon *p)
+FUNCTION void geometry_aim(CONTEXT, photon *p)
 {
-    return WALKS_GRID ? grid_wall(p) : SHARES_OUT ? p->due_at : FAR;
+    vec3 end = moved(origin(p), heading(p), p->scatter_at);
+    bool stays = within_planes(p, end);
+    bool unbooked = SHARES_OUT || (WALKS_GRID && !within_cell(ctx, p, end));
+    p->face = stays ? NO_FACE : 0; /* Which one is left to geometry_cross. */
+    p->stage = !stays | unbooked | must_pause(p) ? BLOCKED : FLYING;
 }
 
-FUNCTION float geometry_wall(CONTEXT, const photon *p)
+FUNCTION bool geometry_will_scatter(CONTEXT, const photon *p)
 {
-    return minf(p->exit_at, tally_wall(ctx, p));
+    return p->stage == FLYING;
+}
+
+FUNCTION bool geometry_will_cross(CONTEXT, const photon *p)
+{
+    return p->stage == BLOCKED;
 }
 
 FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
 {
-    if (WALKS_GRID) grid_turn(p, at, d, ARG(world).grid.step);
     set_origin(p, moved(origin(p), heading(p), at));
-}
-
-/* Rounding can take the ray a hair outside the grid. */
-FUNCTION uint within(int coordinate, uint size)
-{
-    int least = coordinate < (int)size - 1 ? coordinate : (int)size - 1;
-    return (uint)(least > 0 ? least : 0);
-}
-
-FUNCTION int sign_of(float x)
-{
-    return (int)float_bits(x) >> 31 | 1;
-}
-
-FUNCTION uint output_cell(CONTEXT, const photon *p)
-{
-    if (!WALKS_GRID) return p->element;
-    const grid *g = &ARG(world).grid;
-    return cell_index(g, false, within(p->cell_x, g->size_x), within(p->cell_y, g->size_y),
-                      within(p->cell_z, g->size_z));
 }
 
 FUNCTION void geometry_cross(CONTEXT, photon *p)
 {
-    float wall = geometry_wall(ctx, p);
-    bool leaves = p->exit_at == wall;
-    piece done = book(ctx, p, wall);
+    float exit_at = p->face == NO_FACE ? FAR : find_exit(p);
+    if (must_pause(p)) {
+        exit_at = 0.0f;
+        p->face = NO_FACE;
+    }
+    vec3 walls = WALKS_GRID ? cell_walls(ctx, p) : vector(FAR, FAR, FAR);
+    float wall = least3(walls.x, walls.y, walls.z); /* Rounding can put it behind the photon. */
+    float stop = least3(exit_at, p->scatter_at, maxf(wall, p->entered_at + p->booked));
+    bool leaves = stop == exit_at;
+    piece done = book(ctx, p, stop);
     if (SHARES_OUT)
         gather_light(p, done, leaves);
     else
-        owe(p, done, output_cell(ctx, p));
-    if (!done.whole) return;
-    if (leaves) {
-        p->stalls = wall > p->entered_at ? 0 : p->stalls + 1;
-        end_visit(ctx, p, wall);
-    } else if (WALKS_GRID) {
-        axis_flags axis = grid_pass(p, wall, ARG(world).grid.step);
-        p->cell_x += axis.x ? sign_of(p->dx) : 0;
-        p->cell_y += axis.y ? sign_of(p->dy) : 0;
-        p->cell_z += axis.z ? sign_of(p->dz) : 0;
-    } else if (SHARES_OUT) {
-        p->due_at = FAR;
-    }
+        owe(p, done, WALKS_GRID ? output_cell(ctx, p) : p->element);
+    bool scatters = stop == p->scatter_at;
+    if (p->stage == BLOCKED) p->stage = done.whole & scatters ? FLYING : AIMING;
+    if (WALKS_GRID)
+        next_cell(p, axis_of(walls, wall), done.whole & !leaves & !scatters ? 1.0f : 0.0f);
+    if (!(done.whole & leaves)) return;
+    p->stalls = stop > p->entered_at ? 0 : p->stalls + 1;
+    end_visit(ctx, p, stop);
 }
 
 FUNCTION void geometry_pass(CONTEXT, photon *p)
@@ -176,13 +163,7 @@ FUNCTION vec3 geometry_position(CONTEXT, const photon *p)
 FUNCTION void start_ray(CONTEXT, photon *p, vec3 at)
 {
     set_origin(p, at);
-    if (!WALKS_GRID) return;
-    const grid *g = &ARG(world).grid;
-    vec3 in_cells = scaled(moved(at, g->corner, -1.0f), 1.0f / g->step);
-    vec3 cell = grid_start(p, g, in_cells, heading(p), g->step);
-    p->cell_x = (int)cell.x;
-    p->cell_y = (int)cell.y;
-    p->cell_z = (int)cell.z;
+    if (WALKS_GRID) find_cell(ctx, p);
 }
 
 FUNCTION void geometry_start(CONTEXT, photon *p, vec3 at)
@@ -225,7 +206,7 @@ FUNCTION void search(CONTEXT, photon *p)
 }
 
 #define GEOMETRY_SEARCH APART(is_searching, search)
-#define GEOMETRY_AIM TOGETHER(is_aiming, aim)
+#define GEOMETRY_AIM TOGETHER(is_aiming, geometry_aim)
 #define GEOMETRY_DEPOSIT \
     if (SHARES_OUT) OF_THOSE(is_closing, share_out)
 

@@ -58,23 +58,32 @@ FUNCTION vec3 face_normal(const photon *p)
     PICK_NORMAL(1) PICK_NORMAL(2) PICK_NORMAL(3) return normal;
 }
 
-/* Finds the face by which the ray leaves. A point that rounding has put outside a face leaves by it
- * at once if it is heading away, so the walk corrects itself. A ray all but parallel to a face does
- * not leave by it: otherwise rounding could send one that runs along an edge round it for ever. */
-FUNCTION void find_exit(photon *p)
+/* How far a point is inside a face. */
+#define HEIGHT(p, f, at) dot_plus(PLANE_NORMAL(p, f), scaled(at, -1.0f), (p)->d##f)
+
+FUNCTION bool within_planes(const photon *p, vec3 at)
+{
+    return minf(minf(HEIGHT(p, 0, at), HEIGHT(p, 1, at)),
+                minf(HEIGHT(p, 2, at), HEIGHT(p, 3, at))) >= 0.0f;
+}
+
+/* Finds the face by which the ray leaves, and returns its distance. A point that rounding has put
+ * outside a face leaves by it at once if it is heading away, so the walk corrects itself. A ray all
+ * but parallel to a face does not leave by it: otherwise rounding could send one that runs along an
+ * edge round it for ever. */
+FUNCTION float find_exit(photon *p)
 {
     float best_height = 1.0f, best_rate = 0.0f;
-    vec3 back = scaled(origin(p), -1.0f);
     int face = 0;
-#define TRY_FACE(f)                                                              \
-    float height##f = maxf(dot_plus(PLANE_NORMAL(p, f), back, p->d##f), 1e-20f); \
-    float rate##f = dot_plus(PLANE_NORMAL(p, f), heading(p), -0x1p-21f);         \
-    bool nearer##f = height##f * best_rate < best_height * rate##f;              \
-    best_height = nearer##f ? height##f : best_height;                           \
-    best_rate = nearer##f ? rate##f : best_rate;                                 \
+#define TRY_FACE(f)                                                      \
+    float height##f = maxf(HEIGHT(p, f, origin(p)), 1e-20f);             \
+    float rate##f = dot_plus(PLANE_NORMAL(p, f), heading(p), -0x1p-21f); \
+    bool nearer##f = height##f * best_rate < best_height * rate##f;      \
+    best_height = nearer##f ? height##f : best_height;                   \
+    best_rate = nearer##f ? rate##f : best_rate;                         \
     face = nearer##f ? (f) : face;
     EACH_FACE(TRY_FACE)
     float at = best_rate > 0.0f ? best_height * inverse(best_rate + 0x1p-21f) : 0.0f;
-    p->exit_at = maxf(at, p->entered_at);
     p->face = face;
+    return maxf(at, p->entered_at);
 }

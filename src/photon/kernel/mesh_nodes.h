@@ -20,12 +20,12 @@ FUNCTION bool is_closing(CONTEXT, const photon *p)
 FUNCTION void share_out(CONTEXT, photon *p)
 {
     if (ARG(saves) && p->light != 0.0f) {
-        vec3 back = scaled(vector(p->light_x, p->light_y, p->light_z), -1.0f / p->light);
+        vec3 centre = scaled(vector(p->light_x, p->light_y, p->light_z), 1.0f / p->light);
         float4 slopes = AT(slopes, p->element);
         /* In a sliver the heights are mostly rounding, so keep them positive and adding up to 1. */
-#define HEIGHT(f) maxf(dot_plus(PLANE_NORMAL(p, f), back, p->d##f), 1e-20f)
-        float share0 = HEIGHT(0) * slopes.x, share1 = HEIGHT(1) * slopes.y;
-        float share2 = HEIGHT(2) * slopes.z, share3 = HEIGHT(3) * slopes.w;
+#define LIFT(f) maxf(HEIGHT(p, f, centre), 1e-20f)
+        float share0 = LIFT(0) * slopes.x, share1 = LIFT(1) * slopes.y;
+        float share2 = LIFT(2) * slopes.z, share3 = LIFT(3) * slopes.w;
         float each = inverse(share0 + share1 + share2 + share3);
 #define GIVE(f)                                               \
     ADD(field, p->slot + of_face(AT(corners, p->element), f), \

@@ -5,7 +5,8 @@
 enum {
     IDLE,
     FLYING,
-    AIMING,   /* In a mesh, it has yet to find its element's exit. */
+    AIMING,   /* In a mesh, it has yet to see whether it will scatter before a wall. */
+    BLOCKED,  /* It will not. */
     CROSSED,  /* It has reached a wall, and has yet to look behind it. */
     CHANGING, /* Something else lies there. */
     LAUNCHING,
@@ -45,8 +46,6 @@ enum {
     F(float, scatters, ARG(ledger_rows) > LEDGER_SCATTERS) \
     F(float, momentum, ARG(ledger_rows) > LEDGER_MOMENTUM) \
     F(uint, slot, false) F(int, quanta, false) F(uint, plane, false) /* A deposit on its way. */ \
-    F(float, wall_x, WALKS_GRID) F(float, wall_y, WALKS_GRID) F(float, wall_z, WALKS_GRID) \
-    F(float, pace_x, WALKS_GRID) F(float, pace_y, WALKS_GRID) F(float, pace_z, WALKS_GRID) \
     GEOMETRY_FIELDS(F)
 /* clang-format on */
 

@@ -1,9 +1,10 @@
 /* A turn in the life of a photon, in any geometry. The file that includes this one supplies:
  *
  *   geometry_start     puts a new photon at a point, and sets its stage
- *   geometry_wall      the distance along the ray to the next wall
+ *   geometry_aim       after a scattering, prepares the answer to these two:
+ *   geometry_will_scatter, geometry_will_cross      which comes first along the ray
  *   geometry_turn      starts a new ray from a distance along the old one
- *   geometry_cross     books the way to that wall, and ends the visit if the wall bounds it
+ *   geometry_cross     books the way to the next wall, and ends the visit if the wall bounds it
  *   geometry_look      goes on if the same medium lies behind the wall
  *   geometry_beyond    what lies there
  *   geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to go on
@@ -14,16 +15,6 @@
 
 #include "photon/kernel/events.h"
 
-FUNCTION bool will_scatter(CONTEXT, const photon *p)
-{
-    return (p->stage == FLYING) & (p->scatter_at < geometry_wall(ctx, p));
-}
-
-FUNCTION bool will_cross(CONTEXT, const photon *p)
-{
-    return (p->stage == FLYING) & !(p->scatter_at < geometry_wall(ctx, p));
-}
-
 FUNCTION void scatter(CONTEXT, photon *p)
 {
     float cosine = hg_sample_cos(p->g, draw_signed(p)), azimuth = draw_turns(p);
@@ -33,6 +24,7 @@ FUNCTION void scatter(CONTEXT, photon *p)
     p->scatter_at = draw_exponential(p) * p->free_path;
     p->scatters += 1.0f;
     p->momentum += 1.0f - cosine;
+    geometry_aim(ctx, p);
 }
 
 /* Time is looked at only when a visit is booked, so send a late photon straight to a wall. */
@@ -44,6 +36,7 @@ FUNCTION bool is_overdue(CONTEXT, const photon *p)
 FUNCTION void stop_scattering(CONTEXT, photon *p)
 {
     p->scatter_at = FAR;
+    p->stage = UNDER_WAY;
 }
 
 FUNCTION bool has_crossed(CONTEXT, const photon *p)
@@ -101,18 +94,19 @@ KERNEL(transport,
     APART(is_launching, launch);
     GEOMETRY_SEARCH;
     APART(is_entering, arrive);
+    GEOMETRY_AIM;
     REPEAT (ARG(schedule).rounds) {
         REPEAT (ARG(schedule).scatters) {
-            TOGETHER(will_scatter, scatter);
-            GEOMETRY_AIM;
+            TOGETHER(geometry_will_scatter, scatter);
         }
         REPEAT (ARG(schedule).crossings) {
-            TOGETHER_THEN(will_cross, geometry_cross, {
+            TOGETHER_THEN(geometry_will_cross, geometry_cross, {
                 GEOMETRY_DEPOSIT;
                 OF_THOSE(has_crossed, geometry_look);
                 OF_THOSE(owes, deposit);
                 OF_THOSE(is_changing, change_medium);
             });
+            GEOMETRY_AIM;
         }
     }
     TOGETHER(is_overdue, stop_scattering);

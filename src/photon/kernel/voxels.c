@@ -2,33 +2,30 @@
  * what each geometry_ function must do. */
 
 #define IS_MESH false
-#define WALKS_GRID true
 #define BOOKS_IN_PIECES ARG(gated)
 /* `behind` is the voxel that it last left, through a wall across `axis`. */
-#define GEOMETRY_FIELDS(F) F(uint, cell, true) F(uint, behind, true) F(int, axis, true)
+/* clang-format off */
+#define GEOMETRY_FIELDS(F) \
+    F(uint, cell, true) F(uint, behind, true) F(int, axis, true) \
+    F(float, wall_x, true) F(float, wall_y, true) F(float, wall_z, true) \
+    F(float, pace_x, true) F(float, pace_y, true) F(float, pace_z, true)
+/* clang-format on */
 
 #include "photon/kernel/state.h"
 
 #include "photon/kernel/common.h"
+
+#include "photon/kernel/voxel_walk.h"
 
 FUNCTION uint voxel_at(CONTEXT, vec3 cell)
 {
     return cell_index(&ARG(world).grid, ARG(bricks), (uint)cell.x, (uint)cell.y, (uint)cell.z);
 }
 
-FUNCTION float brick_coordinate(uint brick, uint bits)
-{
-    return (float)(brick << BRICK_SHIFT | (bits & 1u) | (bits >> 2 & 2u));
-}
-
 FUNCTION vec3 voxel_coordinates(CONTEXT, uint cell)
 {
-    const grid *g = &ARG(world).grid;
-    uint k = cell / g->jump_z, rest = cell - k * g->jump_z;
-    uint j = rest / g->jump_y, i = rest - j * g->jump_y;
-    if (!ARG(bricks)) return vector((float)i, (float)j, (float)k);
-    return vector(brick_coordinate(i / BRICK_CELLS, i), brick_coordinate(j, i >> 1),
-                  brick_coordinate(k, i >> 2));
+    coordinates at = cell_coordinates(&ARG(world).grid, ARG(bricks), cell);
+    return vector((float)at.i, (float)at.j, (float)at.k);
 }
 
 FUNCTION uint next_voxel(CONTEXT, const photon *p, axis_flags axis)
@@ -49,14 +46,24 @@ FUNCTION uint label_at(CONTEXT, uint cell)
     return ARG(storage) == STORAGE_LABEL8 ? AT(labels8, index) : AT(labels16, index);
 }
 
-FUNCTION float geometry_wall(CONTEXT, const photon *p)
+FUNCTION bool geometry_will_scatter(CONTEXT, const photon *p)
 {
-    return grid_wall(p);
+    return (p->stage == FLYING) & (p->scatter_at < grid_wall(p));
+}
+
+FUNCTION bool geometry_will_cross(CONTEXT, const photon *p)
+{
+    return (p->stage == FLYING) & !(p->scatter_at < grid_wall(p));
+}
+
+FUNCTION void geometry_aim(CONTEXT, photon *p)
+{
+    /* The walls are always known. */
 }
 
 FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
 {
-    grid_turn(p, at, d, 1.0f);
+    grid_turn(p, at, d);
 }
 
 FUNCTION void geometry_cross(CONTEXT, photon *p)
@@ -66,7 +73,7 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
     owe(p, done, p->cell);
     if (!done.whole) return;
     end_visit(ctx, p, wall);
-    axis_flags axis = grid_pass(p, wall, 1.0f);
+    axis_flags axis = grid_pass(p, wall);
     p->axis = BY_AXIS(axis, 0, 1, 2);
     p->behind = p->cell;
     p->cell = next_voxel(ctx, p, axis);
@@ -139,8 +146,7 @@ FUNCTION void geometry_wrap(CONTEXT, photon *p)
 FUNCTION vec3 geometry_position(CONTEXT, const photon *p)
 {
     vec3 gaps = with_axis(grid_gaps(p, p->entered_at), p->axis, 0.0f);
-    return moved(voxel_coordinates(ctx, p->behind), regapped(gaps, heading(p), DOWNHILL, 1.0f),
-                 1.0f);
+    return moved(voxel_coordinates(ctx, p->behind), regapped(gaps, heading(p), DOWNHILL), 1.0f);
 }
 
 FUNCTION void geometry_escape(CONTEXT, photon *p)
@@ -176,7 +182,7 @@ FUNCTION void geometry_start(CONTEXT, photon *p, vec3 at)
         float face = is_negative(on_axis(d, p->axis)) ? on_axis(size, p->axis) : 0.0f;
         at = with_axis(moved(at, d, hit.enter), p->axis, face);
     }
-    p->cell = voxel_at(ctx, grid_start(p, g, at, d, 1.0f));
+    p->cell = voxel_at(ctx, grid_start(p, g, at, d));
     p->stage = geometry_beyond(ctx, p).label ? ENTERING : FLYING;
 }
 

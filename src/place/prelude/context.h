@@ -26,6 +26,7 @@ typedef struct kernel_context {
 #define SET(out, index, value) (ctx->out[index] = (value))
 #define ADD(name, cell, amount) tally_add(&ctx->name, &ctx->thread, cell, amount)
 #define TOTAL(name, cell) exact_read(ctx->name, ctx->name##_shape, cell, &ctx->thread.check)
+#define ANY_TOTAL(name, first, count) exact_any(ctx->name, ctx->name##_shape, first, count)
 #define SUM(slot, value) sum_add(&ctx->thread, slot, value)
 #define OWN(scratch, index) (ctx->scratch[scratch_index(&ctx->thread, LEN(scratch), index)])
 #define APPEND(records) (ctx->records + next_record(&ctx->thread, ctx->records##_shape))

@@ -52,7 +52,7 @@ FUNCTION void run_slice(CONTEXT, void *memory)
 #else
 FUNCTION void run_slice(CONTEXT, __attribute__((unused)) void *memory)
 {
-    while (take_items(&ctx->thread, 1 << 18))
+    while (take_items(&ctx->thread, 1 << 12))
         for (ulong item = ctx->thread.next_item; item < ctx->thread.end_item; item++)
             KERNEL_NAME(ctx, item);
 }

@@ -30,6 +30,21 @@ FUNCTION int carry_of(int addend)
     return addend < 0 ? -(1 << (32 - EXACT_SHIFT)) : 1 << (32 - EXACT_SHIFT);
 }
 
+/* Whether anything was added to a range of cells. */
+FUNCTION bool exact_any(GLOBAL const int *words, array_shape shape, uint first, uint count)
+{
+    int any = 0;
+    for (uint copy = 0; copy < shape.ways && !any; copy++) {
+        for (uint plane = 0; plane < shape.planes; plane++) {
+            GLOBAL const int *range =
+                words + ((ulong)(copy * EXACT_PLANES + plane) * shape.length + first);
+            for (uint i = 0; i < count; i++)
+                any |= range[i];
+        }
+    }
+    return any;
+}
+
 /* A cell's value in quanta. Its copies and planes are first reduced to the one form in which each
  * digit lies within half a unit of the next, so the float does not depend on who added what. */
 FUNCTION float exact_read(GLOBAL const int *words, array_shape shape, uint cell, long *check)
