@@ -18,7 +18,7 @@ fi
 
 # Takes the files' names on standard input.
 tidy() {
-    xargs -P "${JOBS:-1}" -n 1 clang-tidy -p build --quiet --config-file=.clang-tidy "$@" \
+    xargs -P "${JOBS:-1}" -n 1 clang-tidy -p build/lint --quiet --config-file=.clang-tidy "$@" \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments 2>&1 |
         sed '/ warnings\? generated\.$/d'
 }
@@ -35,6 +35,10 @@ type_check() {
     mapfile -t sources < <(files '*.py' ':!tests/')
     ((${#sources[@]} == 0)) || mypy "${sources[@]}"
 }
+
+# clang-tidy refuses the optimiser's switches that only gcc has.
+mkdir -p build/lint
+sed -E 's/ -fno-[a-z-]+//g' build/compile_commands.json >build/lint/compile_commands.json
 
 status=0
 clang-format --dry-run --Werror "${c_files[@]}" || status=1
