@@ -25,7 +25,8 @@ static void sort_by_digit(column from, column to, size_t count, int shift)
 
 size_t *order_by_key(uint64_t *keys, size_t count)
 {
-    column sorted = {keys, calloc(count + 1, sizeof(size_t))};
+    column sorted = {.origins = calloc(count + 1, sizeof(size_t))};
+    sorted.keys = keys;
     column spare = {calloc(count + 1, sizeof(uint64_t)), calloc(count + 1, sizeof(size_t))};
     if (sorted.origins && spare.keys && spare.origins) {
         uint64_t used_bits = 0;

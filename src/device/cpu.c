@@ -43,7 +43,7 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     const char *wanted = getenv("LIGHTFAST_SIMD");
     if (!wanted || !*wanted) return LF_OK;
     for (device->simd = 0; device->simd <= widest; device->simd++) {
-        if (strcasecmp(wanted, simd_names[device->simd])) continue;
+        if (strcasecmp(wanted, simd_names[device->simd]) != 0) continue;
         snprintf(device->info.driver, sizeof device->info.driver, "%s", simd_names[device->simd]);
         return LF_OK;
     }

@@ -116,7 +116,7 @@ static lf_status find_gpu(unsigned index, gpu *found, lf_error *err)
 
 static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
 {
-    gpu g;
+    gpu g = {0};
     lf_status status = find_gpu(index, &g, err);
     if (status) return status;
     size_t bytes = 0;

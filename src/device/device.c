@@ -68,7 +68,8 @@ static lf_status open_named(const char *name, lf_device *device, lf_error *err)
     bool well_formed = !name[length] || (*digits && strlen(digits) < 6 &&
                                          strspn(digits, "0123456789") == strlen(digits));
     for (const struct back_end *end = back_ends; end < back_ends + COUNT(back_ends); end++) {
-        if (!well_formed || length != strlen(end->name) || strncasecmp(name, end->name, length))
+        if (!well_formed || length != strlen(end->name) ||
+            strncasecmp(name, end->name, length) != 0)
             continue;
         lf_status status = open_one(end, (unsigned)strtoul(digits, NULL, 10), device, err);
         if (status) error_prefix(err, "device %s", name);

@@ -46,7 +46,7 @@ static schedule choose_schedule(const lf_scene *scene)
     if (scene->info.basis != LF_BASIS_NODES)
         s.scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
     s.crossings += (share < 0.25) + (share < 0.15);
-    s.rounds = s.scatters + s.crossings > 2 ? 8 : 12;
+    s.rounds = s.crossings > 1 ? 8 : 12;
     return s;
 }
 

@@ -57,11 +57,16 @@ static vec3 narrowed(dvec v)
     return (vec3){(float)v.x, (float)v.y, (float)v.z};
 }
 
+static bool at_pole(dvec axis)
+{
+    return hypot(axis.x, axis.y) < 1e-9;
+}
+
 /* The direction in which the polar angle of the unit vector `axis` grows, or +x at the poles. */
 static dvec downward(dvec axis)
 {
     dvec east = cross((dvec){0, 0, 1}, axis);
-    return length(east) > 1e-9 ? unit_or(cross(east, axis), axis) : (dvec){1, 0, 0};
+    return at_pole(axis) ? (dvec){1, 0, 0} : unit_or(cross(east, axis), axis);
 }
 
 static void set_spread(draft *d, int spread, double a)
@@ -334,7 +339,8 @@ lf_status source_prepare(const lf_source *source, lf_scene *scene, lf_error *err
     draft d = {source->param1, source->param2, kind->focuses ? source->focus : 0,
                unit_or(from_array(source->direction), origin), .out = &scene->source};
     d.first = downward(d.axis);
-    d.second = cross(d.axis, d.first);
+    /* At either pole the azimuth runs from +x towards +y. */
+    d.second = at_pole(d.axis) ? (dvec){0, 1, 0} : cross(d.axis, d.first);
     d.out->weight = source->weight;
     switch (kind->family) {
     case POINT: status = draft_point(&d, source->type, err); break;

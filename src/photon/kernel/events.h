@@ -5,7 +5,7 @@
 
 FUNCTION long to_total(float weight)
 {
-    return (long)fused(weight, (float)(1l << TOTAL_BITS), with_sign(0.5f, weight));
+    return (long)fused(weight, (float)(1L << TOTAL_BITS), with_sign(0.5f, weight));
 }
 
 FUNCTION void add_weight(CONTEXT, int total, float weight)
