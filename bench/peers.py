@@ -40,7 +40,12 @@ class Peer:
         else:
             flags = job.flags()
         command = [*self.command, *flags, *self.flags]
-        return process.run(command, job.scene.folder, job.environment(), timeout_s)
+        environment = job.environment()
+        if self.role == "wheel":
+            # pmcx has machine code for one old GPU, and NVIDIA's driver is slow to compile it for
+            # any other. Wheels are timed on transport alone, so let them keep the user's cache.
+            del environment["CUDA_CACHE_PATH"]
+        return process.run(command, job.scene.folder, environment, timeout_s)
 
     def run(self, job: Job, timeout_s: float) -> Outcome:
         done = self.execute(job, timeout_s)
