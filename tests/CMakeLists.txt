@@ -7,6 +7,10 @@ target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC lightfast_core PkgConfig::cmocka)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
+if(LIGHTFAST_SANITIZE)
+    # These spend their time in a second copy of a kernel and in NVRTC, where it would find nothing.
+    list(FILTER test_sources EXCLUDE REGEX "test_engine_(quantum|nvrtc)")
+endif()
 foreach(source ${test_sources})
     get_filename_component(name ${source} NAME_WE)
     add_executable(${name} ${source})
@@ -27,3 +31,26 @@ foreach(source ${test_sources})
                                                           TIMEOUT 600)
     endforeach()
 endforeach()
+
+add_executable(print_program tool/print_program.c)
+target_link_libraries(print_program PRIVATE lightfast_core)
+
+lightfast_add_kernel(test_engine_cache square_kernel ../tests/kernel/square.c)
+lightfast_add_kernel(test_engine_tally add_kernel ../tests/kernel/add.c)
+lightfast_add_kernel(test_engine_tally read_kernel ../tests/kernel/read.c)
+
+# The voxel program once more, with a hook. The linker then leaves the library's own copy out.
+if(TARGET test_engine_quantum)
+    set(level baseline)
+    if(TARGET voxel_kernel_avx2)
+        set(level avx2)
+    endif()
+    add_library(shadowed_kernel OBJECT $<TARGET_PROPERTY:voxel_kernel_${level},SOURCES>)
+    add_dependencies(shadowed_kernel voxel_kernel_program)
+    target_include_directories(shadowed_kernel BEFORE PRIVATE kernel/shadow)
+    target_compile_definitions(shadowed_kernel PRIVATE CPU_ENTRY=voxel_kernel_${level})
+    target_compile_options(shadowed_kernel PRIVATE
+                           $<TARGET_PROPERTY:voxel_kernel_${level},COMPILE_OPTIONS>)
+    target_link_libraries(test_engine_quantum PRIVATE shadowed_kernel)
+    target_compile_definitions(test_engine_quantum PRIVATE SHADOWED_SIMD="${level}")
+endif()

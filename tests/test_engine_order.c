@@ -1,0 +1,78 @@
+/* The sum and the sort that free detectors' results from the order in which records arrive. */
+#include "base/exact_sum.h"
+#include "base/order.h"
+#include "support/device.h"
+
+#include <math.h>
+
+static uint64_t draw(void)
+{
+    static uint64_t state = 1;
+    state ^= state << 13;
+    state ^= state >> 7;
+    return state ^= state << 17;
+}
+
+static double sum_of(const double *terms, size_t count, size_t stride)
+{
+    exact_sum sum = {0};
+    for (size_t i = 0; i < count; i++)
+        exact_sum_add(&sum, terms[i * stride % count]);
+    return exact_sum_value(&sum);
+}
+
+TEST(a_sum_does_not_depend_on_its_order)
+{
+    enum { PRIME = 10007 };
+    double terms[PRIME];
+    long double expected = 0;
+    for (size_t i = 0; i < PRIME; i++) {
+        double size = (double)draw() * 0x1p-64 - 0.3;
+        expected += terms[i] = ldexp(size, (int)(draw() % 100) - 60);
+    }
+    double sum = sum_of(terms, PRIME, 1);
+    assert_true(fabsl(sum / expected - 1) < 1e-15);
+    for (size_t stride = 2; stride < PRIME; stride *= 3)
+        assert_true(sum_of(terms, PRIME, stride) == sum);
+}
+
+TEST(a_term_of_any_size_outlasts_larger_ones)
+{
+    for (int exponent = -320; exponent < 63; exponent++) {
+        double term = ldexp(-1 - 0x1p-52, exponent);
+        CHECK(sum_of((double[]){0x1p62, term, 0, -0x1p62}, 4, 1) == term, "%a was changed", term);
+    }
+}
+
+TEST(terms_out_of_range_are_left_out)
+{
+    assert_true(sum_of((double[]){NAN, INFINITY, 0x1p64, 0x1p-322, 0x1p-300}, 5, 1) == 0x1p-300);
+}
+
+/* Narrow keys repeat, which shows that the sort is stable. */
+TEST(keys_of_any_width_are_sorted_and_traced)
+{
+    static const size_t counts[] = {0, 1, 2, 1000};
+    for (size_t c = 0; c < LENGTH(counts) * 64; c++) {
+        size_t count = counts[c / 64];
+        uint64_t *keys = scratch(count, sizeof *keys), *given = scratch(count, sizeof *given);
+        for (size_t i = 0; i < count; i++)
+            keys[i] = given[i] = draw() >> c % 64;
+        size_t *origins = order_by_key(keys, count);
+        CHECK(origins, "out of memory");
+        scratch_adopt(origins, free);
+        for (size_t i = 0; i < count; i++) {
+            assert_true(origins[i] < count && keys[i] == given[origins[i]]);
+            assert_true(!i || keys[i - 1] < keys[i] ||
+                        (keys[i - 1] == keys[i] && origins[i - 1] < origins[i]));
+        }
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        CASE(a_sum_does_not_depend_on_its_order), CASE(a_term_of_any_size_outlasts_larger_ones),
+        CASE(terms_out_of_range_are_left_out), CASE(keys_of_any_width_are_sorted_and_traced)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
