@@ -184,8 +184,8 @@ TEST(rounding_has_no_bias_even_below_the_finest_quantum)
 }
 
 /* Sixteen hot cells overflow a plane each, upwards, downwards, both ways at random, and both ways
- * in equal measure. The others get values of any size and sign. */
-static trial *mixed_trial(void)
+ * in equal measure. If `crowded`, the others get values of any size and sign. */
+static trial *mixed_trial(bool crowded)
 {
     enum { ROUNDS = 4000, HOT = 16 };
     trial *t = new_trial((size_t)ROUNDS * HOT * 2);
@@ -196,21 +196,27 @@ static trial *mixed_trial(void)
             push(t, hot, ldexp(sizes[hot % 4], FINEST + 30 + hot / 4 * EXACT_SHIFT), draw());
             double size = draw() * 0x1p-31 - 1, value = ldexp(size, (int)(draw() % 106) - 52);
             uint32_t cell = HOT + draw() % (CELLS - HOT - 1);
-            push(t, cell, value, draw());
+            if (crowded) push(t, cell, value, draw());
         }
     }
     return t;
 }
 
-TEST(every_placement_holds_the_exact_sum)
+static void check_placements(trial *t)
 {
-    trial *t = mixed_trial();
     float first[CELLS], values[CELLS];
     for (size_t i = 0; i < LENGTH(placements); i++) {
         check_totals(t, placements[i], i ? values : first);
         assert_true(t->added.sums[SUM_TOP_CARRIES] > 0);
         if (i) assert_memory_equal(values, first, sizeof first);
     }
+}
+
+/* A crowd may take all the window's slots, so only without it are they sure to overflow. */
+TEST(every_placement_holds_the_exact_sum)
+{
+    check_placements(mixed_trial(true));
+    check_placements(mixed_trial(false));
 }
 
 TEST(one_quantum_carries_through_every_plane)
@@ -227,7 +233,7 @@ TEST(one_quantum_carries_through_every_plane)
 
 TEST(a_flipped_bit_or_a_lost_carry_fails_the_check)
 {
-    trial *t = mixed_trial();
+    trial *t = mixed_trial(true);
     float values[CELLS];
     check_totals(t, placements[0], values);
     for (size_t plane = 0; plane < (size_t)placements[0].copies * EXACT_PLANES; plane++) {
