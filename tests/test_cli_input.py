@@ -133,3 +133,13 @@ def test_a_compressed_mesh_gives_the_same_bytes_as_a_listed_one(tmp_path):
 def test_the_engines_refusals_name_the_key(tmp_path, scene, change, place):
     message = refusal(tmp_path, scene(), "-j", json.dumps(change))
     assert re.match(f"lightfast: in.json: {place}: ", message)
+
+
+def test_an_endless_stream_is_refused(tmp_path):
+    assert "limit of 1 GB for a stream" in refusal(tmp_path, "", "-f", "/dev/zero")
+
+
+def test_a_vast_file_is_refused_unread(tmp_path):
+    with (tmp_path / "vast.json").open("w") as file:
+        file.truncate(16 * 10**9 + 1)
+    assert "limit of 16 GB for a file" in refusal(tmp_path, "", "-f", "vast.json")

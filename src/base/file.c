@@ -9,18 +9,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The text of the largest mesh fits in a file. A stream may be endless, so it is cut off sooner. */
+enum { MOST_FILE_GB = 16, MOST_STREAM_GB = 1 };
+
 static lf_status fail_to(const char *verb, const char *path, lf_error *err)
 {
     return FAIL(err, errno == ENOMEM ? LF_ERR_MEMORY : LF_ERR_IO, "cannot %s \"%s\": %s", verb,
                 path, strerror(errno));
 }
 
-/* `capacity` is a first guess, since a pipe has no size. Gives NULL and sets errno on failure. */
-static char *read_all(FILE *file, size_t capacity, size_t *size)
+/* `expected` is a first guess, since a pipe has no size. Gives NULL and sets errno on failure. */
+static char *read_all(FILE *file, size_t expected, size_t limit, size_t *size)
 {
     char *data = NULL;
     *size = 0;
-    for (char *grown; (grown = realloc(data, capacity)); capacity *= 2) {
+    for (size_t capacity = expected + BUFSIZ;; capacity *= 2) {
+        if (expected > limit || *size > limit) {
+            errno = EFBIG;
+            break;
+        }
+        if (capacity > limit) capacity = limit + 1;
+        char *grown = realloc(data, capacity);
+        if (!grown) break;
         data = grown;
         *size += fread(data + *size, 1, capacity - *size, file);
         if (ferror(file)) break;
@@ -40,8 +50,14 @@ lf_status file_read(const char *path, char **data, size_t *size, lf_error *err)
     if (!file) return fail_to("open", path, err);
     struct stat info;
     size_t expected = fstat(fileno(file), &info) ? 0 : (size_t)info.st_size, unwanted;
-    *data = read_all(file, expected + BUFSIZ, size ? size : &unwanted);
-    lf_status status = *data ? LF_OK : fail_to("read", path, err);
+    size_t limit_gb = expected ? MOST_FILE_GB : MOST_STREAM_GB;
+    *data = read_all(file, expected, limit_gb * 1000000000, size ? size : &unwanted);
+    lf_status status = LF_OK;
+    if (!*data && errno == EFBIG)
+        status = FAIL(err, LF_ERR_INPUT, "\"%s\" is longer than the limit of %zu GB for a %s", path,
+                      limit_gb, expected ? "file" : "stream");
+    else if (!*data)
+        status = fail_to("read", path, err);
     fclose(file);
     return status;
 }
