@@ -75,7 +75,7 @@ static inline lf_status try_load(const char *const *arguments)
     photon_flags flags;
     photon_flags_parse(argc, argv, &flags, NULL);
     job_free(&job);
-    lf_status status = job_load(&flags, &job, &failure);
+    lf_status status = job_load(&flags, &job, NULL, NULL, &failure);
     while (argc--)
         free(argv[argc]);
     return status;

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from command import clear_volume, command_line, outputs, photon, refusal
+from command import clear_mesh, clear_volume, command_line, outputs, photon, refusal
 
 RESULTS = {"out.jnii", "out_detp.jdat"}
 SET_ASIDE = {f"{name}.prev" for name in RESULTS}
@@ -104,6 +104,31 @@ def test_a_run_stopped_in_transport_leaves_no_result(tmp_path, number):
         stop(process, number)
     assert first == b"\rProgress:"
     assert outputs(tmp_path) == SET_ASIDE
+
+
+def test_a_run_killed_while_it_reads_a_mesh_leaves_no_result(tmp_path):
+    photon(tmp_path, clear_mesh())
+    os.mkfifo(tmp_path / "slow.msh")
+    line = command_line(tmp_path, clear_mesh(), "--mesh", "slow.msh")
+    with subprocess.Popen(line, cwd=tmp_path) as process, (tmp_path / "slow.msh").open("w"):
+        stop(process, signal.SIGKILL)
+    assert outputs(tmp_path) == {"slow.msh", "out.dat.prev"}
+
+
+def test_an_input_not_yet_read_is_not_taken_for_an_old_result(tmp_path):
+    scene = clear_mesh()
+    scene["Optode"]["Source"] |= {"Type": "pattern", "Pattern": {"Data": "out.bin"}}
+    (tmp_path / "out.bin").write_bytes(bytes(4))
+    refusal(tmp_path, scene, "-F", "bin", "-n", "0")
+    assert outputs(tmp_path) == {"out.bin"}
+
+
+def test_no_output_replaces_the_other_half_of_a_mesh(tmp_path):
+    (tmp_path / "a.node").write_text("4 3 0 0\n1 0 0 0\n2 9 0 0\n3 0 9 0\n4 0 0 9\n")
+    (tmp_path / "a.ele").write_text("1 4 0\n1 1 2 3 4\n")
+    message = refusal(tmp_path, clear_mesh(), "--mesh", "a.ele", "--report", "a.node")
+    assert "would destroy the input" in message
+    assert outputs(tmp_path) == {"a.node", "a.ele"}
 
 
 def test_a_run_stopped_in_writing_leaves_no_drafts(tmp_path):

@@ -18,17 +18,20 @@ typedef struct start_up {
     lf_error err[STEPS];
 } start_up;
 
+/* Some callers ignore the exit status, so old results go early, and even if the input is bad. */
+static lf_status clear_outputs(void *user, lf_error *err)
+{
+    photon_run *run = user;
+    lf_status status = photon_name_files(run, err);
+    return status ? status : output_set_clear(&run->files, &run->job.inputs, err);
+}
+
 static lf_status prepare_input(photon_run *run, lf_error *err)
 {
     double start = system_now_ms();
-    lf_status status = job_load(&run->flags, &run->job, err);
+    lf_status status = job_load(&run->flags, &run->job, clear_outputs, run, err);
     run->times.read = system_now_ms() - start;
-
-    /* Some callers ignore the exit status, so old results go even if the input is bad. */
-    lf_error *first_err = status ? NULL : err;
-    lf_status cleared = photon_name_files(run, first_err);
-    if (!cleared) cleared = output_set_clear(&run->files, &run->job.inputs, first_err);
-    if (status || cleared) return status ? status : cleared;
+    if (status) return status;
 
     start = system_now_ms();
     status = lf_scene_create(&run->job.scene, &run->scene, err);

@@ -41,12 +41,20 @@ static lf_status name_outputs(job_loader *loader, bool input_is_sound, lf_error 
         stored &= join(&job->id, id, "", "") && join(&job->stem, root, needs_slash ? "/" : "", id);
         if (stored && given->log.number) stored = join(&job->log_path, job->stem, ".log", "");
     }
-
-    /* Known now, the volume cannot be taken for an old output if the load fails before it. */
-    const char *path;
-    if (given->volume_file.given)
-        stored &= job_find_input(loader, given->volume_file.text, &path, NULL) == LF_OK;
     return stored ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory for the outputs' names");
+}
+
+/* Known before they are read, these files cannot be taken for old outputs. */
+static lf_status name_inputs(job_loader *loader, lf_error *err)
+{
+    const settings *given = &loader->given;
+    const char *names[] = {given->volume_file.text, given->more_shapes.text,
+                           cJSON_GetStringValue(cJSON_GetObjectItem(given->pattern.tree, "Data"))};
+    const char *path;
+    lf_status status = LF_OK;
+    for (size_t i = 0; i < COUNT(names) && !status; i++)
+        if (names[i]) status = job_find_input(loader, names[i], &path, err);
+    return status ? status : job_name_mesh_files(loader, err);
 }
 
 /* Every stage runs even after a fault, to learn the outputs' names. The first fault is reported. */
@@ -71,6 +79,8 @@ static lf_status read_settings(const photon_flags *flags, job_loader *loader, lf
                                         job->origin, &loader->given, first ? NULL : err);
     if (!first) first = values;
     lf_status named = name_outputs(loader, parsed == LF_OK, first ? NULL : err);
+    if (!first) first = named;
+    named = name_inputs(loader, first ? NULL : err);
     return first ? first : named;
 }
 
@@ -81,7 +91,8 @@ double job_corner(const job_loader *loader)
            !given->origin_flag.number;
 }
 
-lf_status job_load(const photon_flags *flags, photon_job *job, lf_error *err)
+lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named, void *user,
+                   lf_error *err)
 {
     *job = (photon_job){.scene = LF_SCENE_DEFAULTS, .run = LF_RUN_DEFAULTS};
     job_loader loader = {.job = job};
@@ -91,6 +102,9 @@ lf_status job_load(const photon_flags *flags, photon_job *job, lf_error *err)
     if (!status) status = job_read_pattern(&loader, err);
     if (!status) status = job_read_detectors(&loader, err);
     if (!status) status = job_read_media(&loader, err);
+    if (!status && job->dialect == DIALECT_MMC) status = job_read_basis(&loader, err);
+    lf_status told = named ? named(user, status ? NULL : err) : LF_OK;
+    if (!status) status = told;
     if (!status && job->dialect == DIALECT_MCX) status = job_read_volume(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_mesh(&loader, err);
     for (size_t i = 0; i < loader.document_count; i++)

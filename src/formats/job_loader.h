@@ -66,11 +66,15 @@ lf_status job_read_source(job_loader *loader, lf_error *err);
 lf_status job_read_pattern(job_loader *loader, lf_error *err);
 lf_status job_read_detectors(job_loader *loader, lf_error *err);
 lf_status job_read_volume(job_loader *loader, lf_error *err);
+lf_status job_read_basis(job_loader *loader, lf_error *err); /* In job_mesh.c. */
 lf_status job_read_mesh(job_loader *loader, lf_error *err);
 
 /* What the input's coordinates give the domain's lowest corner: 1 in MCX's default frame, else 0.
  */
 double job_corner(const job_loader *loader);
+
+/* Adds the mesh's files to the job's inputs without reading them. */
+lf_status job_name_mesh_files(job_loader *loader, lf_error *err);
 
 /* Finds MMC's file KIND_TAG.dat, TAG being Mesh.MeshID. */
 lf_status job_find_mesh_table(job_loader *loader, const char *kind, const char **path,

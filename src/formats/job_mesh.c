@@ -14,6 +14,23 @@ lf_status job_find_mesh_table(job_loader *loader, const char *kind, const char *
     return job_find_input(loader, name, path, err);
 }
 
+lf_status job_name_mesh_files(job_loader *loader, lf_error *err)
+{
+    static const char *const tables[] = {"node", "elem", "prop"};
+    const settings *given = &loader->given;
+    const char *path;
+    lf_status status = LF_OK;
+    for (size_t i = 0; i < COUNT(tables) && given->mesh_id.text && !status; i++)
+        status = job_find_mesh_table(loader, tables[i], &path, err);
+    if (status || !given->mesh_file.text) return status;
+    status = job_find_input(loader, given->mesh_file.text, &path, err);
+    if (status || !mesh_file_is_half(path)) return status;
+    char *other = mesh_file_other_half(path);
+    bool added = other && job_add_input(loader->job, other);
+    free(other);
+    return added ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory for a file's name");
+}
+
 static lf_status store_nodes(const json_array *table, lf_mesh *mesh, lf_error *err)
 {
     if (table->size[1] != 3)
@@ -110,7 +127,11 @@ static lf_status read_geometry(job_loader *loader, lf_error *err)
     mesh_file file = {0};
     lf_status status = given->mesh_file.given ? LF_OK : refuse_implicit_structures(loader, err);
     if (!status) status = read_files(loader, &file, err);
-    *mesh = file.mesh;
+    mesh->nodes = file.mesh.nodes;
+    mesh->elements = file.mesh.elements;
+    mesh->labels = file.mesh.labels;
+    mesh->node_count = file.mesh.node_count;
+    mesh->element_count = file.mesh.element_count;
     file.mesh = (lf_mesh){0};
     for (size_t i = 0; i < COUNT(file.paths) && file.paths[i] && !status; i++) {
         job->geometry_key = job_add_input(job, file.paths[i]);
@@ -120,7 +141,7 @@ static lf_status read_geometry(job_loader *loader, lf_error *err)
     return status;
 }
 
-static lf_status read_basis(job_loader *loader, lf_error *err)
+lf_status job_read_basis(job_loader *loader, lf_error *err)
 {
     const settings *given = &loader->given;
     lf_mesh *mesh = &loader->job->scene.mesh;
@@ -164,7 +185,6 @@ static void note_differences(photon_job *job)
 lf_status job_read_mesh(job_loader *loader, lf_error *err)
 {
     lf_status status = read_geometry(loader, err);
-    if (!status) status = read_basis(loader, err);
     if (!status) note_differences(loader->job);
     return status;
 }

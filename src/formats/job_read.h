@@ -31,10 +31,15 @@ lf_status photon_flags_parse(int argc, char *const *argv, photon_flags *flags, l
 /* Opens the device that the flags choose. It may run on another thread during job_load. */
 lf_status photon_flags_open_device(const photon_flags *flags, lf_device **out, lf_error *err);
 
-/* Fills `job`, which needs job_free whatever the status. After a failure `stem`, `format`,
- * `dialect` and `inputs` hold as much as could be learnt, so that old outputs can be set aside.
+/* Called once in a load, before the volume or mesh is read, which may take long. The job then
+ * names its outputs and inputs. After a fault it is still called, with as much as could be learnt
+ * and with `err` NULL. */
+typedef lf_status job_named(void *user, lf_error *err);
+
+/* Fills `job`, which needs job_free whatever the status. `named` may be NULL.
  * It writes nothing: the folder of `stem` may not exist yet. */
-lf_status job_load(const photon_flags *flags, photon_job *job, lf_error *err);
+lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named, void *user,
+                   lf_error *err);
 void job_free(photon_job *job);
 
 /* Rewrites a message from lf_scene_create or lf_run in the input's terms: "media[2].g: ..."

@@ -66,6 +66,16 @@ static char *with_ending(const char *path, const char *ending)
     return other;
 }
 
+bool mesh_file_is_half(const char *path)
+{
+    return ends_in(path, "node") || ends_in(path, "ele");
+}
+
+char *mesh_file_other_half(const char *path)
+{
+    return with_ending(path, ends_in(path, "node") ? "ele" : "node");
+}
+
 lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err)
 {
     *file = (mesh_file){0};

@@ -14,6 +14,10 @@ typedef struct mesh_file {
 /* Whether `path` ends in .msh, .node or .ele, in any letter case. */
 bool mesh_file_knows(const char *path);
 
+/* Whether `path` is one of TetGen's pair. If so, free the other's path; NULL means no memory. */
+bool mesh_file_is_half(const char *path);
+char *mesh_file_other_half(const char *path);
+
 /* Reads a Gmsh file, or a TetGen pair given the path of either half. */
 lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err);
 
