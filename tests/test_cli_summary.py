@@ -98,6 +98,15 @@ def test_a_report_on_standard_output_is_alone_there(tmp_path):
     assert json.loads(photon(tmp_path, clear_volume(), "--report", "/dev/fd/1"))["seed"] == 7
 
 
+def test_no_progress_bar_joins_a_report_on_standard_output(tmp_path):
+    text = photon(tmp_path, clear_volume(), "--report", "/dev/fd/1", "-D", "P")
+    assert json.loads(text)["seed"] == 7
+
+
+def test_a_picture_on_standard_output_is_alone_there(tmp_path):
+    assert "absorbed" not in photon(tmp_path, clear_volume(), "--png", "/dev/fd/1")
+
+
 def test_a_log_takes_the_place_of_standard_output(tmp_path):
     assert photon(tmp_path, clear_volume(), "-l") == ""
     assert "absorbed: 45.1" in (tmp_path / "out.log").read_text()

@@ -68,9 +68,16 @@ static lf_status start(photon_run *run, bool with_device, lf_error *err)
     return s.status[step];
 }
 
+/* A report or a picture on standard output can be read only if it is alone there. */
+static bool output_takes_stdout(const photon_job *job)
+{
+    return (job->report_path && file_is_same(job->report_path, "/dev/stdout")) ||
+           (job->png_path && file_is_same(job->png_path, "/dev/stdout"));
+}
+
 static lf_status simulate(photon_run *run, lf_error *err)
 {
-    progress_bar bar = progress_begin(run->job.show_progress);
+    progress_bar bar = progress_begin(run->job.show_progress && !output_takes_stdout(&run->job));
     lf_run_params params = run->job.run;
     params.save_field |= run->job.png_path != NULL;
     params.progress = progress_update;
@@ -84,12 +91,6 @@ static lf_status simulate(photon_run *run, lf_error *err)
     return status;
 }
 
-/* A report on standard output stays valid JSON only if it is alone there. */
-static bool wants_summary(const photon_job *job)
-{
-    return !job->log_path && !(job->report_path && file_is_same(job->report_path, "/dev/stdout"));
-}
-
 static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
 {
     interrupt_install();
@@ -97,7 +98,8 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
     if (!status && !run->job.dump_mask) status = simulate(run, err);
     run->times.write_start = system_now_ms();
     if (!status) status = output_set_write(&run->files, err);
-    if (!status && wants_summary(&run->job)) photon_print_summary(stdout, run);
+    if (!status && !run->job.log_path && !output_takes_stdout(&run->job))
+        photon_print_summary(stdout, run);
 
     output_set_free(&run->files);
     lf_result_free(run->result);
