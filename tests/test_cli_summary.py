@@ -1,13 +1,26 @@
 """What the command prints, and its report."""
 
+import fcntl
 import json
 import math
 import os
 import re
+import struct
 import subprocess
+import termios
 
 import pytest
-from command import EXAMPLES, GATE_S, MUA, UNIT_MM, clear_mesh, clear_volume, photon, refusal
+from command import (
+    EXAMPLES,
+    GATE_S,
+    MUA,
+    UNIT_MM,
+    clear_mesh,
+    clear_volume,
+    command_line,
+    photon,
+    refusal,
+)
 
 TRANSMITTED = math.exp(-MUA * 3)
 
@@ -105,6 +118,23 @@ def test_no_progress_bar_joins_a_report_on_standard_output(tmp_path):
 
 def test_a_picture_on_standard_output_is_alone_there(tmp_path):
     assert "absorbed" not in photon(tmp_path, clear_volume(), "--png", "/dev/fd/1")
+
+
+@pytest.mark.parametrize("columns", [50, 80])
+def test_a_terminal_gets_a_progress_bar_that_fits(tmp_path, columns):
+    screen, terminal = os.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
+    line = command_line(tmp_path, clear_volume(), "-n", "1e14", "-H", "1")
+    with subprocess.Popen(line, cwd=tmp_path, stderr=terminal) as process:
+        os.close(terminal)
+        shown = b""
+        try:
+            while not re.search(rb"left *\r", shown):
+                shown += os.read(screen, 1000)
+        finally:
+            process.kill()
+            os.close(screen)
+    assert {len(bar) for bar in shown.split(b"\r")[1:-1]} == {columns - 1}
 
 
 def test_a_log_takes_the_place_of_standard_output(tmp_path):

@@ -4,10 +4,19 @@
 #include "cli/interrupt.h"
 
 #include <math.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 static const char full_bar[] = "========================================";
-enum { BAR_WIDTH = sizeof full_bar - 1, NOTE_WIDTH = 20, LINE_WIDTH = 79 };
+enum { MOST_BAR_WIDTH = sizeof full_bar - 1, NOTE_WIDTH = 20, TEXT_WIDTH = 19 + NOTE_WIDTH };
+
+/* A line that wraps cannot be drawn over, so on a narrow terminal the bar gives way. */
+static int bar_width(FILE *stream)
+{
+    struct winsize window;
+    if (ioctl(fileno(stream), TIOCGWINSZ, &window) || !window.ws_col) return MOST_BAR_WIDTH;
+    return (int)fmax(0, fmin(window.ws_col - 1 - TEXT_WIDTH, MOST_BAR_WIDTH));
+}
 
 progress_bar progress_begin(bool asked)
 {
@@ -19,8 +28,9 @@ progress_bar progress_begin(bool asked)
 
 static void draw(progress_bar *bar, double share, const char *note)
 {
-    fprintf(bar->stream, "\rProgress: [%-*.*s] %3d%%  %-*s", BAR_WIDTH, (int)(share * BAR_WIDTH),
-            full_bar, (int)(100 * share), NOTE_WIDTH, note);
+    int width = bar_width(bar->stream);
+    fprintf(bar->stream, "\rProgress: [%-*.*s] %3d%%  %-*s", width, (int)(share * width), full_bar,
+            (int)(100 * share), NOTE_WIDTH, note);
     fflush(bar->stream);
     bar->drawn = true;
 }
@@ -62,6 +72,6 @@ void progress_end(progress_bar *bar, bool completed)
     if (bar->asked)
         fputc('\n', bar->stream);
     else
-        fprintf(bar->stream, "\r%*s\r", LINE_WIDTH, "");
+        fprintf(bar->stream, "\r%*s\r", TEXT_WIDTH + bar_width(bar->stream), "");
     fflush(bar->stream);
 }
