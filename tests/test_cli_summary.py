@@ -64,6 +64,15 @@ def test_the_summary_names_units_places_and_readings(tmp_path):
     assert not re.search(r"\+- 0(\.0+e\+00)?[ %]|nan|Progress", text)
 
 
+@pytest.mark.parametrize("make_scene", [clear_volume, clear_mesh])
+def test_a_dark_detector_is_told_from_a_misplaced_one(tmp_path, make_scene):
+    scene = make_scene()
+    scene["Optode"]["Detector"] = [[3.5, 2, z, 0.4] for z in (-0.3, 0.3, -0.5, 0.5)]
+    reasons = re.findall(r"no photons: ([\w ]+)", photon(tmp_path, scene, "-d", "1"))
+    faint = "too little light to measure"
+    assert reasons == [faint, faint, "it lies off the tissue", "it lies below the surface"]
+
+
 def test_a_wide_source_outside_is_placed_by_its_centre(tmp_path):
     scene = clear_volume()
     scene["Optode"]["Source"] = {

@@ -183,10 +183,31 @@ static void print_energy(FILE *out, const photon_run *run)
     }
 }
 
-static void print_reading(FILE *out, const lf_reading *reading)
+/* A detector works only where its sphere cuts the surface. A lattice of points shows if it does. */
+static const char *why_dark(const photon_run *run, size_t index)
 {
+    static const char *const faint = "too little light to measure";
+    enum { REACH = 10, SIDE = 2 * REACH + 1 };
+    if (index >= run->job.scene.detector_count) return faint;
+    const lf_detector *detector = &run->job.scene.detectors[index];
+    bool buried = lf_scene_locate(run->scene, detector->position).in_tissue;
+    for (int i = 0; i < SIDE * SIDE * SIDE; i++) {
+        const int step[3] = {i % SIDE - REACH, i / SIDE % SIDE - REACH, i / SIDE / SIDE - REACH};
+        if (step[0] * step[0] + step[1] * step[1] + step[2] * step[2] > REACH * REACH) continue;
+        double point[3];
+        for (int axis = 0; axis < 3; axis++)
+            point[axis] = detector->position[axis] + detector->radius * step[axis] / REACH;
+        if (lf_scene_locate(run->scene, point).in_tissue != buried) return faint;
+    }
+    return buried ? "it lies below the surface; check its Pos and R"
+                  : "it lies off the tissue; check its Pos and R";
+}
+
+static void print_reading(FILE *out, const photon_run *run, size_t index)
+{
+    const lf_reading *reading = &run->result->readings[index];
     if (!reading->photons) {
-        fprintf(out, "%10s photons: too little light to measure\n", "no");
+        fprintf(out, "%10s photons: %s\n", "no", why_dark(run, index));
         return;
     }
     fprintf(out, "%10" PRIu64 " photon%s: %.4e", reading->photons, plural(reading->photons),
@@ -210,7 +231,7 @@ static void print_detectors(FILE *out, const photon_run *run)
         } else {
             fprintf(out, "%-10zu", i + 1);
         }
-        print_reading(out, &result->readings[i]);
+        print_reading(out, run, i);
     }
     if (result->record_count >= result->detected) return;
     row(out, "");
