@@ -143,3 +143,8 @@ def test_a_vast_file_is_refused_unread(tmp_path):
     with (tmp_path / "vast.json").open("w") as file:
         file.truncate(16 * 10**9 + 1)
     assert "limit of 16 GB for a file" in refusal(tmp_path, "", "-f", "vast.json")
+
+
+@pytest.mark.parametrize("flag", ["--png", "--report"])
+def test_writing_labels_notes_what_needs_a_run(tmp_path, flag):
+    assert "no picture or report is written" in photon(tmp_path, clear_volume(), "-M", flag, "file")

@@ -62,6 +62,8 @@ static void read_outputs(const settings *given, photon_job *job)
     job->run.scaling = scalings[(int)given->normalize.number];
     job->run.save_field = given->save_field.number != 0;
     job->run.save_reflectance = given->save_reflectance.number != 0;
+    if (job->dump_mask && (given->png.given || given->report.given))
+        job_note(job, "no picture or report is written, since -M does not simulate");
     if (strcmp(given->quantity.text, "flux") == 0)
         job_note(job, "the output type \"flux\" gives fluence, as MCX and MMC read only its first "
                       "letter; for the fluence rate use \"x\"");
