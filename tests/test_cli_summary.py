@@ -163,6 +163,12 @@ def test_each_device_has_a_memory_line(arguments):
     assert text.count("Global Memory") == len(devices)
 
 
+def test_the_fonts_notice_travels_in_the_program():
+    text = lightfast("notices").stdout
+    assert "Copyright (c) 2003 by Bitstream" in text
+    assert "Permission is hereby granted" in text
+
+
 def test_help_version_and_unknown_commands():
     assert "photon" in lightfast("--help").stdout
     assert "--outputformat" in lightfast("photon", "--help").stdout

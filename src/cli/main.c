@@ -1,10 +1,20 @@
 #include "cli/cli.h"
 
 #include "base/error.h"
+#include "formats/canvas.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+
+static int notices_command(int argc, char **argv)
+{
+    (void)argc;
+    (void)argv;
+    fputs("This program holds a copy of the font ", stdout);
+    canvas_print_font_notice(stdout);
+    return EXIT_SUCCESS;
+}
 
 static const struct {
     const char *name;
@@ -13,6 +23,7 @@ static const struct {
 } commands[] = {
     {"photon", photon_command, "simulate light in voxels or a mesh, from MCX's or MMC's input"},
     {"devices", devices_command, "list the GPUs and the CPU that can run it"},
+    {"notices", notices_command, "print the copyright and licence of the built-in font"},
 };
 
 static int print_usage(void)

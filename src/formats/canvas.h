@@ -37,4 +37,7 @@ void canvas_text(canvas *c, double x, double y, text_style style, const char *te
 
 lf_status canvas_write_png(const canvas *c, FILE *stream, lf_error *err);
 
+/* Prints the built-in font's name, copyright and licence, which the font itself carries. */
+void canvas_print_font_notice(FILE *stream);
+
 #endif

@@ -1,5 +1,8 @@
 #include "formats/canvas.h"
 
+#include "base/error.h"
+
+#include <ctype.h>
 #include <math.h>
 #include <stb/stb_truetype.h>
 #include <string.h>
@@ -61,4 +64,22 @@ void canvas_text(canvas *c, double x, double y, text_style style, const char *te
     run.x = (int)lrint(style.upward ? x + drop : x - back);
     run.y = (int)lrint(style.upward ? y + back : y + drop);
     set_text(&run, text);
+}
+
+void canvas_print_font_notice(FILE *stream)
+{
+    enum { COPYRIGHT = 0, FULL_NAME = 4, LICENCE = 13 }; /* Entries of TrueType's name table. */
+    static const int entries[] = {FULL_NAME, COPYRIGHT, LICENCE};
+    stbtt_fontinfo font;
+    if (!stbtt_InitFont(&font, font_data, 0)) return;
+    for (size_t i = 0; i < COUNT(entries); i++) {
+        int size;
+        const char *text =
+            stbtt_GetFontNameString(&font, &size, STBTT_PLATFORM_ID_MICROSOFT,
+                                    STBTT_MS_EID_UNICODE_BMP, STBTT_MS_LANG_ENGLISH, entries[i]);
+        if (!text) continue;
+        for (int at = 0; at + 1 < size; at += 2) /* Big-endian UTF-16, of which ASCII is kept. */
+            fputc(!text[at] && isascii(text[at + 1]) ? text[at + 1] : '?', stream);
+        fputc('\n', stream);
+    }
 }
