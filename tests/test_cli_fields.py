@@ -151,6 +151,14 @@ def test_vtu_holds_the_mesh_in_millimetres(tmp_path, per_node):
     np.testing.assert_array_equal(found, np.fromfile(tmp_path / "out.bin", "<f8"))
 
 
+def unpack_vtk(text):
+    """The header is encoded apart from the one block that follows it."""
+    header, packed = base64.b64decode(text[:44]), base64.b64decode(text[44:])
+    data = zlib.decompress(packed)
+    assert struct.unpack("<4Q", header) == (1, len(data), len(data), len(packed))
+    return data
+
+
 def test_vti_holds_the_grid_in_millimetres(tmp_path):
     """meshio does not read image data."""
     scene = clear_mesh()
@@ -161,7 +169,7 @@ def test_vti_holds_the_grid_in_millimetres(tmp_path):
     assert image.get("WholeExtent") == "0 6 0 5 0 7"
     assert image.get("Spacing") == "0.5 0.5 0.5"
     assert list(map(float, image.get("Origin").split())) == pytest.approx([-5, 0, 0], abs=1e-5)
-    arrays = {a.get("Name"): base64.b64decode(a.text) for a in image.find("Piece/CellData")}
-    assert struct.unpack("<Q", arrays["flux_1"][:8]) == (4 * 6 * 5 * 7,)
-    assert_close(np.frombuffer(arrays["flux_1"][8:], "<f4"), mesh_grid_flux()[..., 0].ravel("F"))
-    assert np.frombuffer(arrays["label"][8:], "<u4").sum() == np.prod(SIZE)
+    arrays = {a.get("Name"): unpack_vtk(a.text.strip()) for a in image.find("Piece/CellData")}
+    assert len(arrays["flux_1"]) == 4 * 6 * 5 * 7
+    assert_close(np.frombuffer(arrays["flux_1"], "<f4"), mesh_grid_flux()[..., 0].ravel("F"))
+    assert np.frombuffer(arrays["label"], "<u4").sum() == np.prod(SIZE)

@@ -1,7 +1,10 @@
 /* VTK's XML files for ParaView, in millimetres. No text of the user's goes into them. */
-#include "formats/base64_write.h"
+#include "base/error.h"
 #include "formats/output.h"
+#include "formats/zip_write.h"
 
+#include <nettle/base64.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { VTK_TETRA = 10 };
@@ -18,9 +21,29 @@ static vtk_file begin(FILE *stream, const photon_output *output, const char *typ
 {
     fprintf(stream,
             "<?xml version=\"1.0\"?>\n<!-- %s -->\n<VTKFile type=\"%s\" version=\"1.0\""
-            " byte_order=\"LittleEndian\" header_type=\"UInt64\">\n",
+            " byte_order=\"LittleEndian\" header_type=\"UInt64\""
+            " compressor=\"vtkZLibDataCompressor\">\n",
             output_describe_image(output).description, type);
     return (vtk_file){stream, output, LF_OK, err};
+}
+
+/* Gives the array as zlib in base64, and the size between the two. Free *text whatever the status.
+ */
+static lf_status pack(const vtk_file *file, const array_view *array, char **text, uint64_t *packed)
+{
+    size_t length;
+    FILE *memory = open_memstream(text, &length);
+    if (!memory) return FAIL(file->err, LF_ERR_MEMORY, "no memory to compress the output");
+    base64_writer writer;
+    lf_status status = base64_begin(&writer, memory, file->output->threads, file->err);
+    if (!status) {
+        status = deflate_write(&writer, array, false, file->err);
+        *packed = writer.total;
+        base64_end(&writer);
+    }
+    bool whole = !fclose(memory) && length == BASE64_ENCODE_RAW_LENGTH(*packed);
+    return status || whole ? status
+                           : FAIL(file->err, LF_ERR_MEMORY, "no memory to compress the output");
 }
 
 static void put_array(vtk_file *file, const char *name, int components, array_view array)
@@ -30,17 +53,19 @@ static void put_array(vtk_file *file, const char *name, int components, array_vi
                                         [VALUE_FLOAT] = "Float32",
                                         [VALUE_DOUBLE] = "Float64"};
     if (file->status) return;
-    base64_writer writer;
-    file->status = base64_begin(&writer, file->stream, file->output->threads, file->err);
-    if (file->status) return;
-    fprintf(file->stream, "<DataArray type=\"%s\" Name=\"%s\"", types[array.type], name);
-    if (components > 1) fprintf(file->stream, " NumberOfComponents=\"%d\"", components);
-    fputs(" format=\"binary\">\n", file->stream);
-    uint64_t bytes = array_bytes(&array);
-    base64_put(&writer, &bytes, sizeof bytes);
-    file->status = base64_put_array(&writer, &array, file->err);
-    base64_end(&writer);
-    fputs("\n</DataArray>\n", file->stream);
+    /* One block: the count of blocks, their size, the last one's size, and its packed size. */
+    uint64_t header[4] = {1, array_bytes(&array), array_bytes(&array), 0};
+    char *text = NULL, header_text[BASE64_ENCODE_RAW_LENGTH(sizeof header) + 1] = "";
+    file->status = pack(file, &array, &text, &header[3]);
+    if (!file->status) {
+        base64_encode_raw(header_text, sizeof header, (const uint8_t *)header);
+        fprintf(file->stream, "<DataArray type=\"%s\" Name=\"%s\"", types[array.type], name);
+        if (components > 1) fprintf(file->stream, " NumberOfComponents=\"%d\"", components);
+        fprintf(file->stream, " format=\"binary\">\n%s", header_text);
+        fputs(text, file->stream);
+        fputs("\n</DataArray>\n", file->stream);
+    }
+    free(text);
 }
 
 static void put_gates(vtk_file *file)
