@@ -9,11 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool mapping_exists(const char *path)
-{
-    return access(path, F_OK) == 0;
-}
-
 static lf_status map_file(int file, const char *path, mapping *map, lf_error *err)
 {
     struct stat about;

@@ -4,16 +4,12 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct mapping {
     void *data; /* Writes to it do not reach the file. NULL for an empty file. */
     size_t size;
 } mapping;
-
-/* Whether there is anything at `path`. */
-bool mapping_exists(const char *path);
 
 lf_status mapping_open(const char *path, mapping *map, lf_error *err);
 void mapping_close(mapping *map);

@@ -31,8 +31,8 @@ static void on_signal(int number)
 void interrupt_install(void)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    struct sigaction action = {.sa_handler = on_signal},
-                     before; /* It breaks off a wait for a pipe. */
+    /* Without SA_RESTART, a signal breaks off a wait for a pipe. */
+    struct sigaction action = {.sa_handler = on_signal}, before;
     for (size_t i = 0; i < COUNT(numbers); i++)
         if (!sigaction(numbers[i], NULL, &before) && before.sa_handler != SIG_IGN) /* nohup */
             sigaction(numbers[i], &action, NULL);

@@ -5,6 +5,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MAX_NOTES = 40 };
 
@@ -56,7 +57,7 @@ lf_status job_find_input(job_loader *loader, const char *name, const char **path
                  loader->json_path, name);
 
     size_t found = 0;
-    while (found < count && !mapping_exists(places[found]))
+    while (found < count && access(places[found], F_OK) != 0)
         found++;
     *path = job_add_input(loader->job, places[found < count ? found : 0]);
     return *path ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory for a file's name");

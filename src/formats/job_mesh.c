@@ -5,6 +5,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 lf_status job_find_mesh_table(job_loader *loader, const char *kind, const char **path,
                               lf_error *err)
@@ -111,7 +112,7 @@ static lf_status refuse_implicit_structures(job_loader *loader, lf_error *err)
 {
     const char *path;
     lf_status status = job_find_mesh_table(loader, "roi", &path, err);
-    if (status || !mapping_exists(path)) return status;
+    if (status || access(path, F_OK) != 0) return status;
     return FAIL(err, LF_ERR_UNSUPPORTED, "%s: not supported: implicit structures", path);
 }
 
