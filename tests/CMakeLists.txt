@@ -54,3 +54,10 @@ if(TARGET test_engine_quantum)
     target_link_libraries(test_engine_quantum PRIVATE shadowed_kernel)
     target_compile_definitions(test_engine_quantum PRIVATE SHADOWED_SIMD="${level}")
 endif()
+
+# It links the shared library, as a user's program would.
+add_executable(example_slab ${PROJECT_SOURCE_DIR}/examples/slab.c)
+target_link_libraries(example_slab PRIVATE lightfast)
+add_test(NAME example_slab COMMAND example_slab)
+set_tests_properties(example_slab PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu
+                                             PASS_REGULAR_EXPRESSION "absorbed 0\\.3[56]")

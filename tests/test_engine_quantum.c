@@ -193,15 +193,11 @@ TEST(in_very_late_gates)
     check_gated(false, 9, 1e-24);
 }
 
-/* The inclusion takes away the bound on a late photon's weight, and absorbs next to nothing. */
+/* The inclusion takes away the bound on a late photon's weight, and absorbs next to nothing.
+ * These gates go down to the limit that docs/physics.md states for such a scene. */
 TEST(in_late_gates_round_a_nearly_clear_inclusion)
 {
-    check_gated(true, 12, 1e-11);
-}
-
-TEST(in_very_late_gates_round_a_nearly_clear_inclusion)
-{
-    check_gated(true, 15, 1e-20);
+    check_gated(true, 14, 1e-16);
 }
 
 int main(void)
@@ -211,7 +207,7 @@ int main(void)
         CASE(under_a_wide_source),
         CASE(in_very_late_gates),
         CASE(in_late_gates_round_a_nearly_clear_inclusion),
-        CASE(in_very_late_gates_round_a_nearly_clear_inclusion),
+
     };
     select_tests();
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -11,7 +11,12 @@ extern const kernel_source add_kernel, read_kernel;
 /* Enough cells to span the CPU's tiles and to compete for the window's slots. */
 enum { CELLS = 3001, CPU_THREADS = 3, FINEST = -EXACT_SHIFT * EXACT_MAIN };
 
-static const tally_placement placements[] = {{CPU_THREADS, 0}, {1, 0}, {1, 64}, {5, 64}};
+static const tally_placement placements[] = {
+    {.copies = CPU_THREADS},
+    {.copies = 1},
+    {.copies = 1, .window_slots = 64},
+    {.copies = 5, .window_slots = 64},
+    {.copies = 1, .window_slots = 64, .window_shut = true}};
 
 typedef struct trial {
     size_t count;

@@ -90,6 +90,7 @@ static lf_status apply_pins(const char *text, run_plan *plan, lf_error *err)
                         "LIGHTFAST_PIN: \"%.*s\" is not a setting with a value that it takes",
                         (int)strcspn(at, ","), at);
         *pin->value = (unsigned)value;
+        if (pin->value == &plan->tally.window_slots) plan->tally.window_shut = false;
         at = end;
     }
     return LF_OK;
@@ -99,9 +100,9 @@ lf_status plan_run(const lf_device *device, const lf_scene *scene, run_plan *pla
 {
     size_t cells = (size_t)scene->world.time.cells * scene->def.gate_count;
     *plan = (run_plan){.schedule = choose_schedule(scene), .groups = choose_groups(device, scene)};
+    plan->tally = tally_choose(device, cells, plan->groups, scene->source.shape == SHAPE_POINT);
     /* Where steps are mostly scatterings, adds are too few to collide. */
-    bool focused = scene->source.shape == SHAPE_POINT && plan->schedule.scatters == 1;
-    plan->tally = tally_choose(device, cells, plan->groups, focused);
+    plan->tally.window_shut = plan->schedule.scatters > 1;
     const char *pins = getenv("LIGHTFAST_PIN");
     return pins ? apply_pins(pins, plan, err) : LF_OK;
 }

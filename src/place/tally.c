@@ -50,13 +50,15 @@ void tally_describe(const lf_device *device, tally_placement placement, char *te
                                                        : "a copy for each thread");
     else
         snprintf(text, size, "32-bit words with carry; copies: %u; window: %u cells",
-                 placement.copies, placement.window_slots);
+                 placement.copies, placement.window_shut ? 0 : placement.window_slots);
 }
 
 exact_tally tally_create(launch *l, const char *name, size_t cells, tally_placement placement)
 {
     size_t plane = cells * sizeof(int);
-    exact_tally tally = {.shape = {.length = cells, .ways = placement.copies}};
+    exact_tally tally = {.shape = {.length = cells,
+                                   .ways = placement.copies,
+                                   .window_open = !placement.window_shut}};
     launch_setting(l, name, (int)placement.window_slots);
     tally.words = launch_array(l, name, plane * EXACT_PLANES * placement.copies, tally.shape);
     if (l->status || l->device->kind != DEVICE_CPU || plane < LARGE_PAGE) return tally;

@@ -9,6 +9,8 @@ typedef struct tally_placement {
      * that all threads queue for. */
     unsigned copies;
     unsigned window_slots; /* Of the cache in each GPU group's memory: a power of two, or 0. */
+    /* Leaves the window unused. Unlike having none, this needs no other program. */
+    bool window_shut;
 } tally_placement;
 
 typedef struct exact_tally {

@@ -45,6 +45,7 @@ typedef struct tally {
     uint last_cell;
     int last_word;
     uint window_slots; /* A power of two, or 0. */
+    bool window_open;
     LOCAL uint *owners;
     LOCAL int *window;
 } tally;
@@ -87,7 +88,7 @@ FUNCTION void plane_add(tally *t, thread_state *thread, uint cell, exact amount)
 FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 {
     thread->check += amount.quanta;
-    if (t->window_slots && amount.plane == EXACT_MAIN) {
+    if (t->window_slots && t->window_open && amount.plane == EXACT_MAIN) {
         uint slot = (cell + ((cell >> 5) * 0x9e3779b1u >> 16)) & (t->window_slots - 1);
         uint owner = *(volatile LOCAL uint *)(t->owners + slot);
         if (owner == NO_OWNER) swap_if_equal(t->owners + slot, NO_OWNER, cell);
@@ -108,6 +109,7 @@ FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL u
     t->first_plane = shape.ways ? GROUP % shape.ways * EXACT_PLANES : 0;
     t->last_word = t->last.quanta = 0;
     t->window_slots = window_slots;
+    t->window_open = shape.window_open;
     t->owners = window;
     t->window = (LOCAL int *)window + window_slots;
     for (uint slot = THREAD_IN_GROUP; slot < window_slots; slot += GROUP_SIZE) {

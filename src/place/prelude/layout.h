@@ -4,9 +4,10 @@
 
 /* Goes with each array argument. */
 typedef struct array_shape {
-    unsigned length; /* Items of a table, cells of a tally, records, or scratch words. */
-    unsigned ways;   /* Copies of a tally, or words in a record. */
-    unsigned planes; /* Of a tally that is read: how many may hold something. */
+    unsigned length;      /* Items of a table, cells of a tally, records, or scratch words. */
+    unsigned ways;        /* Copies of a tally, or words in a record. */
+    unsigned planes;      /* Of a tally that is read: how many may hold something. */
+    unsigned window_open; /* Of a tally that has a window: whether to use it. */
 } array_shape;
 
 /* One launch's share of the work. */
