@@ -169,6 +169,23 @@ TEST(a_flat_volume_keeps_light_in_its_plane)
     }
 }
 
+/* MCX's two-dimensional examples put the source there. */
+TEST(a_flat_volume_keeps_light_that_starts_on_its_low_face)
+{
+    for (int flat = 0; flat < 3; flat++) {
+        vec normal = outward[3 + flat], ahead = outward[3 + (flat + 1) % 3];
+        vec size = along((vec){8, 8, 8}, normal, -7);
+        world *w = world_box(VOXELS, size, (lf_medium){0, 2, 0, 1});
+        aim(w, along(scale(size, 0.5), normal, -0.5), ahead);
+        record_everything(w);
+        const lf_result *r = simulate(w, 1000);
+        for (size_t i = 0; i < r->photons; i++) {
+            vec p = along(minus(record_at(w, r, i).position, scale(size, 0.5)), normal, 0.5);
+            check_close(fmax(fmax(fabs(p.x), fabs(p.y)), fabs(p.z)), 4, 1e-4, "exit at the rim");
+        }
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -180,6 +197,7 @@ int main(void)
         BOTH(a_beam_comes_back_out_of_a_mirror_corner),
         CASE(a_detecting_face_records_all_that_leaves_by_it),
         CASE(a_flat_volume_keeps_light_in_its_plane),
+        CASE(a_flat_volume_keeps_light_that_starts_on_its_low_face),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -31,7 +31,8 @@ FUNCTION vec3 deflected(vec3 d, float cosine, float azimuth)
 FUNCTION vec3 deflected_in_plane(vec3 d, vec3 normal, float cosine, float azimuth)
 {
     vec3 turned = moved(scaled(d, cosine), cross3(normal, d), with_sign(sine_of(cosine), azimuth));
-    return scaled(turned, fused(-0.5f, dot3(turned, turned), 1.5f));
+    /* Adding 0 turns -0 into +0, or a photon that lies on a face would leave by it. */
+    return moved(vector(0.0f, 0.0f, 0.0f), turned, fused(-0.5f, dot3(turned, turned), 1.5f));
 }
 
 FUNCTION vec3 reflected(vec3 d, vec3 normal)
