@@ -337,7 +337,7 @@ static double place_on_line(const launch *l)
 
 TEST(line_shines_across_itself)
 {
-    static const double half_angles[] = {0, 0.4};
+    static const double half_angles[] = {0, 0.4, 10 * M_PI}, spans[] = {2 * M_PI, 0.8, 2 * M_PI};
     for (size_t c = 0; c < LENGTH(half_angles); c++) {
         lf_source source = {.type = LF_SOURCE_LINE, .param2 = {half_angles[c]}};
         vec_store(source.param1, side_a);
@@ -347,8 +347,7 @@ TEST(line_shines_across_itself)
         for (const launch *l = all.first; l < all.end; l++) {
             double angle = atan2(dot(l->direction, side_b), dot(l->direction, axis));
             check_close(dot(l->direction, unit(side_a)), 0, 1e-5, "direction along the line");
-            square_add(&square, place_on_line(l),
-                       0.5 + angle / (2 * (half_angles[c] ? half_angles[c] : M_PI)));
+            square_add(&square, place_on_line(l), 0.5 + angle / spans[c]);
         }
         check_uniform(&square, "line");
     }

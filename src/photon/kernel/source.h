@@ -76,7 +76,7 @@ FUNCTION vec3 draw_direction(CONTEXT, photon *p, const beam *b, emission e)
     if (ARG(spread) == SPREAD_FOCUS)
         return unit_or(scaled(moved(b->focus, e.position, -1.0f), b->focus_sign), b->axis);
     float u = draw_uniform(p), azimuth = draw_turns(p), cosine, sine;
-    if (ARG(spread) == SPREAD_FAN) return radial(b, 2.0f * b->spread_a * azimuth);
+    if (ARG(spread) == SPREAD_FAN) return radial(b, wrapped(2.0f * b->spread_a * azimuth));
     if (ARG(spread) == SPREAD_SLIT) {
         float r = root(2.0f * draw_exponential(p));
         vec3 d = moved(b->axis, b->first, r * b->spread_a * cos_turns(azimuth));
