@@ -175,6 +175,23 @@ TEST(negative_pixels_subtract_and_dark_ones_are_redrawn)
     check_close(r->energy.missed, 0, 0, "missed");
 }
 
+/* Millions of draws fall on dark pixels, but all of the light enters. */
+TEST(dark_pixels_are_not_lost_light)
+{
+    static const float pixels[100] = {1};
+    world *w = lit_by_pixels(pixels);
+    w->def.source.pattern_count = LENGTH(pixels);
+    w->def.source.param1[3] = (double)w->def.source.pattern_count;
+    w->def.count_lost_light = true;
+    check_close(simulate(w, 50000)->energy.absorbed, absorbed_between(ink.mua, 0, 2), 1e-5,
+                "absorbed");
+
+    aim(w, (vec){0, 0, -1}, (vec){0, 0, -1});
+    w->params.photons = 100;
+    lf_scene_def def = world_def(w);
+    check_refused(w, &def, LF_ERR_INPUT, "source");
+}
+
 TEST(the_scale_of_the_weights_cancels)
 {
     static const double weights[] = {1e-12, 1, 1e12};
@@ -201,6 +218,7 @@ int main(void)
         BOTH(a_slit_may_overhang_both_sides),
         BOTH(every_photon_leaves_from_a_source_on_a_node_edge_or_face),
         CASE(negative_pixels_subtract_and_dark_ones_are_redrawn),
+        CASE(dark_pixels_are_not_lost_light),
         CASE(the_scale_of_the_weights_cancels),
     };
     return RUN_ON_DEVICE(tests);

@@ -5,13 +5,18 @@
 #include <inttypes.h>
 #include <math.h>
 
-static double weight_of(const __int128 *sums, int total)
+static __int128 whole_sum(const __int128 *sums, int total)
 {
     __int128 sum = sums[total];
     if (total == TOTAL_LAUNCHED || total == TOTAL_LAUNCHED_SQUARED)
         sum += sums[TOTAL_PHOTONS] << TOTAL_BITS;
     if (total == TOTAL_ABSORBED_BY_LAUNCHED) sum += sums[TOTAL_ABSORBED];
-    return ldexp((double)sum, -TOTAL_BITS);
+    return sum;
+}
+
+static double weight_of(const __int128 *sums, int total)
+{
+    return ldexp((double)whole_sum(sums, total), -TOTAL_BITS);
 }
 
 launch_totals totals_launched(const __int128 *sums)
@@ -34,10 +39,12 @@ lf_status totals_check_entry(const lf_scene *scene, const __int128 *sums, bool f
 {
     /* Photons in flight are not counted yet, which the margin allows for. */
     const double misses_per_entry = 1e6, margin = 4;
-    double misses = (double)sums[TOTAL_MISSES], entered = (double)sums[TOTAL_PHOTONS];
-    if (scene->def.count_lost_light) entered -= misses;
-    if (misses < misses_per_entry * (fmax(entered, 0) + margin) && !(finished && entered == 0))
-        return LF_OK;
+    double photons = (double)sums[TOTAL_PHOTONS];
+    bool draws_in_vain = (double)sums[TOTAL_REDRAWS] >= misses_per_entry * (photons + margin);
+    bool all_lost = scene->def.count_lost_light &&
+                    (finished || photons >= misses_per_entry * margin) &&
+                    sums[TOTAL_MISSED] + sums[TOTAL_SPECULAR] == whole_sum(sums, TOTAL_LAUNCHED);
+    if (!draws_in_vain && !all_lost) return LF_OK;
     const lf_source *s = &scene->def.source;
     const double *low = scene->info.low, *high = scene->info.high;
     return FAIL(err, LF_ERR_INPUT,

@@ -48,10 +48,11 @@ FUNCTION void begin(CONTEXT, photon *p, ulong number)
 /* Light that does not enter is drawn again, or ends as light that escaped. */
 FUNCTION void turn_away(CONTEXT, photon *p, int total)
 {
-    SUM(TOTAL_MISSES, 1);
+    bool ends = ARG(world).count_lost_light && p->launch_weight != 0.0f;
+    SUM(TOTAL_REDRAWS, !ends);
     add_weight(ctx, total, p->launch_weight);
     p->weight = p->launch_weight;
-    p->stage = ARG(world).count_lost_light && p->launch_weight != 0.0f ? ESCAPED : LAUNCHING;
+    p->stage = ends ? ESCAPED : LAUNCHING;
 }
 
 /* Until it enters, a photon has no weight to deposit and an index of 0, which stops its clock. */

@@ -98,7 +98,7 @@ typedef struct schedule {
 /* Sums over photons. Weights are in units of 2^-TOTAL_BITS. */
 enum {
     TOTAL_PHOTONS,
-    TOTAL_MISSES, /* Draws from the source that did not enter. */
+    TOTAL_REDRAWS, /* Draws from the source that were thrown away. */
     TOTAL_ABSORBED,
     TOTAL_ABSORBED_SQUARED,
     /* These three hold only their excess over what launch weights of 1 would give. */
