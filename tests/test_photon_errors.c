@@ -150,6 +150,14 @@ SCENARIO(a_trapped_photon_fails)
     CHECK(strstr(err.message, "trapped"), "%s", err.message);
 }
 
+SCENARIO(a_trapped_photon_ends_once_it_is_absorbed)
+{
+    world *w = world_box(kind, (vec){4, 4, 4}, (lf_medium){0.05f, 0, 0, 1.5f});
+    aim(w, (vec){1.2, 2.3, 0.7}, (vec){1, 1.01, 1.02});
+    w->def.gate_width_s = 5;
+    check_close(simulate(w, 10)->energy.absorbed, 1, 1e-5, "absorbed");
+}
+
 TEST(output_larger_than_memory_is_refused)
 {
     world *w = world_box(VOXELS, (vec){100, 100, 100}, (lf_medium){0.1f, 1, 0, 1});
@@ -210,6 +218,7 @@ int main(void)
         BOTH(a_source_that_never_enters_fails),
         CASE(a_pattern_of_zeros_fails),
         BOTH(a_trapped_photon_fails),
+        BOTH(a_trapped_photon_ends_once_it_is_absorbed),
         CASE(output_larger_than_memory_is_refused),
         CASE(a_run_can_be_cancelled_and_the_device_used_again),
     };

@@ -27,6 +27,18 @@ FUNCTION void scatter(CONTEXT, photon *p)
     geometry_aim(ctx, p);
 }
 
+/* A weight that has sunk to 0 can change nothing but a detector's count. Between mirrors such a
+ * photon would fly on to the end of the last gate, however late that is. */
+FUNCTION bool is_spent(CONTEXT, const photon *p)
+{
+    return !ARG(detects) & (p->weight == 0.0f) & (p->label != 0);
+}
+
+FUNCTION void run_out_of_time(CONTEXT, photon *p)
+{
+    p->clock = FAR;
+}
+
 /* Time is looked at only when a visit is booked, so send a late photon straight to a wall. */
 FUNCTION bool is_overdue(CONTEXT, const photon *p)
 {
@@ -109,6 +121,7 @@ KERNEL(transport,
             GEOMETRY_AIM;
         }
     }
+    TOGETHER(is_spent, run_out_of_time);
     TOGETHER(is_overdue, stop_scattering);
     APART(is_waiting, settle);
 }
