@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const double most_coefficient = 1e9, least_index = 1e-2, most_index = 1e2;
+static const float most_coefficient = 1e9f, least_index = 1e-2f, most_index = 1e2f;
 static const double least_unit_mm = 1e-9, most_unit_mm = 1e9;
 
 bool medium_fault(lf_medium m, lf_error *fault)
