@@ -55,7 +55,7 @@ FUNCTION void geometry_aim(CONTEXT, photon *p)
     bool stays = within_planes(p, end);
     bool unbooked = SHARES_OUT || (WALKS_GRID && !within_cell(ctx, p, end));
     p->face = stays ? NO_FACE : 0; /* Which one is left to geometry_cross. */
-    p->stage = !stays | unbooked | must_pause(p) ? BLOCKED : FLYING;
+    p->stage = (!stays | unbooked | must_pause(p)) ? BLOCKED : FLYING;
 }
 
 FUNCTION bool geometry_will_scatter(CONTEXT, const photon *p)
@@ -90,9 +90,9 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
     else
         owe(p, done, WALKS_GRID ? output_cell(ctx, p) : p->element);
     bool scatters = stop == p->scatter_at;
-    if (p->stage == BLOCKED) p->stage = done.whole & scatters ? FLYING : AIMING;
+    if (p->stage == BLOCKED) p->stage = (done.whole & scatters) ? FLYING : AIMING;
     if (WALKS_GRID)
-        next_cell(p, axis_of(walls, wall), done.whole & !leaves & !scatters ? 1.0f : 0.0f);
+        next_cell(p, axis_of(walls, wall), (done.whole & !leaves & !scatters) ? 1.0f : 0.0f);
     if (!(done.whole & leaves)) return;
     p->stalls = stop > p->entered_at ? 0 : p->stalls + 1;
     end_visit(ctx, p, stop);
