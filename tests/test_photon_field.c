@@ -181,6 +181,25 @@ SCENARIO(faint_cells_keep_their_value)
 }
 
 /* In each gate the beam falls by six decades, so the last cell has 1e-23 of the peak. */
+TEST(a_million_visits_keep_their_weight_and_time)
+{
+    enum { GATES = 4 };
+    const double length = 1e6, n = 1.37, mua = 1 / length;
+    world *w = column(VOXELS, 50, (float)mua, (float)n);
+    set_boundaries(w, LF_BOUNDARY_CYCLIC);
+    w->def.gate_count = GATES;
+    w->def.gate_width_s = length / GATES * n / LIGHT_MM_PER_S;
+    const lf_result *r = simulate(w, 1);
+    check_close(r->energy.timed_out, exp(-1), 2e-5, "what is left");
+    for (size_t gate = 0; gate < GATES; gate++) {
+        double absorbed = 0, start = length / GATES * (double)gate;
+        for (size_t z = 0; z < 50; z++)
+            absorbed += cell(w, r, 0, 0, z, gate);
+        check_close(absorbed, absorbed_between(mua, start, start + length / GATES), 2e-5,
+                    "gate %zu", gate);
+    }
+}
+
 TEST(late_gates_keep_their_value)
 {
     world *w = column(VOXELS, 24, (float)M_LN10, 1);
@@ -213,8 +232,8 @@ int main(void)
         BOTH(a_visit_is_split_between_gates), BOTH(fluence_times_absorption_is_the_absorbed_share),
         CASE(reflectance_closes_the_balance), CASE(reflectance_shares_the_scale_of_the_field),
         CASE(roulette_is_unbiased),           CASE(one_voxel_never_saturates),
-        BOTH(faint_cells_keep_their_value),   CASE(late_gates_keep_their_value),
-        CASE(fainter_cells_are_unbiased),
+        BOTH(faint_cells_keep_their_value),   CASE(a_million_visits_keep_their_weight_and_time),
+        CASE(late_gates_keep_their_value),    CASE(fainter_cells_are_unbiased),
     };
     return RUN_ON_DEVICE(tests);
 }

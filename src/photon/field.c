@@ -21,6 +21,9 @@ lf_status field_check_memory(const lf_device *device, const lf_scene *scene, lf_
     /* On the CPU the output takes the place of planes that are seldom written. */
     uint64_t need = device->kind == DEVICE_CPU ? tally : tally + output,
              have = device->info.memory_bytes;
+    const char *field = scene->def.gate_count > 1 ? "gate_count"
+                        : scene->is_mesh          ? "mesh.grid_step"
+                                                  : "volume.size";
     const char *place = device->info.id;
     if (need <= have) {
         need = output;
@@ -29,11 +32,11 @@ lf_status field_check_memory(const lf_device *device, const lf_scene *scene, lf_
     }
     if (need > have)
         return FAIL(err, LF_ERR_MEMORY,
-                    "gate_count: the output of %zu cells in %u gate(s) needs %.1f GB "
+                    "%s: the output of %zu cells in %u gate(s) needs %.1f GB "
                     "of memory on %s, which has %.1f GB",
-                    values / scene->def.gate_count, scene->def.gate_count, (double)need / 1e9,
-                    place, (double)have / 1e9);
-    return check_output_size(scene->world.time.cells, scene->def.gate_count, "gate_count", err);
+                    field, values / scene->def.gate_count, scene->def.gate_count,
+                    (double)need / 1e9, place, (double)have / 1e9);
+    return check_output_size(scene->world.time.cells, scene->def.gate_count, field, err);
 }
 
 double field_normalizer(const lf_scene *scene, const lf_run_params *params, double launched)

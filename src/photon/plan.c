@@ -12,12 +12,9 @@ static const double walls_per_cell = 1.5;
 
 static double walls_per_length(const lf_scene *scene)
 {
-    const lf_scene_info *info = &scene->info;
-    double rate = info->basis == LF_BASIS_GRID ? walls_per_cell / info->cell_size : 0;
-    if (!scene->is_mesh) return rate;
-    double volume = (info->high[0] - info->low[0]) * (info->high[1] - info->low[1]) *
-                    (info->high[2] - info->low[2]);
-    return rate + walls_per_cell * cbrt((double)scene->mesh.element_count / volume);
+    bool overlaid = scene->is_mesh && scene->info.basis == LF_BASIS_GRID;
+    return walls_per_cell *
+           (1 / scene_step_length(scene) + (overlaid ? 1 / scene->info.cell_size : 0));
 }
 
 /* The share of a photon's steps that are scatterings, from a lattice of points in the tissue. */

@@ -82,18 +82,27 @@ static double longest_approach(const lf_scene *scene, bool starts_in_tissue)
     return starts_in_tissue || within || !scene->def.time_outside ? 0 : sqrt(square);
 }
 
+double scene_step_length(const lf_scene *scene)
+{
+    const double *low = scene->info.low, *high = scene->info.high;
+    double volume = (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]);
+    return scene->is_mesh ? cbrt(volume / (double)scene->mesh.element_count) : 1;
+}
+
 /* No photon in a gate is heavier than the clearest medium allows, nor than roulette makes it, so
  * each gate's deposits are scaled up by that bound. Late gates are then as fine as early ones. */
 static void set_timing(lf_scene *scene, double approach)
 {
     const lf_scene_def *def = &scene->def;
     const double speed = light_mm_per_s / def->unit_mm, longest = 1e25, most_doublings = 96;
+    const double cells_between_bankings = 2048;
     double start = def->gate_start_s * speed, width = def->gate_width_s * speed;
     double rate = isfinite(scene->survey.least_decay_rate) ? scene->survey.least_decay_rate : 0;
     timing *t = &scene->world.time;
     t->start = (float)fmax(fmin(start, longest), -longest);
     t->width = (float)fmin(width, longest);
     t->end = (float)fmin(start + def->gate_count * width, longest);
+    t->banking = (float)(cells_between_bankings * scene_step_length(scene));
     t->first_gate = start > 0 ? -1 : 0;
     t->last_gate = (int)def->gate_count - 1;
     t->slope = (float)fmin(rate * width, longest);

@@ -61,6 +61,9 @@ lf_status mesh_scene_prepare(const lf_scene_def *def, lf_scene *scene, lf_error 
 /* It also needs the geometry. */
 lf_status source_prepare(const lf_source *source, lf_scene *scene, lf_error *err);
 
+/* The size of a voxel, or of a typical element. */
+double scene_step_length(const lf_scene *scene);
+
 void volume_free(volume_tables *tables);
 /* The label and optics of a voxel. */
 optics volume_optics_at(const lf_scene *scene, const uint32_t voxel[3], uint32_t *label);

@@ -23,8 +23,7 @@ world transport_world(const lf_scene *scene, const lf_run_params *params)
 {
     const lf_scene_info *info = &scene->info;
     world w = scene->world;
-    double cell =
-        info->cell_size ? info->cell_size : (info->high[0] - info->low[0]) / cbrt(info->cells[0]);
+    double cell = info->cell_size ? info->cell_size : scene_step_length(scene);
     double most_mua = scene->survey.most_decay * M_LN2, quanta = exp2(QUANTUM_BITS);
     if (params->quantity == LF_ENERGY) {
         quanta *= gain_for(most_mua * cell, MOST_ENERGY_DOUBLINGS);

@@ -5,7 +5,7 @@ FUNCTION void open_gate(CONTEXT, photon *p, int gate)
     const timing *time = &ARG(world).time;
     float end = fused((float)(gate + 1), time->width, time->start);
     p->gate = gate;
-    p->gate_end = gate == time->last_gate ? time->end : end;
+    p->gate_end = (gate == time->last_gate ? time->end : end) - p->epoch;
     p->gate_gain = gate < 0 ? 0.0f : gain_of_gate(time, gate);
 }
 
@@ -34,7 +34,7 @@ FUNCTION piece book(CONTEXT, photon *p, float wall)
 {
     const world *w = &ARG(world);
     float length = wall - p->entered_at, booked = BOOKS_IN_PIECES ? p->booked : 0.0f;
-    float gate_end = ARG(gated) ? p->gate_end : w->time.end;
+    float gate_end = ARG(gated) ? p->gate_end : w->time.end - p->epoch;
     piece out;
     out.whole = fused(length, p->n, p->clock) <= gate_end;
     if (!out.whole) length = maxf((gate_end - p->clock) * inverse(p->n), booked);
@@ -75,6 +75,16 @@ FUNCTION void owe(photon *p, piece done, uint cell)
     p->plane = amount.plane;
 }
 
+FUNCTION bool is_faint(CONTEXT, const photon *p)
+{
+    return (absf(p->weight) < ARG(world).faint_weight) & (p->label != 0);
+}
+
+FUNCTION bool needs_banking(CONTEXT, const photon *p)
+{
+    return p->clock > ARG(world).time.banking;
+}
+
 /* Follows a whole booking as far as `wall`. */
 FUNCTION void end_visit(CONTEXT, photon *p, float wall)
 {
@@ -84,6 +94,5 @@ FUNCTION void end_visit(CONTEXT, photon *p, float wall)
     p->path += length;
     p->entered_at = wall;
     if (BOOKS_IN_PIECES) p->booked = 0.0f;
-    bool faint = (absf(p->weight) < ARG(world).faint_weight) & (p->label != 0);
-    p->stage = faint ? FAINT : CROSSED;
+    p->stage = is_faint(ctx, p) | needs_banking(ctx, p) ? WEARY : CROSSED;
 }

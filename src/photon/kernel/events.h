@@ -62,7 +62,7 @@ FUNCTION void launch_once(CONTEXT, photon *p)
     set_heading(p, e.direction);
     p->launch_weight = e.weight;
     p->weight = p->unabsorbed_weight = p->halvings = p->absorbed = 0.0f;
-    p->entered_at = p->booked = p->clock = p->path = 0.0f;
+    p->entered_at = p->booked = p->clock = p->path = p->epoch = p->absorbed_before = 0.0f;
     p->label = 0;
     p->decay = p->n = 0.0f;
     p->g = 1.0f;
@@ -158,6 +158,18 @@ FUNCTION void meet_interface(CONTEXT, photon *p)
         enter(ctx, p, s);
 }
 
+/* A float sum that is added to at every visit would drift after some ten thousand of them. */
+FUNCTION void bank(CONTEXT, photon *p)
+{
+    turn(ctx, p, p->entered_at, heading(p));
+    if (ARG(ledger_rows)) ledger_post(ctx, p);
+    p->unabsorbed_weight = p->weight;
+    p->absorbed_before += p->absorbed;
+    p->epoch += p->clock;
+    p->halvings = p->absorbed = p->clock = 0.0f;
+    if (ARG(gated)) open_gate(ctx, p, p->gate);
+}
+
 /* One photon in ten goes on with the weight of ten. Neither outcome is absorption. */
 FUNCTION void play_roulette(CONTEXT, photon *p)
 {
@@ -170,7 +182,8 @@ FUNCTION void play_roulette(CONTEXT, photon *p)
 
 FUNCTION void finish(CONTEXT, photon *p)
 {
-    float launched = p->launch_weight, absorbed = p->absorbed * ARG(world).absorbed_gain * LN2;
+    float launched = p->launch_weight,
+          absorbed = (p->absorbed_before + p->absorbed) * ARG(world).absorbed_gain * LN2;
     SUM(TOTAL_PHOTONS, 1);
     add_weight(ctx, TOTAL_ABSORBED, absorbed);
     add_weight(ctx, TOTAL_ABSORBED_SQUARED, absorbed * absorbed);
@@ -186,7 +199,11 @@ FUNCTION void finish(CONTEXT, photon *p)
 
 FUNCTION void settle(CONTEXT, photon *p)
 {
-    if (p->stage == FAINT) play_roulette(ctx, p);
+    if (p->stage == WEARY) {
+        if (needs_banking(ctx, p)) bank(ctx, p);
+        p->stage = CROSSED;
+        if (is_faint(ctx, p)) play_roulette(ctx, p);
+    }
     if (p->stage == AT_INTERFACE) meet_interface(ctx, p);
     if (p->stage == CROSSED) geometry_look(ctx, p);
     if (p->stage == CHANGING || p->stage == FOUND) change_medium(ctx, p);

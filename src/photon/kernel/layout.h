@@ -67,6 +67,7 @@ typedef struct grid {
 
 typedef struct timing {
     float start, width, end;
+    float banking;             /* How often a photon starts its running sums afresh. */
     int first_gate, last_gate; /* Gate -1 is the time before the start, if there is any. */
     unsigned cells;            /* From one gate's cells to the next. */
     /* Gate g's deposits are scaled up by 2^floor(slope g + offset), within 1 and 2^limit. */

@@ -14,7 +14,7 @@ enum {
     SEARCHING,
     ENTERING,
     /* The rest are settled once a turn. */
-    FAINT,
+    WEARY, /* It has crossed a wall, and is due for roulette or for banking. */
     FOUND, /* As CHANGING, after a search. */
     AT_INTERFACE,
     ESCAPED,
@@ -35,10 +35,12 @@ enum {
     F(float, booked, BOOKS_IN_PIECES)   /* The length of the visit that is in the tally. */ \
     F(float, weight, true)              /* After that length. */ \
     F(float, launch_weight, true) \
-    F(float, unabsorbed_weight, true)   /* The launch weight, with roulette's gains. */ \
+    F(float, unabsorbed_weight, true)   /* At launch, or at the last roulette or banking. */ \
     F(float, halvings, true)            /* Before this visit. A running product would stall. */ \
     F(float, absorbed, true)            /* In units of ln 2. */ \
     F(float, clock, true)               /* At the start of the visit. */ \
+    F(float, epoch, true)               /* These two hold what those two were banked into. */ \
+    F(float, absorbed_before, true) \
     F(int, gate, ARG(gated)) F(float, gate_end, ARG(gated)) F(float, gate_gain, ARG(gated)) \
     F(uint, label, true)                /* 0 until it first enters tissue. */ \
     F(float, decay, true) F(float, free_path, true) F(float, g, true) F(float, n, true) \

@@ -42,7 +42,8 @@ FUNCTION void run_out_of_time(CONTEXT, photon *p)
 /* Time is looked at only when a visit is booked, so send a late photon straight to a wall. */
 FUNCTION bool is_overdue(CONTEXT, const photon *p)
 {
-    return (p->stage == FLYING) & (fused(-p->entered_at, p->n, p->clock) > ARG(world).time.end);
+    return (p->stage == FLYING) &
+           (fused(-p->entered_at, p->n, p->clock) > ARG(world).time.end - p->epoch);
 }
 
 FUNCTION void stop_scattering(CONTEXT, photon *p)
@@ -85,7 +86,7 @@ FUNCTION bool is_entering(CONTEXT, const photon *p)
 
 FUNCTION bool is_waiting(CONTEXT, const photon *p)
 {
-    return p->stage >= FAINT;
+    return p->stage >= WEARY;
 }
 
 /* clang-format off */
