@@ -5,8 +5,9 @@
 #include <stdio.h>
 
 enum {
-    PRIVATE_BUDGET = 384 << 20,  /* For the CPU's copies beyond the first. */
-    GPU_CACHE_BUDGET = 16 << 20, /* The copies' main planes should stay in a GPU's L2 cache. */
+    PRIVATE_BUDGET = 384 << 20,   /* For the CPU's copies beyond the first. */
+    MOST_PRIVATE_CELLS = 1 << 21, /* Past the cache, queues win: their misses overlap. */
+    GPU_CACHE_BUDGET = 16 << 20,  /* The copies' main planes should stay in a GPU's L2 cache. */
     MOST_GPU_COPIES = 16,
     SLOTS_PER_THREAD = 4,
     MOST_WINDOW_SLOTS = 4096,
@@ -25,8 +26,8 @@ tally_placement tally_choose(const lf_device *device, size_t cells, group_shape 
     tally_placement placement = {.copies = 1};
     if (device->kind == DEVICE_CPU) {
         unsigned threads = device->info.units;
-        if ((threads - 1) * tally_bytes(device, cells) <= PRIVATE_BUDGET)
-            placement.copies = threads;
+        bool fits = (threads - 1) * tally_bytes(device, cells) <= PRIVATE_BUDGET;
+        if (fits && cells <= MOST_PRIVATE_CELLS) placement.copies = threads;
         return placement;
     }
     while (placement.copies < MOST_GPU_COPIES &&

@@ -83,6 +83,10 @@ FUNCTION void geometry_look(CONTEXT, photon *p)
 {
     bool same = ARG(storage) <= STORAGE_LABEL16 && label_at(ctx, p->cell) == p->label;
     p->stage = same ? FLYING : CHANGING;
+    uint index = p->cell + ARG(world).grid.margin;
+    if (ARG(storage) == STORAGE_OPTICS) SOON(media, index);
+    if (ARG(storage) == STORAGE_DECAY_PATH) SOON(decay_paths, index);
+    if (ARG(storage) == STORAGE_DECAY) SOON(decays, index);
 }
 
 FUNCTION side geometry_beyond(CONTEXT, const photon *p)

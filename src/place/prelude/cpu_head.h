@@ -13,6 +13,9 @@
 
 #include "place/prelude/context.h"
 
+/* A hint for a read that a later phase will make, so that the misses of all lanes overlap. */
+#define SOON(table, index) __builtin_prefetch(&AT(table, index))
+
 /* Takes a few items at a time, so that threads seldom meet at the counter. */
 FUNCTION bool take_items(thread_state *thread, uint most)
 {

@@ -7,6 +7,7 @@
 
 #include "place/prelude/context.h"
 
+#define SOON(table, index) ((void)0)
 #define LANES STATE_TYPE *lane
 #define TOGETHER(wanted, phase) \
     if (wanted(ctx, lane)) phase(ctx, lane)
