@@ -1,5 +1,6 @@
 /* Runs a scene: sets the kernel up, steps it to the end, and checks and gathers the results. */
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "photon/field.h"
 #include "photon/transport.h"
@@ -22,7 +23,8 @@ typedef struct simulation {
     exact_tally tally;
     slicer slicer;
     detections found;
-    uint32_t *records; /* The host's copy of a slice's. */
+    uint32_t *records;      /* The host's copy of a slice's, */
+    size_t records_waiting; /* and how many of them are yet to be gathered. */
     uint64_t turns_at_last_end;
 } simulation;
 
@@ -89,18 +91,49 @@ static lf_status check_progress(simulation *sim, bool photons_ended, lf_error *e
     return totals_check_entry(sim->scene, sums, false, err);
 }
 
+static lf_status gather_records(simulation *sim, lf_error *err)
+{
+    size_t count = sim->records_waiting;
+    sim->records_waiting = 0;
+    return count ? detections_add(&sim->found, sim->records, count, err) : LF_OK;
+}
+
+typedef struct step {
+    simulation *sim;
+    uint64_t end;
+    lf_status ran, gathered;
+    lf_error gathering_err;
+} step;
+
+/* One slice's records are gathered while the device runs the next. */
+static void run_or_gather(void *shared, size_t task)
+{
+    step *s = shared;
+    if (task == 0)
+        s->ran = slicer_step(&s->sim->slicer, &s->sim->launch, s->end);
+    else
+        s->gathered = gather_records(s->sim, &s->gathering_err);
+}
+
+static lf_status run_slice(simulation *sim, uint64_t end, lf_error *err)
+{
+    step s = {.sim = sim, .end = end};
+    bool overlap = sim->records_waiting && sim->launch.device->kind != DEVICE_CPU;
+    parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
+    if (s.ran) return s.ran;
+    if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);
+    sim->records_waiting = sim->slicer.records;
+    size_t bytes = sim->records_waiting * sim->found.record_words * sizeof(uint32_t);
+    return launch_read(&sim->launch, "records", sim->records, bytes);
+}
+
 static lf_status run_until(simulation *sim, uint64_t end, lf_error *err)
 {
-    slicer *s = &sim->slicer;
+    const slicer *s = &sim->slicer;
     lf_status status = LF_OK;
     while (!status && !slicer_done(s, end)) {
         __int128 ended = s->sums[TOTAL_PHOTONS];
-        status = slicer_step(s, &sim->launch, end);
-        if (!status && s->records) {
-            status = launch_read(&sim->launch, "records", sim->records,
-                                 s->records * sim->found.record_words * sizeof(uint32_t));
-            if (!status) status = detections_add(&sim->found, sim->records, s->records, err);
-        }
+        status = run_slice(sim, end, err);
         if (!status) status = check_progress(sim, s->sums[TOTAL_PHOTONS] > ended, err);
     }
     return status;
@@ -115,7 +148,8 @@ static lf_status run_photons(simulation *sim, uint64_t *photons, lf_error *err)
     for (;; end += end / 4) {
         *photons = end < p->photons ? end : p->photons;
         lf_status status = run_until(sim, *photons, err);
-        if (status || end >= p->photons || sim->found.detected >= p->max_records) return status;
+        uint64_t detected = sim->found.detected + sim->records_waiting;
+        if (status || end >= p->photons || detected >= p->max_records) return status;
     }
 }
 
@@ -127,6 +161,7 @@ static lf_status simulate(simulation *sim, lf_device *device, lf_result *result,
     double start = system_now_ms();
     if (!status) status = run_photons(sim, &result->photons, err);
     double end = system_now_ms();
+    if (!status) status = gather_records(sim, err);
     if (!status) status = totals_check_entry(scene, sums, true, err);
     if (!status)
         status = totals_balance(scene, &sim->world, sums, result->photons, &result->energy, err);

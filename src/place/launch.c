@@ -79,15 +79,14 @@ char *launch_program(const launch *l, const kernel_frame *frame, group_shape gro
     return generate_program(l->source->text, &l->signature, frame, groups);
 }
 
-lf_status launch_build(launch *l, group_shape groups)
+static void choose_kernel(launch *l, group_shape groups)
 {
     lf_device *device = l->device;
-    if (l->status) return l->status;
     if (device->kind == DEVICE_CPU) {
         l->kernel.native = l->source->native[device->simd];
         l->groups = device->info.units;
         l->lanes_per_group = PACKET_LANES;
-        return LF_OK;
+        return;
     }
     char *text =
         launch_program(l, device->kind == DEVICE_CUDA ? &cuda_frame : &opencl_frame, groups);
@@ -96,6 +95,20 @@ lf_status launch_build(launch *l, group_shape groups)
     free(text);
     l->groups = l->kernel.groups;
     l->lanes_per_group = groups.size;
+}
+
+static void allocate_own(launch *l, size_t bytes, device_buffer *buffer)
+{
+    if (!l->status) l->status = device_allocate(l->device, bytes, buffer, l->err);
+}
+
+lf_status launch_build(launch *l, group_shape groups)
+{
+    if (!l->status) choose_kernel(l, groups);
+    size_t lanes = l->signature.stepped ? (size_t)l->groups * l->lanes_per_group : 0;
+    allocate_own(l, COUNTER_WORDS * sizeof(unsigned), &l->counters);
+    allocate_own(l, sizeof(int64_t) * SUM_SLOTS * l->groups, &l->group_sums);
+    allocate_own(l, sizeof(unsigned) * STATE_WORDS * lanes, &l->saved_lanes);
     return l->status;
 }
 
@@ -133,12 +146,6 @@ static void list_arguments(const launch *l, const slice *work, device_arguments 
     }
 }
 
-static void allocate_own(launch *l, size_t bytes, device_buffer *buffer)
-{
-    if (!l->status && !buffer->handle)
-        l->status = device_allocate(l->device, bytes, buffer, l->err);
-}
-
 static lf_status collect(launch *l, slice work, slice_outcome *outcome)
 {
     unsigned counters[COUNTER_RECORDS + 1];
@@ -160,11 +167,6 @@ lf_status launch_slice(launch *l, slice work, slice_outcome *outcome)
 {
     static const unsigned zeros[COUNTER_LOCKS];
     const device_ops *ops = l->device->ops;
-    size_t lanes = l->signature.stepped ? (size_t)l->groups * l->lanes_per_group : 0;
-    allocate_own(l, COUNTER_WORDS * sizeof(unsigned), &l->counters);
-    allocate_own(l, sizeof(int64_t) * SUM_SLOTS * l->groups, &l->group_sums);
-    allocate_own(l, sizeof(unsigned) * STATE_WORDS * lanes, &l->saved_lanes);
-
     device_arguments list;
     list_arguments(l, &work, &list);
     if (!l->status)
