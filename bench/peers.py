@@ -50,7 +50,7 @@ class Peer:
     def run(self, job: Job, timeout_s: float) -> Outcome:
         done = self.execute(job, timeout_s)
         done.check()
-        speed = done.number(r"([0-9.]+) photon/ms")
+        speed = done.number(r"(inf|[0-9.]+) photon/ms")
         absorbed = done.number(r"absorbed:? *([0-9.]+)%") / 100
         return Outcome(speed, absorbed, done.wall_s, done.peak_bytes)
 
