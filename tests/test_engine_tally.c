@@ -103,7 +103,8 @@ static void add_all(trial *t, tally_placement placement)
         if (i % EXACT_PLANES < EXACT_PLANES - 1) t->words[i * CELLS] = t->start;
     upload_words(t);
     run(l, t->count, &t->added);
-    t->added.sums[SUM_CHECK] += (__int128)t->start * placement.copies * (EXACT_PLANES - 1);
+    for (size_t plane = 0; plane < EXACT_PLANES - 1; plane++)
+        t->added.sums[SUM_CHECK] += worth(t->start, plane) * placement.copies;
 
     int *quanta = scratch(bytes, 1), *planes = scratch(bytes, 1);
     launch_read(l, "quanta", quanta, bytes);
@@ -253,6 +254,11 @@ TEST(a_flipped_bit_or_a_lost_carry_fails_the_check)
         }
         *word = sound;
     }
+    /* A carry that went to the wrong plane. */
+    t->words[CELLS - 1] += 1 << (32 - EXACT_SHIFT);
+    t->words[2 * CELLS - 1] -= 1 << (32 - EXACT_SHIFT);
+    upload_words(t);
+    CHECK(!read_all(t, values), "a misplaced carry went unseen");
 }
 
 int main(void)

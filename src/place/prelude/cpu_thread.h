@@ -66,7 +66,7 @@ static __attribute__((noinline, unused)) void drain(tally t, uint *counters, lon
 
 FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 {
-    thread->check += amount.quanta;
+    thread->check += residue(amount.quanta, amount.plane);
     if (!t->queues) {
         plane_add(t->words, t->length, thread->sums, cell, amount);
         return;

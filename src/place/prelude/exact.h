@@ -18,6 +18,12 @@ FUNCTION exact to_exact(float value, uint noise)
     return rounded;
 }
 
+/* What quanta of a plane are worth, modulo EXACT_MODULUS. */
+FUNCTION long residue(long quanta, uint plane)
+{
+    return quanta * (int)(1u << plane);
+}
+
 FUNCTION bool overflows(int word, int addend)
 {
     int sum = (int)((uint)word + (uint)addend);
@@ -54,7 +60,7 @@ FUNCTION float exact_read(GLOBAL const int *words, array_shape shape, uint cell,
         digits[plane] = 0;
         for (uint copy = 0; plane < shape.planes && copy < shape.ways; copy++)
             digits[plane] += words[(ulong)(copy * EXACT_PLANES + plane) * shape.length + cell];
-        *check += digits[plane];
+        *check += residue(digits[plane], plane);
         any |= digits[plane];
     }
     if (!any) return 0.0f;

@@ -87,7 +87,7 @@ FUNCTION void plane_add(tally *t, thread_state *thread, uint cell, exact amount)
 
 FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 {
-    thread->check += amount.quanta;
+    thread->check += residue(amount.quanta, amount.plane);
     if (t->window_slots && t->window_open && amount.plane == EXACT_MAIN) {
         uint slot = (cell + ((cell >> 5) * 0x9e3779b1u >> 16)) & (t->window_slots - 1);
         uint owner = *(volatile LOCAL uint *)(t->owners + slot);
@@ -107,7 +107,10 @@ FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL u
     t->words = words;
     t->length = shape.length;
     t->first_plane = shape.ways ? GROUP % shape.ways * EXACT_PLANES : 0;
+    /* All four, though an add of 0 is never carried: given an unset value at the top of a loop,
+     * NVIDIA's assembler takes the one from the same pass for the one from the pass before. */
     t->last_word = t->last.quanta = 0;
+    t->last_cell = t->last.plane = 0;
     t->window_slots = window_slots;
     t->window_open = shape.window_open;
     t->owners = window;

@@ -46,12 +46,12 @@ enum {
  * plane k is worth 2^(24 (k - EXACT_MAIN)) quanta. A deposit goes to the one plane in which it has
  * 8 to 31 bits, so one narrow add keeps it to 0.8% or better over 96 binary orders of magnitude.
  * A word that overflows carries into the next plane. The last plane holds carries only.
- * Modulo 2^24 - 1 all planes are worth the same, which makes a plain sum of words a checksum. */
+ * Modulo 2^23 - 1 each plane is worth twice the one before, which makes a cheap checksum. */
 enum {
     EXACT_PLANES = 5,
     EXACT_MAIN = 2,
     EXACT_SHIFT = 24,
-    EXACT_MODULUS = (1 << EXACT_SHIFT) - 1,
+    EXACT_MODULUS = (1 << (EXACT_SHIFT - 1)) - 1,
 };
 
 #endif
