@@ -94,5 +94,6 @@ FUNCTION void end_visit(CONTEXT, photon *p, float wall)
     p->path += length;
     p->entered_at = wall;
     if (BOOKS_IN_PIECES) p->booked = 0.0f;
-    p->stage = is_faint(ctx, p) | needs_banking(ctx, p) ? WEARY : CROSSED;
+    bool faint = is_faint(ctx, p), due = needs_banking(ctx, p);
+    p->stage = (faint | due) ? WEARY : CROSSED;
 }
