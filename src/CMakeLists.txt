@@ -13,10 +13,18 @@ lightfast_add_text(lightfast_kernels gpu_entry_text place/prelude/gpu_entry.h)
 lightfast_add_kernel(lightfast_kernels voxel_kernel photon/kernel/voxels.c)
 lightfast_add_kernel(lightfast_kernels mesh_kernel photon/kernel/mesh.c)
 lightfast_add_kernel(lightfast_kernels resolve_kernel photon/kernel/resolve.c)
+# TOOL/kernel/NAME.c becomes TOOL_NAME_kernel.
+file(GLOB tool_kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
+     spheres/kernel/*.c planet/kernel/*.c lookup/kernel/*.c probe/kernel/*.c)
+foreach(file ${tool_kernels})
+    string(REGEX REPLACE "^(.*)/kernel/(.*)\\.c$" "\\1_\\2_kernel" name ${file})
+    lightfast_add_kernel(lightfast_kernels ${name} ${file})
+endforeach()
 
 # The engine and its tools, which know no file format. The command and the tests link the static
 # library, which also holds the names that the shared one hides.
-file(GLOB core_sources CONFIGURE_DEPENDS base/*.c device/*.c place/*.c photon/*.c)
+file(GLOB core_sources CONFIGURE_DEPENDS base/*.c device/*.c place/*.c why/*.c probe/*.c
+                                         photon/*.c spheres/*.c planet/*.c lookup/*.c)
 add_library(lightfast_objects OBJECT ${core_sources})
 target_link_libraries(lightfast_objects PUBLIC lightfast_kernels Threads::Threads m ${CMAKE_DL_LIBS})
 

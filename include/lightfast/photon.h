@@ -3,8 +3,8 @@
 #ifndef LIGHTFAST_PHOTON_H
 #define LIGHTFAST_PHOTON_H
 
-#include <lightfast/device.h>
 #include <lightfast/scene.h>
+#include <lightfast/tuning.h>
 
 #define LF_MAX_PHOTONS 1000000000000000u
 
@@ -30,9 +30,6 @@ enum {
     LF_COLUMN_DIRECTION = 32, /* Three, after any refraction. */
     LF_COLUMN_WEIGHT = 64,    /* At launch. */
 };
-
-/* Called from the thread that runs, about ten times a second. Return false to cancel. */
-typedef bool lf_progress(void *user, uint64_t photons_done, uint64_t photons);
 
 typedef struct lf_run_params {
     size_t size;      /* Set by LF_RUN_DEFAULTS, so that an unset struct is refused. */

@@ -9,7 +9,8 @@
 /* Takes the arguments that follow its name, and gives the exit status. */
 typedef int cli_command(int argc, char **argv);
 
-cli_command devices_command, photon_command;
+cli_command photon_command, spheres_command, planet_command, lookup_command;
+cli_command run_command, why_command, probe_command, devices_command;
 
 void print_version(void);
 void print_devices(void);

@@ -22,7 +22,13 @@ static const struct {
     const char *help;
 } commands[] = {
     {"photon", photon_command, "simulate light in voxels or a mesh, from MCX's or MMC's input"},
-    {"devices", devices_command, "list the GPUs and the CPU that can run it"},
+    {"spheres", spheres_command, "draw atoms or particles from a file"},
+    {"planet", planet_command, "make terrain on a sphere from random faults"},
+    {"lookup", lookup_command, "take, interp or bincount on NPY arrays"},
+    {"run", run_command, "run your own kernel, with its data placed by measurement"},
+    {"why", why_command, "rank a kernel's placements, and explain the gaps by experiment"},
+    {"probe", probe_command, "measure what reads and adds cost on a device"},
+    {"devices", devices_command, "list the GPUs and the CPU that can run these"},
     {"notices", notices_command, "print the copyright and licence of the built-in font"},
 };
 

@@ -2,7 +2,7 @@
 #ifndef CLI_PROGRESS_H
 #define CLI_PROGRESS_H
 
-#include <lightfast/photon.h>
+#include <lightfast/tuning.h>
 
 #include <stdio.h>
 
