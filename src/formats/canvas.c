@@ -1,9 +1,9 @@
 #include "formats/canvas.h"
 
 #include "base/error.h"
+#include "formats/png_write.h"
 
 #include <math.h>
-#include <png.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -56,12 +56,6 @@ void canvas_line(canvas *c, const double from[2], const double to[2], double wid
 
 lf_status canvas_write_png(const canvas *c, FILE *stream, lf_error *err)
 {
-    png_image image = {.version = PNG_IMAGE_VERSION,
-                       .width = (png_uint_32)c->width,
-                       .height = (png_uint_32)c->height,
-                       .format = PNG_FORMAT_RGB,
-                       .flags = PNG_IMAGE_FLAG_FAST};
-    if (png_image_write_to_stdio(&image, stream, 0, c->pixels, 0, NULL) || ferror(stream))
-        return LF_OK; /* Whoever closes the stream knows its name and can say why it failed. */
-    return FAIL(err, LF_ERR_IO, "cannot encode the picture: %s", image.message);
+    raster image = {c->pixels, (uint32_t)c->width, (uint32_t)c->height, RASTER_RGB};
+    return png_write(stream, &image, 0, err);
 }

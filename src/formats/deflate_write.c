@@ -1,6 +1,6 @@
 /* Blocks that end in a full flush refer to nothing before them and end on a byte, so they can be
  * compressed apart and laid end to end. Only the checksums need combining. */
-#include "formats/zip_write.h"
+#include "formats/deflate_write.h"
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -77,20 +77,20 @@ static const packed_block *packed_zeros(batch *b)
     return &b->zeros;
 }
 
-static bool put_batch(base64_writer *writer, batch *b, size_t count, uint32_t *checksum)
+static bool put_batch(const byte_sink *sink, batch *b, size_t count, uint32_t *checksum)
 {
     for (size_t i = 0; i < count; i++) {
         bool zero = b->blocks[i].zero;
         const packed_block *block = zero ? packed_zeros(b) : &b->blocks[i];
         if (!block->packed_size) return false;
-        base64_put(writer, zero ? b->packed_zeros : b->packed[i], block->packed_size);
+        sink->put(sink->user, zero ? b->packed_zeros : b->packed[i], block->packed_size);
         *checksum = (uint32_t)(b->gzip ? crc32_combine : adler32_combine)(
             *checksum, block->checksum, (z_off_t)block->size);
     }
     return true;
 }
 
-static bool put_blocks(base64_writer *writer, const array_view *array, bool gzip,
+static bool put_blocks(const byte_sink *sink, const array_view *array, bool gzip, unsigned threads,
                        uint32_t *checksum)
 {
     batch *b = malloc(sizeof *b); /* Only the pages that are written cost anything. */
@@ -102,27 +102,28 @@ static bool put_blocks(base64_writer *writer, const array_view *array, bool gzip
     size_t blocks = array_block_count(array);
     for (b->first = 0; ok && b->first < blocks; b->first += BATCH_BLOCKS) {
         size_t count = blocks - b->first < BATCH_BLOCKS ? blocks - b->first : BATCH_BLOCKS;
-        parallel_for(count, writer->threads, pack_block, b);
-        ok = put_batch(writer, b, count, checksum);
+        parallel_for(count, threads, pack_block, b);
+        ok = put_batch(sink, b, count, checksum);
     }
     free(b);
     return ok;
 }
 
-lf_status deflate_write(base64_writer *writer, const array_view *array, bool gzip, lf_error *err)
+lf_status deflate_write(const byte_sink *sink, const array_view *array, bool gzip, unsigned threads,
+                        lf_error *err)
 {
     /* RFC 1950 and RFC 1952, with no name or date; then RFC 1951's empty final block. */
     static const uint8_t zlib_header[] = {0x78, 0x01};
     static const uint8_t gzip_header[] = {0x1f, 0x8b, Z_DEFLATED, 0, 0, 0, 0, 0, 0, 0xff};
     static const uint8_t final_block[] = {0x03, 0x00};
 
-    base64_put(writer, gzip ? gzip_header : zlib_header,
-               gzip ? sizeof gzip_header : sizeof zlib_header);
+    sink->put(sink->user, gzip ? gzip_header : zlib_header,
+              gzip ? sizeof gzip_header : sizeof zlib_header);
     uint32_t checksum = gzip ? 0 : 1;
-    if (!put_blocks(writer, array, gzip, &checksum))
+    if (!put_blocks(sink, array, gzip, threads, &checksum))
         return FAIL(err, LF_ERR_MEMORY, "no memory to compress the output");
-    base64_put(writer, final_block, sizeof final_block);
+    sink->put(sink->user, final_block, sizeof final_block);
     uint32_t trailer[] = {gzip ? checksum : htobe32(checksum), (uint32_t)array_bytes(array)};
-    base64_put(writer, trailer, gzip ? sizeof trailer : sizeof trailer[0]);
+    sink->put(sink->user, trailer, gzip ? sizeof trailer : sizeof trailer[0]);
     return LF_OK;
 }

@@ -37,7 +37,7 @@ static lf_status pack(const vtk_file *file, const array_view *array, char **text
     base64_writer writer;
     lf_status status = base64_begin(&writer, memory, file->output->threads, file->err);
     if (!status) {
-        status = deflate_write(&writer, array, false, file->err);
+        status = zip_write(&writer, array, ZIP_ZLIB, file->err);
         *packed = writer.total;
         base64_end(&writer);
     }

@@ -1,6 +1,7 @@
 #include "formats/zip_write.h"
 
 #include "base/error.h"
+#include "formats/deflate_write.h"
 
 #include <lz4frame.h>
 #include <lz4hc.h>
@@ -124,6 +125,11 @@ static lf_status lz4_write(encoder *e, const array_view *array, int level, lf_er
     return status;
 }
 
+static void put_base64(void *writer, const void *bytes, size_t size)
+{
+    base64_put(writer, bytes, size);
+}
+
 lf_status zip_write(base64_writer *writer, const array_view *array, job_zip zip, lf_error *err)
 {
     encoder e = {writer, malloc(BUFFER_BYTES), NULL};
@@ -131,7 +137,10 @@ lf_status zip_write(base64_writer *writer, const array_view *array, job_zip zip,
     lf_status status = LF_OK;
     switch (zip) {
     case ZIP_ZLIB:
-    case ZIP_GZIP: status = deflate_write(writer, array, zip == ZIP_GZIP, err); break;
+    case ZIP_GZIP:
+        status = deflate_write(&(byte_sink){put_base64, writer}, array, zip == ZIP_GZIP,
+                               writer->threads, err);
+        break;
     case ZIP_BASE64: status = base64_put_array(writer, array, err); break;
     case ZIP_LZIP: status = lzip_write(&e, array, err); break;
     case ZIP_LZMA: status = lzma_write(&e, array, err); break;

@@ -10,7 +10,4 @@ const char *zip_type_name(job_zip zip);
 
 lf_status zip_write(base64_writer *writer, const array_view *array, job_zip zip, lf_error *err);
 
-/* What zip_write does for ZIP_ZLIB and ZIP_GZIP, on all of the writer's threads. */
-lf_status deflate_write(base64_writer *writer, const array_view *array, bool gzip, lf_error *err);
-
 #endif
