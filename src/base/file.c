@@ -83,6 +83,12 @@ lf_status file_make_folders(const char *path, lf_error *err)
     return status;
 }
 
+bool file_is_regular(const char *path)
+{
+    struct stat info;
+    return !stat(path, &info) && S_ISREG(info.st_mode);
+}
+
 bool file_is_same(const char *a, const char *b)
 {
     struct stat first, second;

@@ -15,6 +15,9 @@ lf_status file_read(const char *path, char **data, size_t *size, lf_error *err);
 /* Makes the folder `path` and any that are missing above it. */
 lf_status file_make_folders(const char *path, lf_error *err);
 
+/* Whether `path` leads to a file, and not to a pipe, a device or nothing. */
+bool file_is_regular(const char *path);
+
 /* Whether both paths exist and lead to one file. */
 bool file_is_same(const char *a, const char *b);
 

@@ -14,6 +14,8 @@ lf_status output_set_add(output_set *set, const char *stem, const char *ending, 
                          void *user, lf_error *err)
 {
     if (!stem) return LF_OK;
+    if (set->count == MOST_OUTPUTS)
+        return FAIL(err, LF_ERR_INPUT, "a run can write at most %d files", MOST_OUTPUTS);
     output_file file = {.write = write, .user = user, .bytes = -1};
     if (asprintf(&file.path, "%s%s", stem, ending) >= 0) {
         if (asprintf(&file.previous, "%s.prev", file.path) >= 0) {
@@ -26,12 +28,12 @@ lf_status output_set_add(output_set *set, const char *stem, const char *ending, 
 }
 
 /* The input that writing `file` would destroy, or NULL. */
-static const char *input_at_risk(const output_file *file, const job_strings *inputs)
+static const char *input_at_risk(const output_set *set, const output_file *file, input_paths inputs)
 {
-    for (size_t i = 0; i < inputs->count; i++)
-        if (file_is_same(file->path, inputs->items[i]) ||
-            file_is_same(file->previous, inputs->items[i]))
-            return inputs->items[i];
+    for (size_t i = 0; i < inputs.count; i++)
+        if (file_is_same(file->path, inputs.items[i]) ||
+            (set->cleared && file_is_same(file->previous, inputs.items[i])))
+            return inputs.items[i];
     return NULL;
 }
 
@@ -39,17 +41,18 @@ static const char *input_at_risk(const output_file *file, const job_strings *inp
 static bool holds_old_result(const char *path)
 {
     struct stat info;
-    if (stat(path, &info) || !S_ISREG(info.st_mode)) return false;
+    if (!file_is_regular(path)) return false;
     if (!lstat(path, &info) && S_ISREG(info.st_mode)) return true;
     return strncmp(path, "/dev/", strlen("/dev/")) != 0 &&
            strncmp(path, "/proc/", strlen("/proc/")) != 0;
 }
 
-lf_status output_set_clear(output_set *set, const job_strings *inputs, lf_error *err)
+lf_status output_set_clear(output_set *set, input_paths inputs, lf_error *err)
 {
     lf_status status = LF_OK;
+    set->cleared = true;
     for (output_file *file = set->files; file < set->files + set->count; file++) {
-        if (!holds_old_result(file->path) || input_at_risk(file, inputs)) continue;
+        if (!holds_old_result(file->path) || input_at_risk(set, file, inputs)) continue;
         file->set_aside = !rename(file->path, file->previous);
         if (!file->set_aside)
             status = FAIL(err, LF_ERR_IO, "cannot set the earlier \"%s\" aside: %s", file->path,
@@ -91,11 +94,11 @@ static lf_status check_writable(const char *path, lf_error *err)
     return status;
 }
 
-lf_status output_set_check(const output_set *set, const job_strings *inputs, lf_error *err)
+lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *err)
 {
     for (const output_file *file = set->files; file < set->files + set->count; file++) {
         if (!file->write) continue;
-        const char *input = input_at_risk(file, inputs);
+        const char *input = input_at_risk(set, file, inputs);
         if (input)
             return FAIL(err, LF_ERR_INPUT, "writing \"%s\" would destroy the input \"%s\"",
                         file->path, input);
@@ -140,7 +143,8 @@ static lf_status commit_drafts(output_set *set, lf_error *err)
         status = file_commit(draft, err);
         renamed[i] = temporary && !status;
     }
-    for (size_t i = 0; i < set->count; i++)
+    /* With nothing set aside, a file that has taken its name may be the only copy of its data. */
+    for (size_t i = 0; set->cleared && i < set->count; i++)
         if (renamed[i]) unlink(status ? set->files[i].path : set->files[i].previous);
     return status;
 }

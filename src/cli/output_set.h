@@ -1,12 +1,13 @@
-/* The files of one run. They appear together when it succeeds. Until then an earlier file of the
- * same name waits as NAME.prev, so that it is neither lost nor taken for this run's result. */
+/* The files of one run. They appear together when it succeeds, and never replace an input.
+ * Add each, check before the work, write after it, and free. */
 #ifndef CLI_OUTPUT_SET_H
 #define CLI_OUTPUT_SET_H
 
 #include "base/file.h"
-#include "formats/job.h"
 
-enum { MOST_OUTPUTS = 8 };
+#include <stdint.h>
+
+enum { MOST_OUTPUTS = 64 };
 
 typedef lf_status file_writer(FILE *stream, void *user, lf_error *err);
 
@@ -22,19 +23,27 @@ typedef struct output_file {
 typedef struct output_set {
     output_file files[MOST_OUTPUTS];
     size_t count;
+    bool cleared; /* Only then are the `previous` names this run's to use. */
 } output_set;
+
+/* The files that a run reads. */
+typedef struct input_paths {
+    const char *const *items;
+    size_t count;
+} input_paths;
 
 /* Names a file `stem` plus `ending`, unless `stem` is NULL. Files are written in this order. */
 lf_status output_set_add(output_set *set, const char *stem, const char *ending, file_writer *write,
                          void *user, lf_error *err);
 
-/* Moves earlier files aside. It touches no input, and goes on past a failure. */
-lf_status output_set_clear(output_set *set, const job_strings *inputs, lf_error *err);
+/* For clients that ignore the exit status: moves each earlier file to NAME.prev, so that it is
+ * neither lost nor taken for this run's result. It touches no input, and goes on past a failure. */
+lf_status output_set_clear(output_set *set, input_paths inputs, lf_error *err);
 
 /* Makes missing folders, and checks that each file can be written and replaces no input. */
-lf_status output_set_check(const output_set *set, const job_strings *inputs, lf_error *err);
+lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *err);
 
-/* Writes all files or none. Then it removes the earlier files that they replace. */
+/* Writes all files or none. Then it removes the earlier files that were moved aside. */
 lf_status output_set_write(output_set *set, lf_error *err);
 
 void output_set_free(output_set *set);

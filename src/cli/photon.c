@@ -18,12 +18,17 @@ typedef struct start_up {
     lf_error err[STEPS];
 } start_up;
 
+static input_paths inputs_of(const photon_job *job)
+{
+    return (input_paths){(const char *const *)job->inputs.items, job->inputs.count};
+}
+
 /* Some callers ignore the exit status, so old results go early, and even if the input is bad. */
 static lf_status clear_outputs(void *user, lf_error *err)
 {
     photon_run *run = user;
     lf_status status = photon_name_files(run, err);
-    return status ? status : output_set_clear(&run->files, &run->job.inputs, err);
+    return status ? status : output_set_clear(&run->files, inputs_of(&run->job), err);
 }
 
 static lf_status prepare_input(photon_run *run, lf_error *err)
@@ -41,7 +46,7 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
         return status;
     }
     run->output = (photon_output){&run->job, run->scene, .threads = run->flags.threads};
-    return output_set_check(&run->files, &run->job.inputs, err);
+    return output_set_check(&run->files, inputs_of(&run->job), err);
 }
 
 static lf_status open_device(photon_run *run, lf_error *err)

@@ -1,0 +1,99 @@
+/* An array's memory and shape. */
+#include "formats/npy_internal.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool npy_shape_count(const npy_shape *shape, size_t *count)
+{
+    *count = 1;
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        if (__builtin_mul_overflow(*count, shape->size[axis], count)) return false;
+    return true;
+}
+
+npy_shape_text npy_describe_shape(const npy_shape *shape)
+{
+    npy_shape_text out = {"("};
+    size_t used = 1;
+    for (size_t axis = 0; axis < shape->rank; axis++)
+        used += (size_t)sprintf(out.text + used, "%s%zu", axis ? ", " : "", shape->size[axis]);
+    sprintf(out.text + used, shape->rank == 1 ? ",)" : ")");
+    return out;
+}
+
+bool npy_is_plain(const npy_array *array)
+{
+    return array->field_count == 1 && !array->fields[0].path[0];
+}
+
+lf_type npy_scalar_type(lf_scalar scalar, lf_field *field)
+{
+    *field = (lf_field){.scalar = scalar};
+    return (lf_type){.size = lf_scalar_size(scalar), .fields = field, .field_count = 1};
+}
+
+lf_status npy_set_type(npy_array *array, const lf_type *type, lf_error *err)
+{
+    char *descr = npy_descr_of_type(type, NULL);
+    npy_field *fields = calloc(type->field_count, sizeof *fields);
+    if (!descr || !fields) {
+        free(descr);
+        free(fields);
+        return FAIL(err, LF_ERR_MEMORY, "%s: no memory for its dtype", array->name);
+    }
+    for (size_t i = 0; i < type->field_count; i++) {
+        fields[i] = (npy_field){.scalar = type->fields[i].scalar, .offset = type->fields[i].offset};
+        memcpy(fields[i].path, type->fields[i].path, sizeof fields[i].path);
+    }
+    free(array->descr);
+    free(array->fields);
+    array->descr = descr;
+    array->fields = fields;
+    array->field_count = type->field_count;
+    array->item_size = type->size;
+    return LF_OK;
+}
+
+lf_status npy_allocate(const npy_array *array, size_t item_size, void **memory, lf_error *err)
+{
+    *memory = array->count && item_size ? calloc(array->count, item_size) : malloc(1);
+    if (*memory) return LF_OK;
+    return FAIL(err, LF_ERR_MEMORY, "%s: no memory for %zu items of %zu bytes", array->name,
+                array->count, item_size);
+}
+
+void npy_adopt(npy_array *array, void *memory)
+{
+    mapping_close(&array->file);
+    free(array->memory);
+    array->data = array->memory = memory;
+    array->fortran_order = false;
+}
+
+lf_status npy_new(const char *name, lf_scalar scalar, const npy_shape *shape, npy_array *array,
+                  lf_error *err)
+{
+    *array = (npy_array){.name = strdup(name), .shape = *shape};
+    lf_field field;
+    lf_type type = npy_scalar_type(scalar, &field);
+    lf_status status = LF_OK;
+    if (!array->name || !npy_shape_count(shape, &array->count))
+        status = FAIL(err, LF_ERR_MEMORY, "%s: no memory for the array", name);
+    if (!status) status = npy_set_type(array, &type, err);
+    if (!status) status = npy_allocate(array, type.size, &array->memory, err);
+    array->data = array->memory;
+    if (status) npy_close(array);
+    return status;
+}
+
+void npy_close(npy_array *array)
+{
+    npy_adopt(array, NULL);
+    free(array->name);
+    free(array->descr);
+    free(array->fields);
+    *array = (npy_array){0};
+}
