@@ -68,6 +68,11 @@ bool option_applies(const option *row, unsigned variants);
 lf_status option_gather_flags(const option_table *table, unsigned variants, int argc,
                               char *const *argv, option_value *slots, lf_error *err);
 
+/* For a command that has operands, or flags that repeat: takes the one at argv[*at] and steps past
+ * it. *operand is NULL after a flag. Here a flag that may stand alone takes a value only by "=". */
+lf_status option_gather_next(const option_table *table, int argc, char *const *argv, int *at,
+                             option_value *slots, const char **operand, lf_error *err);
+
 /* Checks `slots` and stores them, or their fallbacks, in the zeroed struct `out`. It goes on past
  * a bad value, and reports the first. `origin` is blamed for values that are missing. */
 lf_status option_resolve(const option_table *table, unsigned variants, const option_value *slots,

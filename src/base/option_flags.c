@@ -1,5 +1,5 @@
-/* Splitting a command line. There are no positional arguments, so whatever follows a flag is its
- * value unless it is a flag itself. */
+/* Splitting a command line. Where there are no operands, whatever follows a flag is its value
+ * unless it is a flag itself. */
 #include "base/error.h"
 #include "base/option.h"
 
@@ -69,4 +69,22 @@ lf_status option_gather_flags(const option_table *table, unsigned variants, int 
         if (!first) first = status;
     }
     return first;
+}
+
+static bool wants_next_word(const option_table *table, const char *word)
+{
+    for (const option *row = table->rows; row < table->rows + table->count; row++)
+        if (names_row(word, row)) return !row->bare;
+    return false;
+}
+
+lf_status option_gather_next(const option_table *table, int argc, char *const *argv, int *at,
+                             option_value *slots, const char **operand, lf_error *err)
+{
+    char *const *words = argv + (*at)++;
+    *operand = is_flag(words[0]) ? NULL : words[0];
+    if (*operand) return LF_OK;
+    bool pair = *at < argc && wants_next_word(table, words[0]) && !is_flag(words[1]);
+    *at += pair;
+    return option_gather_flags(table, 1, 1 + pair, words, slots, err);
 }

@@ -20,5 +20,7 @@ void print_text(FILE *stream, const char *text);
 
 /* Prints the message on stderr and gives the exit status of a failure. */
 int print_error(const lf_error *err);
+/* The same for a message that may hold a compiler's log, whose lines are kept. */
+int print_long_error(const lf_error *err);
 
 #endif

@@ -142,11 +142,5 @@ static cJSON *new_report(const photon_run *run)
 
 lf_status photon_write_report(FILE *stream, void *user, lf_error *err)
 {
-    cJSON *root = new_report(user);
-    char *text = cJSON_Print(root);
-    cJSON_Delete(root);
-    if (!text) return FAIL(err, LF_ERR_MEMORY, "no memory for the report");
-    fprintf(stream, "%s\n", text);
-    cJSON_free(text);
-    return LF_OK;
+    return json_write(stream, new_report(user), err);
 }

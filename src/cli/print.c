@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdlib.h>
+#include <string.h>
 
 void print_version(void)
 {
@@ -21,4 +22,17 @@ int print_error(const lf_error *err)
     print_text(stderr, err->message);
     fputc('\n', stderr);
     return EXIT_FAILURE;
+}
+
+int print_long_error(const lf_error *err)
+{
+    lf_error first = *err;
+    char *rest = first.message;
+    strsep(&rest, "\n");
+    int status = print_error(&first);
+    while (rest && *rest) {
+        print_text(stderr, strsep(&rest, "\n"));
+        fputc('\n', stderr);
+    }
+    return status;
 }

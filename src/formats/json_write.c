@@ -1,9 +1,9 @@
 #include "formats/json_write.h"
 
-#include <iconv.h>
+#include "base/error.h"
+#include "formats/utf8.h"
+
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 void json_put(cJSON *parent, const char *key, cJSON *item)
 {
@@ -30,27 +30,10 @@ void json_put_numbers(cJSON *object, const char *key, const double *numbers, siz
     json_put(object, key, cJSON_CreateDoubleArray(numbers, (int)length));
 }
 
-static void mask_bad_utf8(char *text)
-{
-    while (*text > 0 && *text < 0x7f) /* Plain ASCII need not wait for iconv to load. */
-        text++;
-    if (!*text) return;
-    iconv_t decoder = iconv_open("WCHAR_T", "UTF-8");
-    if ((intptr_t)decoder == -1) return;
-    for (size_t left = strlen(text); left;) {
-        wchar_t character;
-        char *out = (char *)&character;
-        size_t room = sizeof character;
-        iconv(decoder, &text, &left, &out, &room);
-        if (room) *text = '?';
-    }
-    iconv_close(decoder);
-}
-
 cJSON *json_new_text(const char *text)
 {
     cJSON *item = cJSON_CreateString(text);
-    if (item) mask_bad_utf8(item->valuestring);
+    if (item) utf8_mask_errors(item->valuestring);
     return item;
 }
 
@@ -62,4 +45,14 @@ cJSON *json_new_medium(const lf_medium *medium)
     cJSON_AddNumberToObject(item, "g", medium->g);
     cJSON_AddNumberToObject(item, "n", medium->n);
     return item;
+}
+
+lf_status json_write(FILE *stream, cJSON *root, lf_error *err)
+{
+    char *text = cJSON_Print(root);
+    cJSON_Delete(root);
+    if (!text) return FAIL(err, LF_ERR_MEMORY, "no memory for the JSON");
+    fprintf(stream, "%s\n", text);
+    cJSON_free(text);
+    return LF_OK;
 }

@@ -5,6 +5,7 @@
 #include <lightfast/scene.h>
 
 #include <cjson/cJSON.h>
+#include <stdio.h>
 
 /* Exact for all 64 bits. */
 void json_put_count(cJSON *object, const char *key, uint64_t count);
@@ -17,5 +18,8 @@ cJSON *json_new_medium(const lf_medium *medium);
 
 /* Adds `item` to `parent`, which is an array if `key` is NULL, or else frees it. */
 void json_put(cJSON *parent, const char *key, cJSON *item);
+
+/* Writes `root`, and frees it. */
+lf_status json_write(FILE *stream, cJSON *root, lf_error *err);
 
 #endif

@@ -36,7 +36,8 @@ typedef struct npy_array {
      * are left out of a structure. */
     npy_field *fields;
     size_t field_count;
-    void *data; /* Never NULL. Writing to it does not change the file. */
+    bool fields_left_out; /* The file has members that `fields` lacks. */
+    void *data;           /* Never NULL. Writing to it does not change the file. */
 
     mapping file; /* One of these two holds the data. */
     void *memory;
@@ -47,16 +48,18 @@ typedef struct npy_array {
 lf_status npy_read(const char *path, npy_array *array, lf_error *err);
 /* The same for a file's contents, which must outlive the array. */
 lf_status npy_parse(const char *name, void *bytes, size_t size, npy_array *array, lf_error *err);
-/* A plain array of zeros. */
+/* Arrays of zeros. */
 lf_status npy_new(const char *name, lf_scalar scalar, const npy_shape *shape, npy_array *array,
                   lf_error *err);
+lf_status npy_new_entries(const char *name, const lf_type *type, const npy_shape *shape,
+                          npy_array *array, lf_error *err);
 /* Accepts a zeroed array too. */
 void npy_close(npy_array *array);
 
 /* Whether each item is one real number or integer, so that fields[0] describes it. */
 bool npy_is_plain(const npy_array *array);
 
-/* The next three change the array in place, in parallel if it is large (0 threads means all), and
+/* The next four change the array in place, in parallel if it is large (0 threads means all), and
  * copy nothing if it is already as asked. Afterwards it is in C order and aligned to 16 bytes. */
 
 /* Keeps each item's bytes, so it takes any dtype. */
@@ -69,6 +72,12 @@ lf_status npy_convert(npy_array *array, lf_scalar scalar, unsigned threads, lf_e
 /* Makes each item a `type`, whose field i comes from the array's field sources[i]. */
 lf_status npy_convert_fields(npy_array *array, const lf_type *type, const size_t *sources,
                              unsigned threads, lf_error *err);
+
+/* Makes each item an entry of `type`. A structured dtype is matched by name, and may have fields to
+ * spare. A plain array's last axis must be as long as the type has numbers, and leaves its shape.
+ */
+lf_status npy_convert_entries(npy_array *array, const lf_type *type, unsigned threads,
+                              lf_error *err);
 
 /* As Python prints it: "()", "(3,)" or "(720, 960)". */
 typedef struct npy_shape_text {

@@ -2,6 +2,7 @@
 #include "formats/npy_internal.h"
 
 #include "base/error.h"
+#include "base/system.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -59,7 +60,12 @@ lf_status npy_set_type(npy_array *array, const lf_type *type, lf_error *err)
 
 lf_status npy_allocate(const npy_array *array, size_t item_size, void **memory, lf_error *err)
 {
-    *memory = array->count && item_size ? calloc(array->count, item_size) : malloc(1);
+    /* The system may promise more than it has, and kill the program when that is used. */
+    *memory = NULL;
+    if (!array->count || !item_size)
+        *memory = malloc(1);
+    else if (array->count <= system_memory_bytes() / item_size)
+        *memory = calloc(array->count, item_size);
     if (*memory) return LF_OK;
     return FAIL(err, LF_ERR_MEMORY, "%s: no memory for %zu items of %zu bytes", array->name,
                 array->count, item_size);
@@ -73,20 +79,26 @@ void npy_adopt(npy_array *array, void *memory)
     array->fortran_order = false;
 }
 
-lf_status npy_new(const char *name, lf_scalar scalar, const npy_shape *shape, npy_array *array,
-                  lf_error *err)
+lf_status npy_new_entries(const char *name, const lf_type *type, const npy_shape *shape,
+                          npy_array *array, lf_error *err)
 {
     *array = (npy_array){.name = strdup(name), .shape = *shape};
-    lf_field field;
-    lf_type type = npy_scalar_type(scalar, &field);
     lf_status status = LF_OK;
     if (!array->name || !npy_shape_count(shape, &array->count))
         status = FAIL(err, LF_ERR_MEMORY, "%s: no memory for the array", name);
-    if (!status) status = npy_set_type(array, &type, err);
-    if (!status) status = npy_allocate(array, type.size, &array->memory, err);
+    if (!status) status = npy_set_type(array, type, err);
+    if (!status) status = npy_allocate(array, type->size, &array->memory, err);
     array->data = array->memory;
     if (status) npy_close(array);
     return status;
+}
+
+lf_status npy_new(const char *name, lf_scalar scalar, const npy_shape *shape, npy_array *array,
+                  lf_error *err)
+{
+    lf_field field;
+    lf_type type = npy_scalar_type(scalar, &field);
+    return npy_new_entries(name, &type, shape, array, err);
 }
 
 void npy_close(npy_array *array)

@@ -239,6 +239,7 @@ static size_t parse_members(parser *p, unsigned depth)
         span name = parse_member_name(p);
         expect(p, ",");
         size_t first = p->array->field_count, size = parse_shaped_type(p, depth);
+        p->array->fields_left_out |= name.length && first == p->array->field_count;
         for (size_t k = first; k < p->array->field_count; k++)
             nest(p, &p->array->fields[k], ".", name, offset);
         if (__builtin_add_overflow(offset, size, &offset)) expected(p, "a smaller item");
