@@ -27,6 +27,14 @@ colour colour_mix(colour from, colour to, double share)
                     mix(from.blue, to.blue, share)};
 }
 
+colour colour_ramp(const colour *stops, size_t count, double share)
+{
+    size_t last = count - 1;
+    double place = fmin(fmax(share, 0), 1) * (double)last;
+    size_t stop = place < (double)last ? (size_t)place : last - 1;
+    return colour_mix(stops[stop], stops[stop + 1], place - (double)stop);
+}
+
 void canvas_blend(canvas *c, int x, int y, colour paint, double opacity)
 {
     if (x < 0 || y < 0 || x >= c->width || y >= c->height) return;

@@ -28,6 +28,8 @@ typedef struct text_style {
 lf_status canvas_create(canvas *c, int width, int height, lf_error *err);
 
 colour colour_mix(colour from, colour to, double share);
+/* The colour `share` of the way along evenly spaced stops, or the nearer end. */
+colour colour_ramp(const colour *stops, size_t count, double share);
 void canvas_blend(canvas *c, int x, int y, colour paint, double opacity);
 void canvas_box(canvas *c, int x, int y, int width, int height, colour paint);
 void canvas_line(canvas *c, const double from[2], const double to[2], double width, colour paint);

@@ -48,10 +48,7 @@ static colour ramp(double share)
     static const colour stops[] = {{0, 0, 4},      {33, 12, 74},   {87, 16, 110},
                                    {138, 34, 106}, {188, 55, 84},  {228, 90, 49},
                                    {249, 142, 9},  {249, 203, 53}, {252, 255, 164}};
-    size_t last = COUNT(stops) - 1;
-    double place = fmin(fmax(share, 0), 1) * (double)last;
-    size_t stop = place < (double)last ? (size_t)place : last - 1;
-    return colour_mix(stops[stop], stops[stop + 1], place - (double)stop);
+    return colour_ramp(stops, COUNT(stops), share);
 }
 
 /* The axis along which the scene is one cell thick, or -1. */

@@ -61,7 +61,7 @@ static uint8_t paeth(uint8_t left, uint8_t above, uint8_t corner)
     int16_t to_left = magnitude(across), to_above = magnitude(down);
     int16_t to_corner = magnitude((int16_t)(down + across));
     uint8_t other = to_above <= to_corner ? above : corner;
-    return (to_left <= to_above) & (to_left <= to_corner) ? left : other;
+    return ((to_left <= to_above) & (to_left <= to_corner)) ? left : other;
 }
 
 /* Filters up to `wanted` bytes of row `y`, from byte `start` of its pixels, and says how many. */

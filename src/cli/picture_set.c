@@ -1,0 +1,83 @@
+#include "cli/picture_set.h"
+
+#include "base/error.h"
+#include "cli/output_set.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* All numbers are as long as the last, so that the names sort. */
+picture_name picture_set_name(const picture_set *set, size_t index)
+{
+    picture_name name;
+    const char *ending = strrchr(set->path, '.');
+    if (!ending || strcasecmp(ending, ".png") != 0) ending = NULL;
+    int stem = (int)(ending ? (size_t)(ending - set->path) : strlen(set->path));
+    int digits = snprintf(NULL, 0, "%04zu", set->first + (set->count - 1) * set->step);
+    if (set->count == 1)
+        snprintf(name.text, sizeof name.text, "%s", set->path);
+    else
+        snprintf(name.text, sizeof name.text, "%.*s-%0*zu%s", stem, set->path, digits,
+                 set->first + index * set->step, ending ? ending : ".png");
+    return name;
+}
+
+static picture_name waiting_name(const picture_set *set, size_t index)
+{
+    picture_name name = picture_set_name(set, index);
+    size_t used = strlen(name.text);
+    if (set->count > 1) snprintf(name.text + used, sizeof name.text - used, ".%d.part", getpid());
+    return name;
+}
+
+/* A set checks only the files that have a writer. */
+static lf_status write_nothing(FILE *stream, void *user, lf_error *err)
+{
+    (void)stream, (void)user, (void)err;
+    return LF_OK;
+}
+
+lf_status picture_set_check(const picture_set *set, const char *input, lf_error *err)
+{
+    struct stat info;
+    if (set->count > 1 && (file_is_same(set->path, "/dev/stdout") ||
+                           (!stat(set->path, &info) && !S_ISREG(info.st_mode))))
+        return FAIL(err, LF_ERR_INPUT, "\"%s\" cannot take %zu pictures; choose one with --frames",
+                    set->path, set->count);
+    lf_status status = LF_OK;
+    for (size_t i = 0; !status && i < set->count; i++) {
+        output_set one = {0};
+        status = output_set_add(&one, picture_set_name(set, i).text, "", write_nothing, NULL, err);
+        if (!status) status = output_set_check(&one, (input_paths){&input, input != NULL}, err);
+        output_set_free(&one);
+    }
+    return status;
+}
+
+lf_status picture_set_write(picture_set *set, const raster *image, unsigned threads, lf_error *err)
+{
+    file_draft draft;
+    lf_status status = file_open(waiting_name(set, set->written).text, &draft, err);
+    if (!status) status = png_write(draft.stream, image, threads, err);
+    if (!status) status = file_commit(&draft, err);
+    file_abandon(&draft);
+    set->written += !status;
+    return status;
+}
+
+lf_status picture_set_end(const picture_set *set, lf_status status, lf_error *err)
+{
+    if (set->count == 1) return status;
+    size_t named = 0;
+    for (; !status && named < set->written; named += !status) {
+        picture_name name = picture_set_name(set, named);
+        if (rename(waiting_name(set, named).text, name.text))
+            status = FAIL(err, LF_ERR_IO, "cannot write \"%s\": %s", name.text, strerror(errno));
+    }
+    for (size_t i = 0; status && i < set->written; i++)
+        unlink((i < named ? picture_set_name : waiting_name)(set, i).text);
+    return status;
+}

@@ -1,0 +1,36 @@
+/* Particles that need no file. */
+#include "formats/particles_reader.h"
+
+#include <math.h>
+
+enum { TYPES = 6 };
+
+/* From -1 to 1, by Steele, Lea and Flood's SplitMix64. */
+static double draw(uint64_t *state)
+{
+    uint64_t z = *state += 0x9e3779b97f4a7c15;
+    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+    z = (z ^ z >> 27) * 0x94d049bb133111eb;
+    return (double)(int64_t)(z ^ z >> 31) * 0x1p-63;
+}
+
+/* The radii are about 1, and the spheres' volume is about a third of the ball's. */
+lf_status particles_random(size_t count, uint64_t seed, particle_frame *frame, lf_error *err)
+{
+    column_map columns = columns_begin(NULL);
+    columns_add_list(&columns, "x,y,z,radius,type");
+    particles_free(frame);
+    lf_status status = frame_allocate(frame, count, &columns, err);
+    double reach = cbrt(3 * (double)count);
+    for (size_t i = 0; !status && i < count; i++) {
+        double x, y, z;
+        do
+            x = draw(&seed), y = draw(&seed), z = draw(&seed);
+        while (x * x + y * y + z * z > 1);
+        double *at = frame->positions + 3 * i;
+        at[0] = x * reach, at[1] = y * reach, at[2] = z * reach;
+        frame->numbers[PARTICLE_RADIUS][i] = (float)(1 + 0.3 * draw(&seed));
+        frame->names[PARTICLE_TYPE][i] = '1' + i % TYPES;
+    }
+    return status;
+}
