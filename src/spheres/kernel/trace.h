@@ -59,13 +59,13 @@ typedef struct slopes {
 FUNCTION wide rate_along(wide heading)
 {
     wide least = widen(1e-15f);
-    return wide_inverse(pick(below(wide_max(heading, -heading), least), least, heading));
+    return wide_inverse(pick(below(wide_abs(heading), least), least, heading));
 }
 
 FUNCTION slopes slopes_of(const bundle *b)
 {
     wide3 r = three(rate_along(b->heading.x), rate_along(b->heading.y), rate_along(b->heading.z));
-    slopes s = {r, three(wide_max(r.x, -r.x), wide_max(r.y, -r.y), wide_max(r.z, -r.z)),
+    slopes s = {r, three(wide_abs(r.x), wide_abs(r.y), wide_abs(r.z)),
                 three(-b->start.x * r.x, -b->start.y * r.y, -b->start.z * r.z)};
     return s;
 }
@@ -111,7 +111,8 @@ typedef struct agenda {
     bool rechecks; /* Whether a box may be out of every ray's reach by the time its turn comes. */
 } agenda;
 
-/* Nothing here branches, since a CPU could not predict it and a warp would split. */
+/* A CPU could not predict a branch here, so it stacks every box and counts those that are crossed.
+ * A GPU is shorter of loads and stores, and with one ray a key is all that it needs. */
 FUNCTION void open_node(CONTEXT, const slopes *s, wide reach, uint node, agenda *a)
 {
     uint keys[NODE_BOXES]; /* Where one ray enters a box, with its number in the last bits. */
@@ -121,7 +122,7 @@ FUNCTION void open_node(CONTEXT, const slopes *s, wide reach, uint node, agenda 
         wide entry;
         uint crossed = cross_box(s, reach, centre, AT(boxes, node + 2 * i + 1), &entry);
         entries[i].all = pick(crossed, entry, widen(ENDLESS));
-        keys[i] = (float_bits(entries[i].each[first_ray(crossed)]) & -NODE_BOXES) | i;
+        keys[i] = float_bits(entries[i].each[first_ray(crossed)]) / NODE_BOXES * NODE_BOXES + i;
         fetch_ahead(ctx, float_bits(centre.w) & -(uint)(crossed != 0));
     }
     put_in_order(&keys[0], &keys[1]);
@@ -131,9 +132,13 @@ FUNCTION void open_node(CONTEXT, const slopes *s, wide reach, uint node, agenda 
     put_in_order(&keys[1], &keys[2]);
     for (int i = NODE_BOXES - 1; i >= 0; i--) {
         uint box = keys[i] % NODE_BOXES;
+        bool crossed = keys[i] < float_bits(ENDLESS / 2);
+        if (BUNDLE == 1 && !crossed) continue;
         a->links[a->depth] = float_bits(AT(boxes, node + 2 * box).w);
-        if (a->rechecks) a->entries[a->depth] = entries[box].all;
-        a->depth += keys[i] < float_bits(ENDLESS / 2);
+        if (a->rechecks)
+            a->entries[a->depth] =
+                BUNDLE == 1 ? widen(bits_float(keys[i] - box)) : entries[box].all;
+        a->depth += crossed;
     }
 }
 

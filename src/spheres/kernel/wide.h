@@ -31,6 +31,7 @@ typedef __m256i wide_bits;
 #define widen VECTOR(set1_ps)
 #define wide_fma VECTOR(fmadd_ps)
 #define wide_max VECTOR(max_ps)
+#define wide_abs(x) VECTOR(andnot_ps)(widen(-0.0f), x)
 #define wide_root VECTOR(sqrt_ps)
 #define wide_inverse(x) (1.0f / (x))
 #define below(a, b) COMPARE(a, b, _CMP_LT_OQ)
@@ -45,6 +46,7 @@ typedef float wide;
 #define widen(x) (x)
 #define wide_fma fused
 #define wide_max maxf
+#define wide_abs absf
 #define wide_root root
 #define wide_inverse inverse
 #define below(a, b) ((uint)((a) < (b)))
