@@ -2,6 +2,9 @@
 # width of the CPU. Generated files go to the caller's build folder.
 
 set(LIGHTFAST_SOURCE_ROOT ${CMAKE_CURRENT_LIST_DIR}/../src CACHE INTERNAL "")
+set(LIGHTFAST_avx2_FLAGS -mavx2 -mfma -mbmi -mbmi2 CACHE INTERNAL "")
+set(LIGHTFAST_avx512_FLAGS ${LIGHTFAST_avx2_FLAGS} -mavx512f -mavx512vl -mavx512bw -mavx512dq
+                           -mprefer-vector-width=512 CACHE INTERNAL "")
 
 # Anything that a kernel or a prelude may include.
 function(lightfast_embed mode root file out)
@@ -34,15 +37,12 @@ function(lightfast_add_kernel target name file)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         list(APPEND levels avx2 avx512)
     endif()
-    set(avx2_flags -mavx2 -mfma -mbmi -mbmi2)
-    set(avx512_flags ${avx2_flags} -mavx512f -mavx512vl -mavx512bw -mavx512dq
-                     -mprefer-vector-width=512)
     foreach(level ${levels})
         set(object ${name}_${level})
         add_library(${object} OBJECT ${stem}_cpu.c)
         add_dependencies(${object} ${name}_program)
         target_compile_definitions(${object} PRIVATE CPU_ENTRY=${object})
-        target_compile_options(${object} PRIVATE ${${level}_flags} -Wno-unused-parameter
+        target_compile_options(${object} PRIVATE ${LIGHTFAST_${level}_FLAGS} -Wno-unused-parameter
             -fno-math-errno -fno-trapping-math
             "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:${object}>)

@@ -18,10 +18,10 @@ CLANG = shlex.split(
     f"-Xclang -mlink-builtin-bitcode -Xclang {BUILTINS} -S -o - -"
 )
 VARIANTS = [
-    ("voxels", "field=0"),
-    ("voxels", "field=1024 gated=1 bricks=1 detects=1 ledger_rows=3"),
-    ("mesh", "field=1024 basis=0"),
-    ("mesh", "field=0 basis=2 gated=1 detects=1 ledger_rows=3"),
+    ("voxels", "field=atomic"),
+    ("voxels", "field=window gated=1 bricks=1 detects=1 ledger_rows=3"),
+    ("mesh", "field=window basis=0"),
+    ("mesh", "field=atomic basis=2 gated=1 detects=1 ledger_rows=3"),
 ]
 
 
@@ -33,7 +33,9 @@ def global_atomics(program, chip):
 
 
 def transport_program(kernel, settings):
-    return output_of(build_folder() / "tests" / "print_program", kernel, *settings.split())
+    return output_of(
+        build_folder() / "tests" / "print_program", "opencl", kernel, *settings.split()
+    )
 
 
 @pytest.fixture(autouse=True)
@@ -49,3 +51,8 @@ def test_the_tally_is_a_native_add(kernel, settings, chip):
     atomics = global_atomics(transport_program(kernel, f"{settings} saves=1"), chip)
     assert set(atomics) == {"global_atomic_add"}
     assert len(atomics) > 2, "the counters of photons and records account for two"
+
+
+def test_the_exchange_loop_would_be_noticed():
+    atomics = global_atomics(transport_program("voxels", "field=exchange saves=1"), "gfx900")
+    assert "global_atomic_cmpswap" in atomics

@@ -1,7 +1,7 @@
 /* The cache of compiled kernels saves time, and can cost nothing else. */
 #include "base/cache.h"
 #include "base/file.h"
-#include "place/launch.h"
+#include "place/run.h"
 #include "support/device.h"
 
 #include <fcntl.h>
@@ -54,11 +54,11 @@ static const char *only_entry(void)
     return path;
 }
 
-static lf_status count_compile(lf_device *device, const char *text, group_shape shape,
+static lf_status count_compile(lf_device *device, const char *text, build_options options,
                                device_binary *binary, lf_error *err)
 {
     compilations++;
-    return real_ops->compile(device, text, shape, binary, err);
+    return real_ops->compile(device, text, options, binary, err);
 }
 
 static lf_device *open_counted(void)
@@ -80,10 +80,8 @@ static int compiles(lf_device *device)
     launch l;
     compilations = 0;
     launch_begin(&l, device, &square_kernel, &err);
-    launch_array(&l, "squares", sizeof squares, (array_shape){.length = LENGTH(squares)});
-    launch_build(&l, (group_shape){32, 1});
-    launch_slice(&l, (slice){.items = LENGTH(squares)}, &(slice_outcome){0});
-    lf_status status = launch_read(&l, "squares", squares, sizeof squares);
+    launch_output(&l, "squares", squares, LENGTH(squares), sizeof *squares);
+    lf_status status = launch_run(&l, LENGTH(squares), NULL, NULL);
     launch_end(&l);
     CHECK(!status, "%s", err.message);
     assert_memory_equal(squares, ((unsigned[]){0, 1, 4, 9}), sizeof squares);

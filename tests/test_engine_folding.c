@@ -9,10 +9,10 @@
 
 static cache_key latest_text;
 
-static lf_status note_text(lf_device *device, const char *text, group_shape shape,
+static lf_status note_text(lf_device *device, const char *text, build_options options,
                            device_binary *binary, lf_error *err)
 {
-    (void)device, (void)shape;
+    (void)device, (void)options;
     latest_text = cache_key_of((const char *[]){text, NULL});
     *binary = (device_binary){0};
     return FAIL(err, LF_ERR_DEVICE, "noted");
@@ -27,8 +27,7 @@ static cache_key text_of(world *w)
         .ops = &ops,
         .kind = DEVICE_CUDA,
         .info = {.name = "stand-in", .gpu = true, .units = 100, .memory_bytes = 1ull << 34},
-        .max_group_size = 1024,
-        .group_memory_bytes = 48 << 10,
+        .limits = {.group_size = 1024, .declared_bytes = 48 << 10, .group_bytes = 48 << 10},
     };
     w->device = &gpu;
     lf_scene_def def = world_def(w);

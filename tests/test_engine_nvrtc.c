@@ -1,7 +1,7 @@
 /* The CUDA text compiles, which takes NVRTC but no GPU. */
 #include "device/nvrtc.h"
 #include "photon/kernel/layout.h"
-#include "place/launch.h"
+#include "place/options.h"
 #include "support/unit.h"
 
 #include <string.h>
@@ -10,6 +10,7 @@ extern const kernel_source voxel_kernel, mesh_kernel, resolve_kernel;
 
 enum { NEWEST_CUDA = 13, WINDOW_SLOTS = 1024 };
 
+static lf_device stand_in = {.kind = DEVICE_CUDA, .limits = {.group_size = 1024, .doubles = true}};
 static const int architectures[] = {75, 90};
 
 /* Variant v takes the value v / period, modulo `values`. The periods vary the combinations. */
@@ -31,10 +32,10 @@ static const struct constant {
 };
 
 /* Counts down from the highest value, so that most variants have most features. */
-static int value_in(int variant, const char *name)
+static int value_in(int number, const char *name)
 {
     for (const struct constant *c = constants; c < constants + LENGTH(constants); c++)
-        if (!strcmp(c->name, name)) return c->values - 1 - variant / c->period % c->values;
+        if (!strcmp(c->name, name)) return c->values - 1 - number / c->period % c->values;
     fail_msg("add the values of the constant \"%s\" to this test", name);
     return 0;
 }
@@ -61,23 +62,27 @@ static nvrtc load_compiler(int architecture)
 /* Variants take the architectures in turn, since each takes a second. */
 static void check_compiles(const kernel_source *source, int variants)
 {
-    for (int variant = 0; variant < variants; variant++) {
-        int architecture = architectures[variant % LENGTH(architectures)];
+    for (int number = 0; number < variants; number++) {
+        int architecture = architectures[number % LENGTH(architectures)];
         nvrtc compiler = load_compiler(architecture);
         lf_error err;
         launch l;
-        launch_begin(&l, NULL, source, &err);
+        launch_begin(&l, &stand_in, source, &err);
+        placement p = placement_plain(&l);
         for (size_t i = 0; i < l.signature.count; i++) {
-            kernel_argument *a = &l.signature.arguments[i];
-            if (a->kind == ARGUMENT_CONSTANT) a->setting = value_in(variant, a->name);
-            if (a->kind == ARGUMENT_TALLY) a->setting = variant % 4 < 2 ? WINDOW_SLOTS : 0;
+            const kernel_argument *a = &l.signature.arguments[i];
+            if (a->kind == ARGUMENT_CONSTANT) l.constants[i] = value_in(number, a->name);
+            if (a->kind == ARGUMENT_TALLY) p.of[i].slots = number % 4 < 2 ? WINDOW_SLOTS : 0;
         }
-        char *text = launch_program(&l, &cuda_frame, (group_shape){256, 2});
+        if (l.signature.stepped) p.of[KNOB_GROUP].copies = 2;
+        variant v = variant_of(&l, &p);
+        char *text = variant_program(&l, &v, &cuda_frame);
+        launch_end(&l);
         CHECK(text, "out of memory");
         device_binary binary;
-        lf_status status = nvrtc_compile(&compiler, architecture, text, &binary, &err);
+        lf_status status = nvrtc_compile(&compiler, architecture, text, true, &binary, &err);
         free(text);
-        CHECK(!status, "variant %d, sm_%d: %s", variant, architecture, err.message);
+        CHECK(!status, "variant %d, sm_%d: %s", number, architecture, err.message);
         assert_memory_equal(binary.data, "\177ELF", 4);
         free(binary.data);
     }
@@ -104,8 +109,8 @@ TEST(an_error_carries_the_compilers_words)
     device_binary binary;
     lf_error err;
     assert_int_equal(
-        nvrtc_compile(&compiler, architectures[0], "int x = unheard_of;", &binary, &err),
-        LF_ERR_DEVICE);
+        nvrtc_compile(&compiler, architectures[0], "int x = unheard_of;", true, &binary, &err),
+        LF_ERR_INPUT);
     assert_non_null(strstr(err.message, "unheard_of"));
 }
 

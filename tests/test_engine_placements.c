@@ -1,19 +1,25 @@
 /* Where the tally lives, the order of a photon's steps and the length of slices change no byte. */
 #include "support/results.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { CPU_THREADS = 3 };
 
 /* Only the window and the group's shape make another kernel, so these need two. */
-static const char plain[] = "copies=3,window=0";
-static const char all_at_once[] = "copies=1,window=64,group=64,resident=2,turns=3,rounds=2";
-static const char *const others[] = {
-    "copies=1,window=0",
-    "copies=16,window=0,rounds=40,scatters=1,crossings=5",
-    "copies=3,window=0,rounds=3,scatters=4,crossings=1",
-    "copies=3,window=0,turns=1,rounds=1,scatters=1,crossings=1",
-    "copies=5,window=64,group=64,resident=2",
+typedef struct pins {
+    const char *gpu, *cpu, *schedule;
+} pins;
+
+static const pins plain = {"field=copies:3", "field=private", ""};
+static const pins all_at_once = {"field=window:64,group=32x2,media=constant", "field=queued",
+                                 "turns=3,rounds=2"};
+static const pins others[] = {
+    {"field=atomic", "field=queued", ""},
+    {"field=copies:16", "field=private", "rounds=40,scatters=1,crossings=5"},
+    {"field=copies:3", "field=queued", "rounds=3,scatters=4,crossings=1"},
+    {"field=copies:3", "field=private", "turns=1,rounds=1,scatters=1,crossings=1"},
+    {"field=copies:5+window:64,group=32x2,media=constant", "field=private", ""},
 };
 
 static bool count_slice(void *slices, uint64_t done, uint64_t all)
@@ -23,15 +29,18 @@ static bool count_slice(void *slices, uint64_t done, uint64_t all)
     return true;
 }
 
-static const lf_result *run_pinned(world *w, const char *pins, unsigned *slices)
+static const lf_result *run_pinned(world *w, pins chosen, unsigned *slices)
 {
+    char text[200];
+    snprintf(text, sizeof text, "%s,%s", on_native_cpu() ? chosen.cpu : chosen.gpu,
+             chosen.schedule);
     *slices = 0;
     w->params.progress = count_slice;
     w->params.progress_user = slices;
     w->params.seed = 11;
-    setenv("LIGHTFAST_PIN", pins, 1);
+    w->params.tuning = (lf_tuning){.mode = LF_TUNE_NEVER, .pins = text};
     const lf_result *result = simulate(w, photons(2e4) | 1);
-    unsetenv("LIGHTFAST_PIN");
+    w->params.tuning.pins = NULL;
     return result;
 }
 
@@ -55,11 +64,12 @@ static void check_pins(world *w, size_t other_count)
           "the scene must have time-outs, roulette, misses and detections");
 
     const lf_result *r = run_pinned(w, all_at_once, &many);
-    CHECK(strcmp(r->placement, expected->placement) != 0, "still %s", r->placement);
+    CHECK(strcmp(r->placement.placement, expected->placement.placement) != 0, "still %s",
+          r->placement.placement);
     CHECK(many > few, "%u short slices, and %u long ones", many, few);
-    check_same_bytes(r, expected, all_at_once);
+    check_same_bytes(r, expected, r->placement.placement);
     for (size_t i = 0; i < other_count; i++)
-        check_same_bytes(run_pinned(w, others[i], &many), expected, others[i]);
+        check_same_bytes(run_pinned(w, others[i], &many), expected, others[i].gpu);
 }
 
 SCENARIO(pins_change_nothing_on_a_grid)
@@ -93,14 +103,15 @@ TEST(pins_change_nothing_in_bricks)
 
 TEST(a_bad_pin_is_refused)
 {
-    static const char *const bad[] = {"copy=2", "copies", "copies=0", "window=48", "turns=1,x=1"};
+    static const char *const bad[] = {"copy=2",          "field",       "field=copies:0",
+                                      "field=window:48", "turns=1,x=1", "field=warp",
+                                      "seed=shared",     "media=tiled", "items=4"};
     world *w = world_tissue(VOXELS);
     lf_scene_def def = world_def(w);
     for (size_t i = 0; i < LENGTH(bad); i++) {
-        setenv("LIGHTFAST_PIN", bad[i], 1);
-        check_refused(w, &def, LF_ERR_INPUT, "LIGHTFAST_PIN");
+        w->params.tuning.pins = bad[i];
+        check_refused(w, &def, LF_ERR_INPUT, "pins: ");
     }
-    unsetenv("LIGHTFAST_PIN");
 }
 
 int main(void)

@@ -15,7 +15,7 @@ DRIVER = Path("/usr/lib/oclgrind/liboclgrind-rt-icd.so")
 # Optimising and inlining both leave intrinsics that Oclgrind does not know.
 BUILD_OPTIONS = "-cl-opt-disable -Dalways_inline=noinline"
 # Oclgrind runs a thread to its end before the next, so in a long slice one would take every photon.
-PINS = "window=64,group=32,resident=2,copies=1,turns=1,rounds=3"
+PINS = "field=window:64,group=32x2,turns=1,rounds=3"
 
 
 def is_a_look_at_an_owner(report):
@@ -40,9 +40,9 @@ def test_threads_neither_race_nor_leave_their_arrays(tmp_path, make_scene):
     simulator = ["oclgrind", "--data-races", "--max-errors", "1000000", "--log", "log"]
     program = [os.environ["LIGHTFAST"], "photon", "-f", "in.json", "--device", "opencl"]
     folder = str(tmp_path)
-    settings = {"OCL_ICD_VENDORS": folder, "LIGHTFAST_CACHE": folder, "LIGHTFAST_PIN": PINS}
+    settings = {"OCL_ICD_VENDORS": folder, "LIGHTFAST_CACHE": folder}
     run = subprocess.run(
-        [*simulator, "--build-options", BUILD_OPTIONS, *program],
+        [*simulator, "--build-options", BUILD_OPTIONS, *program, "--pin", PINS],
         cwd=tmp_path,
         env=os.environ | settings,
         capture_output=True,

@@ -1,4 +1,5 @@
 /* The exact tally by itself, against 128-bit integers that count its finest quantum. */
+#include "place/options.h"
 #include "place/tally.h"
 #include "support/device.h"
 
@@ -11,12 +12,8 @@ extern const kernel_source add_kernel, read_kernel;
 /* Enough cells to span the CPU's tiles and to compete for the window's slots. */
 enum { CELLS = 3001, CPU_THREADS = 3, FINEST = -EXACT_SHIFT * EXACT_MAIN };
 
-static const tally_placement placements[] = {
-    {.copies = CPU_THREADS},
-    {.copies = 1},
-    {.copies = 1, .window_slots = 64},
-    {.copies = 5, .window_slots = 64},
-    {.copies = 1, .window_slots = 64, .window_shut = true}};
+static const choice placements[] = {{0, CPU_THREADS, 0},   {0, 1, 0},  {TALLY_WINDOW, 1, 64},
+                                    {TALLY_WINDOW, 5, 64}, {0, 1, 64}, {TALLY_EXCHANGE, 1, 0}};
 
 typedef struct trial {
     size_t count;
@@ -26,7 +23,7 @@ typedef struct trial {
 
     lf_error err;
     launch *adding;
-    exact_tally tally;
+    device_buffer tally;
     slice_outcome added;
     __int128 *rounded; /* Each value. */
     int *words;        /* The host's copy of the tally. */
@@ -73,21 +70,23 @@ static launch *new_launch(trial *t, lf_device *device, const kernel_source *sour
     return l;
 }
 
-static void run(launch *l, size_t items, slice_outcome *outcome)
+static void run(launch *l, choice totals, size_t items, slice_outcome *outcome)
 {
-    launch_build(l, (group_shape){l->device->info.gpu ? 128 : 32, 4});
+    placement p = placement_plain(l);
+    p.of[launch_index(l, "totals")] = totals;
+    launch_build(l, &p);
     CHECK(!launch_slice(l, (slice){.items = (unsigned)items}, outcome), "%s", l->err->message);
 }
 
 static void upload_words(trial *t)
 {
     lf_device *device = t->adding->device;
-    device_buffer to = t->tally.words;
+    device_buffer to = t->tally;
     CHECK(!t->adding->status && !device->ops->write(device, to.handle, t->words, to.bytes, &t->err),
           "%s", t->err.message);
 }
 
-static void add_all(trial *t, tally_placement placement)
+static void add_all(trial *t, choice placement)
 {
     lf_device *device = on_native_cpu() ? open_device("cpu", CPU_THREADS) : test_device();
     launch *l = t->adding = new_launch(t, device, &add_kernel);
@@ -97,19 +96,19 @@ static void add_all(trial *t, tally_placement placement)
     launch_table(l, "cells", t->cells, t->count, sizeof *t->cells);
     launch_array(l, "quanta", bytes, (array_shape){.length = t->count});
     launch_array(l, "planes", bytes, (array_shape){.length = t->count});
-    t->tally = tally_create(l, "totals", CELLS, placement);
-    t->words = scratch(t->tally.words.bytes, 1);
+    t->tally = tally_create(l, "totals", CELLS, placement.copies);
+    t->words = scratch(t->tally.bytes, 1);
     for (size_t i = 0; i < (size_t)placement.copies * EXACT_PLANES; i++)
         if (i % EXACT_PLANES < EXACT_PLANES - 1) t->words[i * CELLS] = t->start;
     upload_words(t);
-    run(l, t->count, &t->added);
+    run(l, placement, t->count, &t->added);
     for (size_t plane = 0; plane < EXACT_PLANES - 1; plane++)
         t->added.sums[SUM_CHECK] += worth(t->start, plane) * placement.copies;
 
     int *quanta = scratch(bytes, 1), *planes = scratch(bytes, 1);
     launch_read(l, "quanta", quanta, bytes);
     launch_read(l, "planes", planes, bytes);
-    CHECK(!launch_read(l, "totals", t->words, t->tally.words.bytes), "%s", t->err.message);
+    CHECK(!launch_read(l, "totals", t->words, t->tally.bytes), "%s", t->err.message);
     t->rounded = scratch(t->count, sizeof *t->rounded);
     for (size_t i = 0; i < t->count; i++) {
         assert_in_range(planes[i], 0, EXACT_PLANES - 2);
@@ -122,16 +121,19 @@ static bool read_all(trial *t, float values[CELLS])
 {
     launch *l = new_launch(t, t->adding->device, &read_kernel);
     slice_outcome read;
-    tally_lend(l, "totals", t->tally, t->added.sums);
+    tally_lend(l, t->adding, "totals", t->added.sums);
     launch_array(l, "values", CELLS * sizeof(float), (array_shape){.length = CELLS});
-    run(l, CELLS, &read);
+    run(l, (choice){0}, CELLS, &read);
     CHECK(!launch_read(l, "values", values, CELLS * sizeof(float)), "%s", t->err.message);
     return tally_checks(t->added.sums, read.sums);
 }
 
 /* The words hold the sum exactly, and the floats to their own precision. */
-static void check_totals(trial *t, tally_placement placement, float values[CELLS])
+static void check_totals(trial *t, choice placement, float values[CELLS])
 {
+    if (on_native_cpu())
+        placement =
+            placement.copies > 1 ? (choice){TALLY_PRIVATE, CPU_THREADS, 0} : (choice){0, 1, 0};
     add_all(t, placement);
     CHECK(read_all(t, values), "a sound tally fails its check");
     __int128 *expected = scratch(CELLS, sizeof *expected);
@@ -146,7 +148,7 @@ static void check_totals(trial *t, tally_placement placement, float values[CELLS
         double value = ldexp((double)expected[cell], FINEST);
         CHECK(held == expected[cell] && fabs(values[cell] - value) <= 0x1p-22 * fabs(value),
               "copies %u, window %u: cell %zu is off by %g and reads %a for %a", placement.copies,
-              placement.window_slots, cell, (double)(held - expected[cell]), values[cell], value);
+              placement.slots, cell, (double)(held - expected[cell]), values[cell], value);
     }
 }
 
@@ -160,7 +162,7 @@ TEST(rounding_is_within_one_part_in_128)
         for (size_t i = 0; i < LENGTH(fractions) * LENGTH(noises) * 2; i++)
             push(t, 0, ldexp(fractions[i / 2 / LENGTH(noises)], order) * (i % 2 ? -1 : 1),
                  noises[i / 2 % LENGTH(noises)]);
-    add_all(t, placements[0]);
+    add_all(t, placements[1]);
     for (size_t i = 0; i < t->count; i++) {
         double got = ldexp((double)t->rounded[i], FINEST);
         CHECK(fabs(got / t->values[i] - 1) <= 0x1p-7, "%a became %a", t->values[i], got);

@@ -10,7 +10,7 @@ import pytest
 from toolchain import compile_command, output_of, skip_if_sanitized
 
 # What TOGETHER expands to, as far as the name of its phase.
-PHASE_LOOP = re.compile(r"(for \([^()]*\) \{)(?= \w+ before =.*?(\w+)\(ctx, &after\))")
+PHASE_LOOP = re.compile(r"(for \([^()]*\) \{)(?= \w+ before =.*?(\w+)\(self ?, &after\))")
 VECTOR_BYTES = {"avx2": 32, "avx512": 64}
 
 

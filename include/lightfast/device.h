@@ -36,4 +36,14 @@ LF_API const lf_device_info *lf_device_describe(const lf_device *device);
 /* Why the default choice passed over a GPU, or "" if it did not. */
 LF_API const char *lf_device_note(const lf_device *device);
 
+/* Zeroed memory on the device, for arrays that stay there between calls. On CUDA *memory is a
+ * device pointer, on OpenCL a cl_mem, and on the CPU a plain pointer. */
+LF_API lf_status lf_memory_new(lf_device *device, size_t bytes, void **memory, lf_error *err);
+LF_API void lf_memory_free(lf_device *device, void *memory, size_t bytes);
+/* Both copy from the start of `memory`, and block until done. */
+LF_API lf_status lf_memory_write(lf_device *device, void *memory, const void *from, size_t bytes,
+                                 lf_error *err);
+LF_API lf_status lf_memory_read(lf_device *device, void *memory, void *to, size_t bytes,
+                                lf_error *err);
+
 #endif

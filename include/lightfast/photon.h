@@ -43,6 +43,7 @@ typedef struct lf_run_params {
     unsigned columns;      /* LF_COLUMN_ flags. */
     uint64_t max_records;  /* Keep only the first so many detected photons. 0 keeps all. */
     bool stop_when_full;   /* End the run early, soon after `max_records` are detected. */
+    lf_tuning tuning;      /* Trial slices count towards the result. */
     lf_progress *progress;
     void *progress_user;
 } lf_run_params;
@@ -87,9 +88,9 @@ typedef struct lf_result {
     size_t record_count, record_width;
     unsigned columns; /* Those asked for, less the per-medium ones if no media are recorded. */
 
-    unsigned threads;    /* That ran on the device. */
-    char placement[160]; /* Where the tally lived, in words. */
-    double compile_ms, transport_ms, resolve_ms;
+    unsigned threads; /* That ran on the device. */
+    lf_placement_report placement;
+    double transport_ms, resolve_ms;
 } lf_result;
 
 /* Simulates `scene` and blocks until done. NULL `params` means the defaults.

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 void *library_open(const char *const *names)
@@ -13,6 +14,29 @@ void *library_open(const char *const *names)
     for (; *names && !library; names++)
         library = dlopen(*names, RTLD_LAZY | RTLD_LOCAL);
     return library;
+}
+
+library_image *library_open_image(const void *data, size_t size, lf_error *err)
+{
+    library_image *image = calloc(1, sizeof *image);
+    if (!image) {
+        error_set(err, "no memory for a library");
+        return NULL;
+    }
+    if (!memory_file_new(data, size, &image->file, err)) {
+        image->library = dlopen(image->file.path, RTLD_NOW | RTLD_LOCAL);
+        if (image->library) return image;
+        error_set(err, "cannot load the compiled kernel: %s", dlerror());
+    }
+    library_close_image(image);
+    return NULL;
+}
+
+void library_close_image(library_image *image)
+{
+    if (image->library) dlclose(image->library);
+    memory_file_close(&image->file);
+    free(image);
 }
 
 bool library_bind(void *library, const char *name, void *slot, lf_error *err)

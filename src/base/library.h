@@ -2,12 +2,19 @@
 #ifndef BASE_LIBRARY_H
 #define BASE_LIBRARY_H
 
-#include <lightfast/error.h>
-
-#include <stdbool.h>
+#include "base/process.h"
 
 /* The first of `names`, which ends with NULL, that loads. It is never unloaded. */
 void *library_open(const char *const *names);
+
+typedef struct library_image {
+    void *library;
+    memory_file file; /* Stays open, because the loader knows a library by its path. */
+} library_image;
+
+/* Loads a library from memory, or gives NULL. */
+library_image *library_open_image(const void *data, size_t size, lf_error *err);
+void library_close_image(library_image *image);
 
 /* Stores the function `name` through `slot`, the address of a function pointer. */
 bool library_bind(void *library, const char *name, void *slot, lf_error *err);

@@ -85,6 +85,7 @@ static lf_status simulate(photon_run *run, lf_error *err)
     progress_bar bar = progress_begin(run->job.show_progress && !output_takes_stdout(&run->job));
     lf_run_params params = run->job.run;
     params.save_field |= run->job.png_path != NULL;
+    params.tuning = run->flags.tuning;
     params.progress = progress_update;
     params.progress_user = &bar;
     interrupt_hold();

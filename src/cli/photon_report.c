@@ -19,7 +19,7 @@ static void put_device(cJSON *object, const photon_run *run)
     json_put(object, "driver", json_new_text(device->driver));
     json_put(object, "note", json_new_text(lf_device_note(run->device)));
     json_put_count(object, "threads", run->result->threads);
-    json_put(object, "placement", json_new_text(run->result->placement));
+    json_put(object, "placement", json_new_text(run->result->placement.placement));
 }
 
 static void put_domain(cJSON *object, const photon_run *run)
@@ -108,7 +108,7 @@ static void put_times(cJSON *object, const photon_run *run)
     cJSON_AddNumberToObject(object, "read", run->times.read);
     cJSON_AddNumberToObject(object, "prepare", run->times.prepare);
     cJSON_AddNumberToObject(object, "device", run->times.device);
-    cJSON_AddNumberToObject(object, "compile", run->result->compile_ms);
+    cJSON_AddNumberToObject(object, "compile", run->result->placement.compile_ms);
     cJSON_AddNumberToObject(object, "transport", run->result->transport_ms);
     cJSON_AddNumberToObject(object, "resolve", run->result->resolve_ms);
     cJSON_AddNumberToObject(object, "write", now - run->times.write_start);

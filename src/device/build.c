@@ -3,7 +3,10 @@
 
 #include "base/cache.h"
 #include "base/error.h"
+#include "device/cc.h"
 
+#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,32 +24,34 @@ static lf_status fetch(lf_device *device, const char *text, loaded_kernel *entry
         free(binary.data);
         if (!status) return LF_OK;
     }
-    lf_status status = device->ops->compile(device, text, entry->kernel.shape, &binary, err);
+    lf_status status = device->ops->compile(device, text, entry->kernel.options, &binary, err);
     if (!status) status = device->ops->load(device, binary, &entry->kernel, err);
     if (!status) cache_put(entry->key, binary.data, binary.size, CACHE_CAP_BYTES);
     free(binary.data);
     return status;
 }
 
-lf_status device_build(lf_device *device, const char *text, group_shape shape,
+lf_status device_build(lf_device *device, const char *text, build_options options,
                        device_kernel *kernel, lf_error *err)
 {
-    /* The version stands for the compiler's options. */
-    cache_key key = cache_key_of(
-        (const char *[]){LIGHTFAST_VERSION, device->info.name, device->info.driver, text, NULL});
+    /* The version and the text stand for the compiler's options. */
+    const char *compiler = device->kind == DEVICE_CPU ? cc_program() : "";
+    cache_key key = cache_key_of((const char *[]){LIGHTFAST_VERSION, device->info.name,
+                                                  device->info.driver, compiler, text, NULL});
     loaded_kernel *entry = device->loaded;
     while (entry && strcmp(entry->key.hex, key.hex) != 0)
         entry = entry->next;
     if (!entry) {
         entry = malloc(sizeof *entry);
         if (!entry) return FAIL(err, LF_ERR_MEMORY, "no memory for a kernel");
-        *entry = (loaded_kernel){.next = device->loaded, .key = key, .kernel.shape = shape};
+        *entry = (loaded_kernel){.key = key, .kernel.options = options};
         lf_status status = fetch(device, text, entry, err);
         if (status) {
             free(entry);
             return status;
         }
-        device->loaded = entry;
+        while (!atomic_compare_exchange_weak(&device->loaded, &entry->next, entry)) {
+        }
     }
     *kernel = entry->kernel;
     return LF_OK;
@@ -60,4 +65,20 @@ void device_unload_all(lf_device *device)
         device->ops->unload(device, &entry->kernel);
         free(entry);
     }
+}
+
+lf_status compiler_refuses(const char *compiler, const char *log, lf_error *err)
+{
+    enum { ENOUGH = 600 }; /* Later errors mostly follow from the first. */
+    char errors[sizeof err->message] = "";
+    size_t used = 0;
+    for (const char *line = log; *line && used < ENOUGH; line += *line == '\n') {
+        size_t length = strcspn(line, "\n");
+        bool wanted = memmem(line, length, "error:", 6) || memmem(line, length, "expansion of", 12);
+        if (wanted)
+            used += snprintf(errors + used, sizeof errors - used, "\n%.*s", (int)length, line);
+        line += length;
+    }
+    return FAIL(err, LF_ERR_INPUT, "%s cannot compile the kernel:%s%s", compiler, used ? "" : " ",
+                used ? errors : log);
 }

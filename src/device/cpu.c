@@ -2,8 +2,10 @@
 #include "device/device.h"
 
 #include "base/error.h"
+#include "base/library.h"
 #include "base/parallel.h"
 #include "base/system.h"
+#include "device/cc.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -39,6 +41,7 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
 static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
 {
     (void)index;
+    device->limits = (device_limits){.group_size = 1, .doubles = true};
     simd_level widest = device->simd = widest_simd();
     const char *wanted = getenv("LIGHTFAST_SIMD");
     if (!wanted || !*wanted) return LF_OK;
@@ -85,6 +88,41 @@ static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t b
     return LF_OK;
 }
 
+static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_error *err)
+{
+    if (from) return read_buffer(device, from, to, bytes, err);
+    memset(to, 0, bytes);
+    return LF_OK;
+}
+
+static lf_status compile(lf_device *device, const char *text, build_options options,
+                         device_binary *binary, lf_error *err)
+{
+    (void)options;
+    return cc_compile(device->simd, text, binary, err);
+}
+
+static void unload(lf_device *device, device_kernel *kernel)
+{
+    (void)device;
+    library_close_image(kernel->module);
+}
+
+static lf_status load(lf_device *device, device_binary binary, device_kernel *kernel, lf_error *err)
+{
+    library_image *image = kernel->module = library_open_image(binary.data, binary.size, err);
+    if (!image) return LF_ERR_DEVICE;
+    if (library_bind(image->library, "entry", &kernel->native, err)) return LF_OK;
+    unload(device, kernel);
+    return LF_ERR_DEVICE;
+}
+
+static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t pool_bytes)
+{
+    (void)device, (void)kernel, (void)pool_bytes;
+    return (kernel_facts){.resident = 1, .registers = -1, .spilled_bytes = -1};
+}
+
 typedef struct call {
     cpu_entry *entry;
     const void *const *arguments;
@@ -98,10 +136,12 @@ static void run_thread(void *shared, size_t index)
 }
 
 static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
-                        const device_arguments *arguments, lf_error *err)
+                        const device_arguments *arguments, double *ms, lf_error *err)
 {
     (void)device, (void)err;
+    double start = system_now_ms();
     parallel_for(groups, groups, run_thread, &(call){kernel->native, arguments->values, groups});
+    *ms = system_now_ms() - start;
     return LF_OK;
 }
 
@@ -113,5 +153,10 @@ const device_ops cpu_ops = {
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
+    .copy = copy,
+    .compile = compile,
+    .load = load,
+    .unload = unload,
+    .inspect = inspect,
     .launch = launch,
 };

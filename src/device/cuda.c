@@ -1,53 +1,14 @@
-/* The CUDA back end, on the driver API. The few declarations that it needs are repeated here, so
- * that it builds with no toolkit. */
+/* The CUDA back end, on the driver API. */
 #include "device/device.h"
 
 #include "base/error.h"
 #include "base/library.h"
+#include "device/cuda_driver.h"
 #include "device/nvrtc.h"
 
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-enum {
-    CUDA_OUT_OF_MEMORY = 2,
-    CUDA_NO_DEVICE = 100,
-    MAX_THREADS_PER_BLOCK = 1,
-    MAX_SHARED_MEMORY_PER_BLOCK = 8,
-    MULTIPROCESSOR_COUNT = 16,
-    INTEGRATED = 18,
-    COMPUTE_CAPABILITY_MAJOR = 75,
-    COMPUTE_CAPABILITY_MINOR = 76,
-};
-
-/* A CUdeviceptr is as wide as a pointer, and is passed as one. */
-#define DRIVER_FUNCTIONS(F)                                                                      \
-    F(cuInit, unsigned flags)                                                                    \
-    F(cuDriverGetVersion, int *version)                                                          \
-    F(cuGetErrorString, int result, const char **text)                                           \
-    F(cuDeviceGetCount, int *count)                                                              \
-    F(cuDeviceGet, int *device, int ordinal)                                                     \
-    F(cuDeviceGetName, char *name, int size, int device)                                         \
-    F(cuDeviceGetAttribute, int *value, int attribute, int device)                               \
-    F(cuDeviceTotalMem_v2, size_t *bytes, int device)                                            \
-    F(cuDevicePrimaryCtxRetain, void **context, int device)                                      \
-    F(cuDevicePrimaryCtxRelease_v2, int device)                                                  \
-    F(cuCtxSetCurrent, void *context)                                                            \
-    F(cuCtxSynchronize, void)                                                                    \
-    F(cuMemAlloc_v2, void **memory, size_t bytes)                                                \
-    F(cuMemFree_v2, void *memory)                                                                \
-    F(cuMemsetD8_v2, void *memory, unsigned char value, size_t bytes)                            \
-    F(cuMemcpyHtoD_v2, void *to, const void *from, size_t bytes)                                 \
-    F(cuMemcpyDtoH_v2, void *to, void *from, size_t bytes)                                       \
-    F(cuModuleLoadData, void **module, const void *image)                                        \
-    F(cuModuleUnload, void *module)                                                              \
-    F(cuModuleGetFunction, void **function, void *module, const char *name)                      \
-    F(cuOccupancyMaxActiveBlocksPerMultiprocessor, int *blocks, void *function, int block_size,  \
-      size_t shared_bytes)                                                                       \
-    F(cuLaunchKernel, void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,         \
-      unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes, void *stream, \
-      const void *const *arguments, void **extra)
 
 #define DECLARE(name, ...) int (*name)(__VA_ARGS__);
 static struct {
@@ -59,7 +20,7 @@ static struct {
 
 typedef struct gpu {
     int device, architecture;
-    void *context;
+    void *context, *start, *end; /* The last two are events. */
     nvrtc compiler;
 } gpu;
 
@@ -68,7 +29,7 @@ static lf_status check(int result, const char *action, lf_error *err)
     if (!result) return LF_OK;
     const char *text = NULL;
     cuda.cuGetErrorString(result, &text);
-    return FAIL(err, result == CUDA_OUT_OF_MEMORY ? LF_ERR_MEMORY : LF_ERR_DEVICE,
+    return FAIL(err, result == OUT_OF_MEMORY ? LF_ERR_MEMORY : LF_ERR_DEVICE,
                 "CUDA cannot %s: %s (error %d)", action, text ? text : "unknown cause", result);
 }
 
@@ -80,9 +41,9 @@ static lf_status start_driver(lf_error *err)
     if (!library_bind(library, #name, &cuda.name, err)) return LF_ERR_DEVICE;
     DRIVER_FUNCTIONS(BIND)
     int result = cuda.cuInit(0);
-    if (result == CUDA_NO_DEVICE && getenv("CUDA_VISIBLE_DEVICES"))
+    if (result == NO_DEVICE && getenv("CUDA_VISIBLE_DEVICES"))
         return FAIL(err, LF_ERR_DEVICE, "CUDA_VISIBLE_DEVICES shows no GPU");
-    if (result == CUDA_NO_DEVICE) return FAIL(err, LF_ERR_INPUT, "there is no NVIDIA GPU");
+    if (result == NO_DEVICE) return FAIL(err, LF_ERR_INPUT, "there is no NVIDIA GPU");
     if (!result) result = cuda.cuDriverGetVersion(&cuda.version);
     if (!result) result = cuda.cuDeviceGetCount(&cuda.device_count);
     return check(result, "start", err) ? LF_ERR_DEVICE : LF_OK;
@@ -132,6 +93,39 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
     return LF_OK;
 }
 
+/* Any thread may be the one that uses the device. A failure shows in the call that follows. */
+static void make_current(const lf_device *device)
+{
+    cuda.cuCtxSetCurrent(((const gpu *)device->driver)->context);
+}
+
+static device_limits limits_of(const gpu *g)
+{
+    int declared = attribute(g->device, MAX_SHARED_MEMORY_PER_BLOCK);
+    int on_request = attribute(g->device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    return (device_limits){
+        .group_size = (unsigned)attribute(g->device, MAX_THREADS_PER_BLOCK),
+        .declared_bytes = (size_t)declared,
+        .group_bytes = (size_t)(on_request > declared ? on_request : declared),
+        .constant_bytes = (size_t)attribute(g->device, TOTAL_CONSTANT_MEMORY),
+        .constant_tables = DEVICE_MAX_ARGUMENTS,
+        .texels = (size_t)attribute(g->device, MAXIMUM_TEXTURE1D_LINEAR_WIDTH),
+        .texture_alignment = (size_t)attribute(g->device, TEXTURE_ALIGNMENT),
+        .doubles = true,
+        .warps = g->architecture >= 70,
+    };
+}
+
+static void close_device(lf_device *device)
+{
+    gpu *g = device->driver;
+    make_current(device);
+    if (g->start) cuda.cuEventDestroy_v2(g->start);
+    if (g->end) cuda.cuEventDestroy_v2(g->end);
+    cuda.cuDevicePrimaryCtxRelease_v2(g->device);
+    free(g);
+}
+
 static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
 {
     gpu *g = calloc(1, sizeof *g);
@@ -144,23 +138,12 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
         return status;
     }
     device->driver = g;
-    device->max_group_size = (unsigned)attribute(g->device, MAX_THREADS_PER_BLOCK);
-    device->group_memory_bytes = (size_t)attribute(g->device, MAX_SHARED_MEMORY_PER_BLOCK);
-
-    return LF_OK;
-}
-
-static void close_device(lf_device *device)
-{
-    gpu *g = device->driver;
-    cuda.cuDevicePrimaryCtxRelease_v2(g->device);
-    free(g);
-}
-
-/* Any thread may be the one that uses the device. A failure shows in the call that follows. */
-static void make_current(const lf_device *device)
-{
-    cuda.cuCtxSetCurrent(((const gpu *)device->driver)->context);
+    device->limits = limits_of(g);
+    make_current(device);
+    int result = cuda.cuEventCreate(&g->start, 0);
+    if (!result) result = cuda.cuEventCreate(&g->end, 0);
+    if (result) close_device(device);
+    return check(result, "open the GPU", err);
 }
 
 static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_error *err)
@@ -189,12 +172,52 @@ static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t b
     return check(cuda.cuMemcpyDtoH_v2(to, handle, bytes), "copy from the GPU", err);
 }
 
-static lf_status compile(lf_device *device, const char *text, group_shape shape,
+static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_error *err)
+{
+    make_current(device);
+    return check(from ? cuda.cuMemcpyDtoD_v2(to, from, bytes) : cuda.cuMemsetD8_v2(to, 0, bytes),
+                 "copy within the GPU", err);
+}
+
+static lf_status texture_new(lf_device *device, device_buffer buffer, size_t texel_bytes,
+                             void **texture, lf_error *err)
+{
+    cuda_resource resource = {
+        .type = RESOURCE_TYPE_LINEAR,
+        .memory = buffer.handle,
+        .format = texel_bytes == 1   ? UNSIGNED_INT8
+                  : texel_bytes == 2 ? UNSIGNED_INT16
+                                     : UNSIGNED_INT32,
+        .channels = (unsigned)(texel_bytes + 3) / 4,
+        .bytes = buffer.bytes,
+    };
+    cuda_texture description = {.flags = TRSF_READ_AS_INTEGER};
+    make_current(device);
+    return check(cuda.cuTexObjectCreate(texture, &resource, &description, NULL), "make a texture",
+                 err);
+}
+
+static void texture_free(lf_device *device, void *texture)
+{
+    make_current(device);
+    cuda.cuTexObjectDestroy(texture);
+}
+
+static lf_status fill_constants(lf_device *device, const device_kernel *kernel, size_t offset,
+                                device_buffer from, lf_error *err)
+{
+    void *pool;
+    make_current(device);
+    int result = cuda.cuModuleGetGlobal_v2(&pool, NULL, kernel->module, "constant_pool");
+    return result ? check(result, "find the kernel's constant memory", err)
+                  : copy(device, (char *)pool + offset, from.handle, from.bytes, err);
+}
+
+static lf_status compile(lf_device *device, const char *text, build_options options,
                          device_binary *binary, lf_error *err)
 {
-    (void)shape; /* The text states it. */
     const gpu *g = device->driver;
-    return nvrtc_compile(&g->compiler, g->architecture, text, binary, err);
+    return nvrtc_compile(&g->compiler, g->architecture, text, options.rough, binary, err);
 }
 
 static void unload(lf_device *device, device_kernel *kernel)
@@ -209,22 +232,49 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
     lf_status status =
         check(cuda.cuModuleLoadData(&kernel->module, binary.data), "load the kernel", err);
     if (status) return status;
-    int resident = 0, result = cuda.cuModuleGetFunction(&kernel->function, kernel->module, "entry");
-    if (!result)
-        result = cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel->function,
-                                                                  (int)kernel->shape.size, 0);
-    kernel->groups = (resident ? (unsigned)resident : 1) * device->info.units;
+    int result = cuda.cuModuleGetFunction(&kernel->function, kernel->module, "entry");
     if (result) unload(device, kernel);
     return check(result, "find the kernel", err);
 }
 
-static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
-                        const device_arguments *arguments, lf_error *err)
+static int function_attribute(const device_kernel *kernel, int which)
+{
+    int value = 0;
+    cuda.cuFuncGetAttribute(&value, which, kernel->function);
+    return value;
+}
+
+static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t pool_bytes)
 {
     make_current(device);
-    int result = cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->shape.size, 1, 1, 0,
-                                     NULL, arguments->values, NULL);
-    return check(result ? result : cuda.cuCtxSynchronize(), "run the kernel", err);
+    /* A pool past 48 KB must be asked for. If that fails, no group is found to be resident. */
+    if (pool_bytes > (size_t)function_attribute(kernel, MAX_DYNAMIC_SHARED_SIZE_BYTES))
+        cuda.cuFuncSetAttribute(kernel->function, MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                (int)device->limits.group_bytes -
+                                    function_attribute(kernel, SHARED_SIZE_BYTES));
+    int resident = 0;
+    cuda.cuOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel->function,
+                                                     (int)kernel->options.shape.size, pool_bytes);
+    return (kernel_facts){(unsigned)resident, function_attribute(kernel, NUM_REGS),
+                          function_attribute(kernel, LOCAL_SIZE_BYTES)};
+}
+
+static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
+                        const device_arguments *arguments, double *ms, lf_error *err)
+{
+    const gpu *g = device->driver;
+    float elapsed = 0;
+    make_current(device);
+    int result = cuda.cuEventRecord(g->start, NULL);
+    if (!result)
+        result =
+            cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->options.shape.size, 1, 1,
+                                (unsigned)arguments->pool_bytes, NULL, arguments->values, NULL);
+    if (!result) result = cuda.cuEventRecord(g->end, NULL);
+    if (!result) result = cuda.cuCtxSynchronize();
+    if (!result) result = cuda.cuEventElapsedTime(&elapsed, g->start, g->end);
+    *ms = elapsed;
+    return check(result, "run the kernel", err);
 }
 
 const device_ops cuda_ops = {
@@ -235,8 +285,13 @@ const device_ops cuda_ops = {
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
+    .copy = copy,
+    .texture_new = texture_new,
+    .texture_free = texture_free,
+    .fill_constants = fill_constants,
     .compile = compile,
     .load = load,
     .unload = unload,
+    .inspect = inspect,
     .launch = launch,
 };

@@ -141,28 +141,3 @@ const char *lf_device_note(const lf_device *device)
 {
     return device->note.message;
 }
-
-lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err)
-{
-    *out = (device_buffer){.bytes = bytes};
-    lf_status status = bytes ? device->ops->allocate(device, bytes, &out->handle, err) : LF_OK;
-    if (status) error_prefix(err, "cannot get %.0f MB on %s", (double)bytes / 1e6, device->info.id);
-    return status;
-}
-
-lf_status device_share(lf_device *device, const void *data, size_t bytes, device_buffer *out,
-                       lf_error *err)
-{
-    if (device->kind == DEVICE_CPU) {
-        *out = (device_buffer){.handle = (void *)data, .bytes = bytes, .borrowed = true};
-        return LF_OK;
-    }
-    lf_status status = device_allocate(device, bytes, out, err);
-    return status || !bytes ? status : device->ops->write(device, out->handle, data, bytes, err);
-}
-
-void device_release(lf_device *device, device_buffer *buffer)
-{
-    if (buffer->handle && !buffer->borrowed) device->ops->release(device, *buffer);
-    *buffer = (device_buffer){0};
-}

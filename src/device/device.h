@@ -13,27 +13,39 @@ typedef struct device_buffer {
     bool borrowed;
 } device_buffer;
 
-enum { DEVICE_MAX_ARGUMENTS = 96 };
+enum { DEVICE_MAX_ARGUMENTS = 128 };
 
 typedef struct device_arguments {
     const void *values[DEVICE_MAX_ARGUMENTS]; /* For a buffer, the address of its handle. */
     size_t sizes[DEVICE_MAX_ARGUMENTS];
     unsigned count;
+    size_t pool_bytes; /* Of each group's memory, beyond what the program declares. */
 } device_arguments;
 
 typedef void cpu_entry(const void *const *arguments, unsigned thread, unsigned threads);
 
 typedef struct group_shape {
     unsigned size;
-    unsigned per_unit; /* How many should be resident at once, which limits their registers. */
+    /* How many should be resident at once, which limits their registers. 0 leaves it open. */
+    unsigned per_unit;
 } group_shape;
+
+typedef struct build_options {
+    group_shape shape;
+    bool rough; /* Subnormals may be zero, and division and roots a little off. */
+} build_options;
 
 typedef struct device_kernel {
     void *module, *function;
     cpu_entry *native;
-    group_shape shape;
-    unsigned groups; /* As many as the device runs at once. */
+    build_options options;
 } device_kernel;
+
+/* What the compiler made of a kernel. A back end that cannot tell gives -1. */
+typedef struct kernel_facts {
+    unsigned resident; /* Groups on one unit at a time. OpenCL can only estimate it. */
+    int registers, spilled_bytes;
+} kernel_facts;
 
 typedef struct device_binary {
     char *data;
@@ -53,18 +65,42 @@ typedef struct device_ops {
     lf_status (*write)(lf_device *device, void *handle, const void *from, size_t bytes,
                        lf_error *err);
     lf_status (*read)(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err);
+    /* Within the device. A NULL `from` clears. */
+    lf_status (*copy)(lf_device *device, void *to, void *from, size_t bytes, lf_error *err);
 
-    /* The CPU has none of these three: its kernels are built in. A kernel is called `entry`. */
-    lf_status (*compile)(lf_device *device, const char *text, group_shape shape,
+    /* A view of a buffer as unsigned texels of 1, 2, 4, 8 or 16 bytes. The CPU has none. */
+    lf_status (*texture_new)(lf_device *device, device_buffer buffer, size_t texel_bytes,
+                             void **texture, lf_error *err);
+    void (*texture_free)(lf_device *device, void *texture);
+    /* Only CUDA, whose constant memory is the array `constant_pool` in the kernel's module. */
+    lf_status (*fill_constants)(lf_device *device, const device_kernel *kernel, size_t offset,
+                                device_buffer from, lf_error *err);
+
+    /* A kernel is called `entry`. Several threads may call these two at once. */
+    lf_status (*compile)(lf_device *device, const char *text, build_options options,
                          device_binary *binary, lf_error *err);
     lf_status (*load)(lf_device *device, device_binary binary, device_kernel *kernel,
                       lf_error *err);
     void (*unload)(lf_device *device, device_kernel *kernel);
+    /* No group is resident if the kernel cannot run with that pool. */
+    kernel_facts (*inspect)(lf_device *device, const device_kernel *kernel, size_t pool_bytes);
 
-    /* Returns when the kernel has finished. */
+    /* Returns when the kernel has finished, with its time by the device's own clock. */
     lf_status (*launch)(lf_device *device, const device_kernel *kernel, unsigned groups,
-                        const device_arguments *arguments, lf_error *err);
+                        const device_arguments *arguments, double *ms, lf_error *err);
 } device_ops;
+
+typedef struct device_limits {
+    unsigned group_size;
+    size_t declared_bytes; /* Of a group's memory, in arrays that the program declares. */
+    size_t group_bytes;    /* Of those and the pool together. */
+    size_t constant_bytes;
+    unsigned constant_tables;
+    size_t texels;            /* 0 if there are no textures. */
+    size_t texture_alignment; /* Of a buffer's address, where it has one. */
+    bool doubles;             /* And 64-bit atomics, with which to add them. */
+    bool warps;               /* Threads can find others in their warp that hold the same value. */
+} device_limits;
 
 struct lf_device {
     const device_ops *ops;
@@ -72,11 +108,9 @@ struct lf_device {
     lf_device_info info;
     lf_error note;
     simd_level simd;
-    unsigned max_group_size;
-
-    size_t group_memory_bytes;
-    void *driver;                 /* The back end's own. */
-    struct loaded_kernel *loaded; /* Kept until the device closes. */
+    device_limits limits;
+    void *driver;                         /* The back end's own. */
+    struct loaded_kernel *_Atomic loaded; /* Kept until the device closes. */
 };
 
 extern const device_ops cpu_ops, cuda_ops, opencl_ops;
@@ -88,9 +122,13 @@ lf_status device_share(lf_device *device, const void *data, size_t bytes, device
                        lf_error *err);
 void device_release(lf_device *device, device_buffer *buffer);
 
-/* The kernel for `text`: from memory, from the cache on disk, or from the compiler. */
-lf_status device_build(lf_device *device, const char *text, group_shape shape,
+/* The kernel for `text`: from memory, from the cache on disk, or from the compiler. Several
+ * threads may call it at once. A text that the compiler refuses gives LF_ERR_INPUT and its log. */
+lf_status device_build(lf_device *device, const char *text, build_options options,
                        device_kernel *kernel, lf_error *err);
 void device_unload_all(lf_device *device);
+
+/* For the back ends: keeps the lines of a compiler's log that tell of errors. */
+lf_status compiler_refuses(const char *compiler, const char *log, lf_error *err);
 
 #endif

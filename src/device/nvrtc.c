@@ -57,19 +57,20 @@ static lf_status report_log(const nvrtc *compiler, void *program, lf_error *err)
     compiler->nvrtcGetProgramLogSize(program, &size);
     char *log = calloc(size + 1, 1);
     if (log) compiler->nvrtcGetProgramLog(program, log);
-    error_set(err, "NVRTC cannot compile the kernel: %s", log ? log : "");
+    lf_status status = compiler_refuses("NVRTC", log ? log : "", err);
     free(log);
-    return LF_ERR_DEVICE;
+    return status;
 }
 
-lf_status nvrtc_compile(const nvrtc *compiler, int architecture, const char *text,
+lf_status nvrtc_compile(const nvrtc *compiler, int architecture, const char *text, bool rough,
                         device_binary *binary, lf_error *err)
 {
     int nearest = nearest_architecture(compiler, architecture);
     bool native = nearest == architecture;
     char target[32];
     snprintf(target, sizeof target, "-arch=%s_%d", native ? "sm" : "compute", nearest);
-    const char *options[] = {target, "--fmad=false", "--ftz=true", "--disable-warnings"};
+    const char *options[] = {target, "--fmad=false", rough ? "--ftz=true" : "--ftz=false",
+                             "--disable-warnings", "-default-device"};
 
     void *program;
     *binary = (device_binary){0};

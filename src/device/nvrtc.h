@@ -26,7 +26,7 @@ typedef struct nvrtc {
 lf_status nvrtc_load(int driver_major, int architecture, nvrtc *compiler, lf_error *err);
 
 /* Machine code, or PTX for a GPU that is newer than the compiler. */
-lf_status nvrtc_compile(const nvrtc *compiler, int architecture, const char *text,
+lf_status nvrtc_compile(const nvrtc *compiler, int architecture, const char *text, bool rough,
                         device_binary *binary, lf_error *err);
 
 #endif

@@ -10,7 +10,9 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
+enum { THREADS_PER_UNIT = 2048, CPU_GROUP_SIZE = 32, CPU_GROUPS_PER_UNIT = 4 };
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de, NVIDIA_REGISTERS = 65536 };
 
 /* clang-format off */
@@ -20,7 +22,8 @@ enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de, NVIDIA_REGI
     F(clEnqueueFillBuffer) F(clEnqueueWriteBuffer) F(clEnqueueReadBuffer) \
     F(clCreateProgramWithSource) F(clCreateProgramWithBinary) F(clBuildProgram) F(clGetProgramInfo) \
     F(clGetProgramBuildInfo) F(clReleaseProgram) F(clCreateKernel) F(clReleaseKernel) \
-    F(clSetKernelArg) F(clEnqueueNDRangeKernel) F(clFinish)
+    F(clSetKernelArg) F(clEnqueueNDRangeKernel) F(clFinish) F(clEnqueueCopyBuffer) F(clCreateImage) \
+    F(clGetEventProfilingInfo) F(clReleaseEvent)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(name) *(name);
@@ -118,6 +121,32 @@ static void close_device(lf_device *device)
     free(s);
 }
 
+static device_limits limits_of(cl_device_id device, bool gpu)
+{
+    size_t group_size = 0, texels = 0;
+    cl_ulong group_bytes = 0, constant_bytes = 0;
+    cl_uint constant_tables = 0;
+    cl_bool images = CL_FALSE;
+    char extensions[16384] = "";
+    QUERY(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size);
+    QUERY(device, CL_DEVICE_LOCAL_MEM_SIZE, group_bytes);
+    QUERY(device, CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, constant_bytes);
+    QUERY(device, CL_DEVICE_MAX_CONSTANT_ARGS, constant_tables);
+    QUERY(device, CL_DEVICE_IMAGE_SUPPORT, images);
+    QUERY(device, CL_DEVICE_IMAGE_MAX_BUFFER_SIZE, texels);
+    QUERY(device, CL_DEVICE_EXTENSIONS, extensions);
+    return (device_limits){
+        .group_size = gpu ? (unsigned)group_size : CPU_GROUP_SIZE,
+        .declared_bytes = group_bytes,
+        .group_bytes = group_bytes,
+        .constant_bytes = constant_bytes,
+        .constant_tables = constant_tables,
+        .texels = images ? texels : 0,
+        .doubles =
+            strstr(extensions, "cl_khr_fp64") && strstr(extensions, "cl_khr_int64_base_atomics"),
+    };
+}
+
 static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
 {
     session *s = device->driver = calloc(1, sizeof *s);
@@ -125,18 +154,14 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     s->device = cl.devices[index];
     cl_int result;
     s->context = cl.clCreateContext(NULL, 1, &s->device, NULL, NULL, &result);
-    if (!result) s->queue = cl.clCreateCommandQueue(s->context, s->device, 0, &result);
+    if (!result)
+        s->queue =
+            cl.clCreateCommandQueue(s->context, s->device, CL_QUEUE_PROFILING_ENABLE, &result);
     if (result) {
         close_device(device);
         return check(result, "open the device", err);
     }
-    size_t group_size = 0;
-    cl_ulong group_memory = 0;
-    QUERY(s->device, CL_DEVICE_MAX_WORK_GROUP_SIZE, group_size);
-    QUERY(s->device, CL_DEVICE_LOCAL_MEM_SIZE, group_memory);
-
-    device->max_group_size = device->info.gpu ? (unsigned)group_size : 32;
-    device->group_memory_bytes = group_memory;
+    device->limits = limits_of(s->device, device->info.gpu);
     return LF_OK;
 }
 
@@ -179,23 +204,63 @@ static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t b
         "copy from the device", err);
 }
 
-static lf_status build(const session *s, cl_program program, group_shape shape, lf_error *err)
+static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_error *err)
 {
-    char options[96];
-    int length = snprintf(options, sizeof options, "-cl-std=CL1.2 -cl-denorms-are-zero -w");
-    unsigned registers = NVIDIA_REGISTERS / (shape.size * shape.per_unit) / 8 * 8;
-    if (is_nvidia(s->device) && registers < 256)
-        snprintf(options + length, sizeof options - (size_t)length, " -cl-nv-maxrregcount=%u",
-                 registers);
-    cl_int result = cl.clBuildProgram(program, 1, &s->device, options, NULL, NULL);
+    const cl_uchar zero = 0;
+    cl_command_queue queue = queue_of(device);
+    return check(from ? cl.clEnqueueCopyBuffer(queue, from, to, 0, 0, bytes, 0, NULL, NULL)
+                      : cl.clEnqueueFillBuffer(queue, to, &zero, 1, 0, bytes, 0, NULL, NULL),
+                 "copy within the device", err);
+}
+
+static lf_status texture_new(lf_device *device, device_buffer buffer, size_t texel_bytes,
+                             void **texture, lf_error *err)
+{
+    const session *s = device->driver;
+    cl_image_format format = {texel_bytes == 16  ? CL_RGBA
+                              : texel_bytes == 8 ? CL_RG
+                                                 : CL_R,
+                              texel_bytes == 1   ? CL_UNSIGNED_INT8
+                              : texel_bytes == 2 ? CL_UNSIGNED_INT16
+                                                 : CL_UNSIGNED_INT32};
+    cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                                 .image_width = buffer.bytes / texel_bytes,
+                                 .buffer = buffer.handle};
+    cl_int result;
+    *texture = cl.clCreateImage(s->context, CL_MEM_READ_ONLY, &format, &description, NULL, &result);
+    return check(result, "make an image of that format", err);
+}
+
+static void texture_free(lf_device *device, void *texture)
+{
+    release(device, (device_buffer){.handle = texture});
+}
+
+static lf_status build(const session *s, cl_program program, build_options options, lf_error *err)
+{
+    cl_device_fp_config arithmetic = 0;
+    QUERY(s->device, CL_DEVICE_SINGLE_FP_CONFIG, arithmetic);
+    const char *rounding = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
+                               ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                               : "";
+    char flags[128];
+    int length = snprintf(flags, sizeof flags, "-cl-std=CL1.2 -w %s",
+                          options.rough ? "-cl-denorms-are-zero" : rounding);
+    unsigned threads = options.shape.size * options.shape.per_unit;
+    if (is_nvidia(s->device) && threads > NVIDIA_REGISTERS / 256)
+        snprintf(flags + length, sizeof flags - (size_t)length, " -cl-nv-maxrregcount=%u",
+                 NVIDIA_REGISTERS / threads / 8 * 8);
+    cl_int result = cl.clBuildProgram(program, 1, &s->device, flags, NULL, NULL);
     if (result == CL_SUCCESS) return LF_OK;
     size_t size = 0;
     cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(size + 1, 1);
     if (log) cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    error_set(err, "OpenCL cannot compile the kernel (error %d): %s", result, log ? log : "");
+    lf_status status = result == CL_BUILD_PROGRAM_FAILURE
+                           ? compiler_refuses("OpenCL", log ? log : "", err)
+                           : check(result, "build the kernel", err);
     free(log);
-    return LF_ERR_DEVICE;
+    return status;
 }
 
 static lf_status take_binary(cl_program program, device_binary *binary, lf_error *err)
@@ -209,7 +274,7 @@ static lf_status take_binary(cl_program program, device_binary *binary, lf_error
     return check(result, "hand over the compiled kernel", err);
 }
 
-static lf_status compile(lf_device *device, const char *text, group_shape shape,
+static lf_status compile(lf_device *device, const char *text, build_options options,
                          device_binary *binary, lf_error *err)
 {
     const session *s = device->driver;
@@ -217,7 +282,7 @@ static lf_status compile(lf_device *device, const char *text, group_shape shape,
     *binary = (device_binary){0};
     cl_program program = cl.clCreateProgramWithSource(s->context, 1, &text, NULL, &result);
     if (result) return check(result, "take the kernel's text", err);
-    lf_status status = build(s, program, shape, err);
+    lf_status status = build(s, program, options, err);
     if (!status) status = take_binary(program, binary, err);
     cl.clReleaseProgram(program);
     return status;
@@ -231,14 +296,12 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
     kernel->module =
         cl.clCreateProgramWithBinary(s->context, 1, &s->device, &binary.size, &data, NULL, &result);
     if (result) return check(result, "load the kernel", err);
-    lf_status status = build(s, kernel->module, kernel->shape, err);
+    lf_status status = build(s, kernel->module, kernel->options, err);
     if (!status) {
         kernel->function = cl.clCreateKernel(kernel->module, "entry", &result);
         status = check(result, "find the kernel", err);
     }
     if (status) cl.clReleaseProgram(kernel->module);
-    /* OpenCL 1.2 cannot say how many groups stay resident. Too many only queue up. */
-    kernel->groups = device->info.units * kernel->shape.per_unit;
     return status;
 }
 
@@ -249,17 +312,43 @@ static void unload(lf_device *device, device_kernel *kernel)
     cl.clReleaseProgram(kernel->module);
 }
 
+/* OpenCL 1.2 cannot say how many groups stay resident. Too many only queue up. */
+static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t pool_bytes)
+{
+    (void)pool_bytes;
+    group_shape shape = kernel->options.shape;
+    unsigned likely = device->info.gpu ? THREADS_PER_UNIT / shape.size : CPU_GROUPS_PER_UNIT;
+    return (kernel_facts){shape.per_unit ? shape.per_unit : likely, -1, -1};
+}
+
+static cl_int time_of(cl_event run, double *ms)
+{
+    cl_ulong start = 0, end = 0;
+    cl_int result =
+        cl.clGetEventProfilingInfo(run, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    if (!result)
+        result = cl.clGetEventProfilingInfo(run, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    *ms = (double)(end - start) / 1e6;
+    return result;
+}
+
 static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
-                        const device_arguments *arguments, lf_error *err)
+                        const device_arguments *arguments, double *ms, lf_error *err)
 {
     cl_int result = CL_SUCCESS;
     for (unsigned i = 0; !result && i < arguments->count; i++)
         result = cl.clSetKernelArg(kernel->function, i, arguments->sizes[i], arguments->values[i]);
-    size_t local = kernel->shape.size, global = local * groups;
+    if (!result && arguments->pool_bytes)
+        result = cl.clSetKernelArg(kernel->function, arguments->count, arguments->pool_bytes, NULL);
+    size_t local = kernel->options.shape.size, global = local * groups;
+    cl_event run = NULL;
     if (!result)
         result = cl.clEnqueueNDRangeKernel(queue_of(device), kernel->function, 1, NULL, &global,
-                                           &local, 0, NULL, NULL);
-    return check(result ? result : cl.clFinish(queue_of(device)), "run the kernel", err);
+                                           &local, 0, NULL, &run);
+    if (!result) result = cl.clFinish(queue_of(device));
+    if (!result) result = time_of(run, ms);
+    if (run) cl.clReleaseEvent(run);
+    return check(result, "run the kernel", err);
 }
 
 const device_ops opencl_ops = {
@@ -270,8 +359,12 @@ const device_ops opencl_ops = {
     .release = release,
     .write = write_buffer,
     .read = read_buffer,
+    .copy = copy,
+    .texture_new = texture_new,
+    .texture_free = texture_free,
     .compile = compile,
     .load = load,
     .unload = unload,
+    .inspect = inspect,
     .launch = launch,
 };

@@ -34,6 +34,10 @@ static lf_status choose_device(const settings *given, photon_flags *flags, lf_er
         if (status) return status;
     }
     flags->threads = (unsigned)given->threads.number;
+    flags->tuning = (lf_tuning){.mode = given->no_tune.number  ? LF_TUNE_NEVER
+                                        : given->retune.number ? LF_TUNE_AGAIN
+                                                               : LF_TUNE_IF_WORTH,
+                                .pins = given->pin.text};
     if (given->device.given) {
         flags->device = given->device.text;
     } else if (gpu < 0 || (given->compute.given && strcmp(given->compute.text, "sse") == 0)) {

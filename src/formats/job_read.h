@@ -19,6 +19,7 @@ typedef struct photon_flags {
     const char *device; /* For lf_device_open, or NULL. */
     unsigned gpu;       /* Without `device`: the GPU that -G chose, counted from 1, or 0. */
     unsigned threads;   /* For lf_device_open. */
+    lf_tuning tuning;
     int argc;
     char *const *argv;
 } photon_flags;

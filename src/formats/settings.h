@@ -18,7 +18,7 @@ typedef struct settings {
     option_value discarded; /* Takes the rows that name no field. */
 
     option_value input, bench, overrides, help, version, list_devices, print_devices;
-    option_value device, threads, gpu, compute;
+    option_value device, threads, pin, retune, no_tune, gpu, compute;
 
     option_value id, root, format, zip, report, png, log, debug, dump_mask;
     option_value photons, repeat, seed, quantity, normalize, save_field, save_reflectance;

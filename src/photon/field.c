@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/system.h"
+#include "place/run.h"
 
 #include <math.h>
 
@@ -48,14 +49,9 @@ double field_normalizer(const lf_scene *scene, const lf_run_params *params, doub
     return 1 / (launched * volume * pow(scene->def.unit_mm, 2) * duration);
 }
 
-static group_shape resolve_groups(const lf_device *device)
-{
-    return (group_shape){device->max_group_size < 256 ? device->max_group_size : 256, 4};
-}
-
 lf_status field_resolve(lf_device *device, const lf_scene *scene, const lf_run_params *params,
-                        const world *w, exact_tally tally, const __int128 *sums, lf_result *result,
-                        lf_error *err)
+                        const world *w, const launch *transport, const __int128 *sums,
+                        lf_result *result, lf_error *err)
 {
     size_t values = field_values(scene), bytes = values * sizeof(float);
     result->field = pages_new(bytes);
@@ -75,19 +71,16 @@ lf_status field_resolve(lf_device *device, const lf_scene *scene, const lf_run_p
     launch_value(&l, "negative_scale", &negative_scale, sizeof negative_scale);
     if (params->scaling != LF_SCALE_NONE && params->quantity != LF_ENERGY)
         launch_table(&l, "cell_scales", scene->mesh.inverse_volumes, w->time.cells, sizeof(float));
-    tally_lend(&l, "field", tally, sums);
-    if (device->kind == DEVICE_CPU)
-        launch_lend(&l, "values", (device_buffer){.handle = result->field},
-                    (array_shape){.length = values});
-    else
-        launch_array(&l, "values", bytes, (array_shape){.length = values});
-    launch_build(&l, resolve_groups(device));
+    tally_lend(&l, transport, "field", sums);
+    launch_output(&l, "values", result->field, values, sizeof(float));
 
-    slice_outcome read;
-    launch_slice(&l, (slice){.items = (tally.shape.length + BRICK_CELLS - 1) / BRICK_CELLS}, &read);
-    lf_status status = launch_read(&l, "values", result->field, bytes);
+    __int128 read[SUM_SLOTS];
+    uint64_t items =
+        ((uint64_t)w->time.cells * scene->def.gate_count + BRICK_CELLS - 1) / BRICK_CELLS;
+    run_options options = {.tuning.mode = LF_TUNE_NEVER, .safe_items = items, .sums = read};
+    lf_status status = launch_run(&l, items, &options, NULL);
     launch_end(&l);
-    if (status || tally_checks(sums, read.sums)) return status;
+    if (status || tally_checks(sums, read)) return status;
     return FAIL(err, LF_ERR_CHECK, "the tally on %s does not hold what was added to it",
                 device->info.id);
 }

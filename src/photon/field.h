@@ -15,8 +15,8 @@ double field_normalizer(const lf_scene *scene, const lf_run_params *params, doub
 
 /* Fills result->field, which needs result->normalizer. `sums` are the transport's. */
 lf_status field_resolve(lf_device *device, const lf_scene *scene, const lf_run_params *params,
-                        const world *w, exact_tally tally, const __int128 *sums, lf_result *result,
-                        lf_error *err);
+                        const world *w, const launch *transport, const __int128 *sums,
+                        lf_result *result, lf_error *err);
 
 void field_free(lf_result *result);
 

@@ -1,11 +1,12 @@
 #include "photon/plan.h"
 
-#include "base/error.h"
+#include "place/options.h"
+#include "place/tally.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+
+/* Longer runs get room for more copies of the tally than the rule asks for. */
+static const uint64_t long_run_photons = 50000000;
 
 /* A straight line crosses this many walls of a unit grid per unit of length, on average. */
 static const double walls_per_cell = 1.5;
@@ -36,70 +37,62 @@ static double scattering_share(const lf_scene *scene)
     return found ? shares / found : 0.5;
 }
 
-static schedule choose_schedule(const lf_scene *scene)
+static void set_dial(launch *l, placement *p, const char *name, const unsigned *values,
+                     unsigned value)
 {
-    double share = scattering_share(scene);
-    schedule s = {.scatters = 1, .crossings = 1};
-    if (scene->info.basis != LF_BASIS_NODES)
-        s.scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
-    s.crossings += (share < 0.25) + (share < 0.15);
-    s.rounds = s.crossings > 1 ? 8 : 12;
-    return s;
+    launch_dial(l, name, values);
+    p->of[launch_index(l, name)].way = value;
 }
 
 /* A GPU's unit has about 65536 registers, and a thread needs 64 in voxels and 96 in a mesh. */
-static group_shape choose_groups(const lf_device *device, const lf_scene *scene)
+static choice choose_groups(const lf_device *device, const lf_scene *scene)
 {
     unsigned resident = !device->info.gpu ? 128 : scene->is_mesh ? 640 : 1024;
-    unsigned size = resident;
-    if (device->kind != DEVICE_CPU && size > device->max_group_size) size = device->max_group_size;
-    return (group_shape){size, resident / size};
+    unsigned size = resident < device->limits.group_size ? resident : device->limits.group_size;
+    return (choice){size, resident / size, 0};
 }
 
-static lf_status apply_pins(const char *text, run_plan *plan, lf_error *err)
+static void plan_tally(launch *l, const lf_scene *scene, const lf_run_params *params, bool frequent,
+                       placement *p)
 {
-    const struct pin {
-        const char *name;
-        unsigned *value, least, most;
-        bool power_of_two;
-    } pins[] = {
-        {"rounds", (unsigned *)&plan->schedule.rounds, 1, 256, false},
-        {"scatters", (unsigned *)&plan->schedule.scatters, 1, 16, false},
-        {"crossings", (unsigned *)&plan->schedule.crossings, 1, 16, false},
-        {"group", &plan->groups.size, 32, 1024, false},
-        {"resident", &plan->groups.per_unit, 1, 32, false},
-        {"copies", &plan->tally.copies, 1, 4096, false},
-        {"window", &plan->tally.window_slots, 0, 4096, true},
-        {"turns", &plan->slice_turns, 1, 1 << 14, false},
-    };
-    for (const char *at = text; *at; at += *at == ',') {
-        size_t length = strcspn(at, "=");
-        const struct pin *pin = pins;
-        while (pin < pins + COUNT(pins) &&
-               (strlen(pin->name) != length || strncmp(at, pin->name, length) != 0))
-            pin++;
-        char *end = NULL;
-        unsigned long value =
-            pin < pins + COUNT(pins) && at[length] ? strtoul(at + length + 1, &end, 10) : 0;
-        if (!end || value < pin->least || value > pin->most ||
-            (pin->power_of_two && value & (value - 1)))
-            return FAIL(err, LF_ERR_INPUT,
-                        "LIGHTFAST_PIN: \"%.*s\" is not a setting with a value that it takes",
-                        (int)strcspn(at, ","), at);
-        *pin->value = (unsigned)value;
-        if (pin->value == &plan->tally.window_slots) plan->tally.window_shut = false;
-        at = end;
-    }
-    return LF_OK;
+    size_t cells = (size_t)scene->world.time.cells * scene->def.gate_count,
+           field = launch_index(l, "field");
+    p->of[field] = tally_choose(l->device, cells, p->of[KNOB_GROUP].way,
+                                scene->source.shape == SHAPE_POINT, frequent);
+    placement pinned = *p;
+    knob_set named = 0;
+    if (params->tuning.pins) /* A bad one is reported when tuning begins. */
+        placement_read(&l->signature, launch_threads(l), params->tuning.pins, &pinned, &named,
+                       NULL);
+    bool roomy = launch_threads(l) || params->photons >= long_run_photons ||
+                 params->tuning.mode != LF_TUNE_IF_WORTH;
+    roomy &= params->tuning.mode != LF_TUNE_NEVER && !(named & KNOB_BIT(field));
+    tally_create(l, "field", cells,
+                 roomy ? tally_most_copies(l->device, cells) : pinned.of[field].copies);
 }
 
-lf_status plan_run(const lf_device *device, const lf_scene *scene, run_plan *plan, lf_error *err)
+run_plan plan_run(launch *l, const lf_scene *scene, const lf_run_params *params)
 {
-    size_t cells = (size_t)scene->world.time.cells * scene->def.gate_count;
-    *plan = (run_plan){.schedule = choose_schedule(scene), .groups = choose_groups(device, scene)};
-    plan->tally = tally_choose(device, cells, plan->groups, scene->source.shape == SHAPE_POINT);
+    static const unsigned steps[] = {1, 2, 3, 4, 6, 8, 0}, rounds[] = {4, 6, 8, 12, 16, 24, 32, 0};
+    double share = scattering_share(scene);
+    unsigned scatters = 1, crossings = 1 + (share < 0.25) + (share < 0.15);
+    if (scene->info.basis != LF_BASIS_NODES)
+        scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
+
+    run_plan plan = {.start = placement_plain(l)};
+    set_dial(l, &plan.start, "scatters", steps, scatters);
+    set_dial(l, &plan.start, "crossings", steps, crossings);
+    set_dial(l, &plan.start, "rounds", rounds, crossings > 1 ? 8 : 12);
+    plan.start.of[KNOB_GROUP] = choose_groups(l->device, scene);
     /* Where steps are mostly scatterings, adds are too few to collide. */
-    plan->tally.window_shut = plan->schedule.scatters > 1;
-    const char *pins = getenv("LIGHTFAST_PIN");
-    return pins ? apply_pins(pins, plan, err) : LF_OK;
+    if (params->save_field) plan_tally(l, scene, params, scatters == 1, &plan.start);
+    snprintf(plan.traits, sizeof plan.traits, "%.0f %u %u", 16 * share, scatters, crossings);
+    return plan;
+}
+
+unsigned plan_steps(const launch *l)
+{
+    const choice *of = l->variant.recipe.placement.of;
+    return of[launch_index(l, "rounds")].way *
+           (of[launch_index(l, "scatters")].way + of[launch_index(l, "crossings")].way);
 }

@@ -1,18 +1,22 @@
-/* The choices that change a run's speed and nothing else. */
+/* The placement that a run starts from. Short runs keep it, so it follows rules that were found by
+ * measurement. */
 #ifndef PHOTON_PLAN_H
 #define PHOTON_PLAN_H
 
 #include "photon/scene.h"
-#include "place/tally.h"
+#include "place/launch.h"
+
+#include <lightfast/photon.h>
 
 typedef struct run_plan {
-    schedule schedule;
-    group_shape groups;
-    tally_placement tally;
-    unsigned slice_turns; /* If not 0, the most turns in a slice. */
+    placement start;
+    char traits[64]; /* What about the scene, beyond its sizes, decides the best placement. */
 } run_plan;
 
-/* Chooses by rule, then applies $LIGHTFAST_PIN: a list such as "copies=4,window=0,rounds=8". */
-lf_status plan_run(const lf_device *device, const lf_scene *scene, run_plan *plan, lf_error *err);
+/* Also gives the launch its dials and, with `save_field`, its tally. */
+run_plan plan_run(launch *l, const lf_scene *scene, const lf_run_params *params);
+
+/* The most steps that a photon takes in a turn. */
+unsigned plan_steps(const launch *l);
 
 #endif

@@ -3,8 +3,9 @@
 #include "base/parallel.h"
 #include "base/system.h"
 #include "photon/field.h"
+#include "photon/plan.h"
 #include "photon/transport.h"
-#include "place/slices.h"
+#include "place/tuner.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -18,9 +19,8 @@ typedef struct simulation {
     const lf_scene *scene;
     const lf_run_params *params;
     world world;
-    run_plan plan;
     launch launch;
-    exact_tally tally;
+    tuner tuner;
     slicer slicer;
     detections found;
     uint32_t *records;      /* The host's copy of a slice's, */
@@ -54,20 +54,13 @@ static lf_status set_up(simulation *sim, lf_device *device, lf_result *result, l
     launch *l = &sim->launch;
     launch_value(l, "world", &sim->world, sizeof sim->world);
     launch_value(l, "seed", &params->seed, sizeof params->seed);
-    launch_value(l, "schedule", &sim->plan.schedule, sizeof sim->plan.schedule);
     transport_give_tables(l, scene);
-    if (params->save_field) {
-        sim->tally = tally_create(l, "field", (size_t)sim->world.time.cells * scene->def.gate_count,
-                                  sim->plan.tally);
-        tally_describe(device, sim->plan.tally, result->placement, sizeof result->placement);
-    }
-    double start = system_now_ms();
-    if (launch_build(l, sim->plan.groups)) return l->status;
-    result->compile_ms = system_now_ms() - start;
+    run_plan plan = plan_run(l, scene, params);
+    if (tuner_begin(&sim->tuner, l, &plan.start, &params->tuning, plan.traits, params->photons))
+        return l->status;
 
     size_t capacity = transport_give_records(l, &sim->found);
     result->threads = l->groups * (device->kind == DEVICE_CPU ? 1 : l->lanes_per_group);
-    sim->slicer.most_turns = sim->plan.slice_turns;
     if (capacity && !(sim->records = malloc(capacity * sim->found.record_words * sizeof(uint32_t))))
         return FAIL(err, LF_ERR_MEMORY, "no memory for the records of detected photons");
     return l->status;
@@ -75,12 +68,11 @@ static lf_status set_up(simulation *sim, lf_device *device, lf_result *result, l
 
 static lf_status check_progress(simulation *sim, bool photons_ended, lf_error *err)
 {
-    const schedule *s = &sim->plan.schedule;
     const lf_run_params *p = sim->params;
     const __int128 *sums = sim->slicer.sums;
     if (photons_ended) sim->turns_at_last_end = sim->slicer.turns_run;
     uint64_t turns = sim->slicer.turns_run - sim->turns_at_last_end;
-    if (turns * (uint64_t)(s->rounds * (s->scatters + s->crossings)) > TRAPPED_STEPS)
+    if (turns * plan_steps(&sim->launch) > TRAPPED_STEPS)
         return FAIL(
             err, LF_ERR_INPUT,
             "gate_width_s: light is trapped: no photon has left or timed out in %d million steps. "
@@ -110,7 +102,7 @@ static void run_or_gather(void *shared, size_t task)
 {
     step *s = shared;
     if (task == 0)
-        s->ran = slicer_step(&s->sim->slicer, &s->sim->launch, s->end);
+        s->ran = tuner_step(&s->sim->tuner, &s->sim->slicer, s->end);
     else
         s->gathered = gather_records(s->sim, &s->gathering_err);
 }
@@ -122,7 +114,7 @@ static lf_status run_slice(simulation *sim, uint64_t end, lf_error *err)
     parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
     if (s.ran) return s.ran;
     if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);
-    sim->records_waiting = sim->slicer.records;
+    sim->records_waiting = sim->slicer.last.records;
     size_t bytes = sim->records_waiting * sim->found.record_words * sizeof(uint32_t);
     return launch_read(&sim->launch, "records", sim->records, bytes);
 }
@@ -161,6 +153,7 @@ static lf_status simulate(simulation *sim, lf_device *device, lf_result *result,
     double start = system_now_ms();
     if (!status) status = run_photons(sim, &result->photons, err);
     double end = system_now_ms();
+    if (!status) tuner_end(&sim->tuner, &result->placement);
     if (!status) status = gather_records(sim, err);
     if (!status) status = totals_check_entry(scene, sums, true, err);
     if (!status)
@@ -170,7 +163,7 @@ static lf_status simulate(simulation *sim, lf_device *device, lf_result *result,
     result->normalizer = field_normalizer(scene, sim->params, result->energy.launched);
     if (sim->params->save_field)
         status =
-            field_resolve(device, scene, sim->params, &sim->world, sim->tally, sums, result, err);
+            field_resolve(device, scene, sim->params, &sim->world, &sim->launch, sums, result, err);
     result->transport_ms = end - start;
     result->resolve_ms = system_now_ms() - end;
     return status;
@@ -184,7 +177,6 @@ lf_status lf_run(lf_device *device, const lf_scene *scene, const lf_run_params *
     simulation sim = {.scene = scene, .params = params ? params : &defaults};
     lf_status status = check_params(scene, sim.params, err);
     if (!status && sim.params->save_field) status = field_check_memory(device, scene, err);
-    if (!status) status = plan_run(device, scene, &sim.plan, err);
     if (!status) status = detections_begin(&sim.found, scene, sim.params, err);
     if (status) return status;
 

@@ -44,17 +44,17 @@ void transport_begin(launch *l, lf_device *device, const lf_scene *scene,
                    "bases differ");
     const timing *time = &scene->world.time;
     launch_begin(l, device, scene->is_mesh ? &mesh_kernel : &voxel_kernel, err);
-    launch_setting(l, "storage", scene->volume.storage);
-    launch_setting(l, "bricks", scene->volume.bricks);
-    launch_setting(l, "flat", scene->flat);
-    launch_setting(l, "basis", (int)scene->info.basis);
-    launch_setting(l, "shape", scene->source.shape);
-    launch_setting(l, "profile", scene->source.profile);
-    launch_setting(l, "spread", scene->source.spread);
-    launch_setting(l, "gated", time->first_gate < time->last_gate);
-    launch_setting(l, "saves", params->save_field);
-    launch_setting(l, "detects", found->reading_count != 0);
-    launch_setting(l, "ledger_rows", found->ledger_rows);
+    launch_constant(l, "storage", scene->volume.storage);
+    launch_constant(l, "bricks", scene->volume.bricks);
+    launch_constant(l, "flat", scene->flat);
+    launch_constant(l, "basis", (int)scene->info.basis);
+    launch_constant(l, "shape", scene->source.shape);
+    launch_constant(l, "profile", scene->source.profile);
+    launch_constant(l, "spread", scene->source.spread);
+    launch_constant(l, "gated", time->first_gate < time->last_gate);
+    launch_constant(l, "saves", params->save_field);
+    launch_constant(l, "detects", found->reading_count != 0);
+    launch_constant(l, "ledger_rows", found->ledger_rows);
 }
 
 static void give_volume(launch *l, const volume_tables *t)
@@ -95,9 +95,12 @@ size_t transport_give_records(launch *l, const detections *found)
     /* With thousands of media, the ledgers of a full device would not fit. */
     size_t record_bytes = found->record_words * sizeof(uint32_t);
     size_t most_groups = LANE_BUDGET_BYTES / (3 * record_bytes * l->lanes_per_group) + 1;
-    if (l->device->kind != DEVICE_CPU && l->groups > most_groups) l->groups = (unsigned)most_groups;
+    if (l->device->kind != DEVICE_CPU && l->lanes > most_groups * l->lanes_per_group) {
+        l->lanes = (unsigned)most_groups * l->lanes_per_group;
+        launch_adopt(l, &l->variant);
+    }
 
-    size_t lanes = (size_t)l->groups * l->lanes_per_group;
+    size_t lanes = l->lanes;
     size_t notes = SCRATCH_LEDGER + found->record_words - RECORD_LEDGER;
     size_t capacity = 2 * lanes + SPARE_RECORD_BYTES / record_bytes;
     launch_array(l, "notes", lanes * notes * sizeof(uint32_t), (array_shape){.length = notes});

@@ -1,6 +1,5 @@
+/* A launch's arguments. */
 #include "place/launch.h"
-
-#include "base/error.h"
 
 #include <assert.h>
 #include <stdlib.h>
@@ -9,48 +8,102 @@
 void launch_begin(launch *l, lf_device *device, const kernel_source *source, lf_error *err)
 {
     *l = (launch){.device = device, .source = source, .err = err};
-    l->status = signature_read(source->text, &l->signature, err);
+    l->status = signature_read(source->text, source->foreign, &l->signature, err);
+    if (!l->status) split_plan(&l->signature, &l->split);
+}
+
+static void forget(launch *l, launch_argument *a)
+{
+    if (a->texture) l->device->ops->texture_free(l->device, a->texture);
+    device_release(l->device, &a->buffer);
+    device_release(l->device, &a->words);
+    *a = (launch_argument){0};
 }
 
 void launch_end(launch *l)
 {
     for (size_t i = 0; i < l->signature.count; i++)
-        device_release(l->device, &l->arguments[i].buffer);
+        forget(l, &l->arguments[i]);
     device_release(l->device, &l->counters);
     device_release(l->device, &l->group_sums);
-    device_release(l->device, &l->saved_lanes);
+    device_release(l->device, &l->saved);
+    split_free(&l->split);
+    signature_free(&l->signature);
 }
 
-static size_t index_of(const launch *l, const char *name)
+size_t launch_index(const launch *l, const char *name)
 {
-    size_t i = 0;
-    while (i < l->signature.count && strcmp(l->signature.arguments[i].name, name) != 0)
-        i++;
-    assert(i < l->signature.count);
-    return i;
+    size_t i = signature_find(&l->signature, name, strlen(name));
+    assert(i < l->signature.count || l->status);
+    return i < l->signature.count ? i : 0;
+}
+
+unsigned launch_threads(const launch *l)
+{
+    return l->device->kind == DEVICE_CPU ? l->device->info.units : 0;
+}
+
+static launch_argument *renew(launch *l, const char *name)
+{
+    launch_argument *a = &l->arguments[launch_index(l, name)];
+    forget(l, a);
+    return a;
 }
 
 void launch_value(launch *l, const char *name, const void *value, size_t size)
 {
-    l->arguments[index_of(l, name)] = (launch_argument){.value = value, .value_size = size};
+    *renew(l, name) = (launch_argument){.value = value, .value_size = size};
+}
+
+void launch_constant(launch *l, const char *name, int value)
+{
+    l->constants[launch_index(l, name)] = value;
+}
+
+void launch_dial(launch *l, const char *name, const unsigned *values)
+{
+    renew(l, name)->value = values;
+}
+
+static void bind(launch *l, lf_argument array, size_t item_size, bool upload)
+{
+    if (l->status) return;
+    launch_argument *a = renew(l, array.name);
+    size_t bytes = array.length * item_size;
+    a->item_size = item_size;
+    a->shape.length = (unsigned)array.length;
+    if (array.length > LF_MAX_LENGTH) {
+        l->status = FAIL(l->err, LF_ERR_INPUT, "%s: %zu entries are more than the limit of %u",
+                         array.name, array.length, LF_MAX_LENGTH);
+    } else if (!bytes) { /* A placement or a checked read may touch the first entry. */
+        l->status = device_allocate(l->device, item_size, &a->buffer, l->err);
+    } else if (array.on_device || l->device->kind == DEVICE_CPU) {
+        a->buffer = (device_buffer){array.data, bytes, .borrowed = true};
+    } else {
+        if (l->signature.arguments[a - l->arguments].kind != ARGUMENT_TABLE) a->host = array.data;
+        l->status = upload ? device_share(l->device, array.data, bytes, &a->buffer, l->err)
+                           : device_allocate(l->device, bytes, &a->buffer, l->err);
+    }
+}
+
+void launch_bind(launch *l, lf_argument array, size_t item_size)
+{
+    bind(l, array, item_size, true);
 }
 
 void launch_table(launch *l, const char *name, const void *data, size_t count, size_t item_size)
 {
-    if (l->status || !data) return;
-    launch_argument *a = &l->arguments[index_of(l, name)];
-    a->shape.length = count;
-    l->status = device_share(l->device, data, count * item_size, &a->buffer, l->err);
+    if (data) bind(l, (lf_argument){name, (void *)data, count, false}, item_size, true);
 }
 
-void launch_setting(launch *l, const char *name, int setting)
+void launch_output(launch *l, const char *name, void *data, size_t count, size_t item_size)
 {
-    l->signature.arguments[index_of(l, name)].setting = setting;
+    bind(l, (lf_argument){name, data, count, false}, item_size, false);
 }
 
 device_buffer launch_array(launch *l, const char *name, size_t bytes, array_shape shape)
 {
-    launch_argument *a = &l->arguments[index_of(l, name)];
+    launch_argument *a = renew(l, name);
     a->shape = shape;
     if (!l->status) l->status = device_allocate(l->device, bytes, &a->buffer, l->err);
     return a->buffer;
@@ -59,118 +112,12 @@ device_buffer launch_array(launch *l, const char *name, size_t bytes, array_shap
 void launch_lend(launch *l, const char *name, device_buffer buffer, array_shape shape)
 {
     buffer.borrowed = true;
-    l->arguments[index_of(l, name)] = (launch_argument){.buffer = buffer, .shape = shape};
-}
-
-static lf_status read_buffer(launch *l, device_buffer buffer, void *to, size_t bytes)
-{
-    if (!l->status && bytes)
-        l->status = l->device->ops->read(l->device, buffer.handle, to, bytes, l->err);
-    return l->status;
+    *renew(l, name) = (launch_argument){.buffer = buffer, .shape = shape};
 }
 
 lf_status launch_read(launch *l, const char *name, void *to, size_t bytes)
 {
-    return read_buffer(l, l->arguments[index_of(l, name)].buffer, to, bytes);
-}
-
-char *launch_program(const launch *l, const kernel_frame *frame, group_shape groups)
-{
-    return generate_program(l->source->text, &l->signature, frame, groups);
-}
-
-static void choose_kernel(launch *l, group_shape groups)
-{
-    lf_device *device = l->device;
-    if (device->kind == DEVICE_CPU) {
-        l->kernel.native = l->source->native[device->simd];
-        l->groups = device->info.units;
-        l->lanes_per_group = PACKET_LANES;
-        return;
-    }
-    char *text =
-        launch_program(l, device->kind == DEVICE_CUDA ? &cuda_frame : &opencl_frame, groups);
-    l->status = text ? device_build(device, text, groups, &l->kernel, l->err)
-                     : FAIL(l->err, LF_ERR_MEMORY, "no memory for a kernel's text");
-    free(text);
-    l->groups = l->kernel.groups;
-    l->lanes_per_group = groups.size;
-}
-
-static void allocate_own(launch *l, size_t bytes, device_buffer *buffer)
-{
-    if (!l->status) l->status = device_allocate(l->device, bytes, buffer, l->err);
-}
-
-lf_status launch_build(launch *l, group_shape groups)
-{
-    if (!l->status) choose_kernel(l, groups);
-    size_t lanes = l->signature.stepped ? (size_t)l->groups * l->lanes_per_group : 0;
-    allocate_own(l, COUNTER_WORDS * sizeof(unsigned), &l->counters);
-    allocate_own(l, sizeof(int64_t) * SUM_SLOTS * l->groups, &l->group_sums);
-    allocate_own(l, sizeof(unsigned) * STATE_WORDS * lanes, &l->saved_lanes);
+    void *from = l->arguments[launch_index(l, name)].buffer.handle;
+    if (!l->status) l->status = lf_memory_read(l->device, from, to, bytes, l->err);
     return l->status;
-}
-
-static void push(device_arguments *list, const void *value, size_t size)
-{
-    list->values[list->count] = value;
-    list->sizes[list->count++] = size;
-}
-
-static void push_buffer(device_arguments *list, const device_buffer *buffer)
-{
-    push(list, &buffer->handle, sizeof buffer->handle);
-}
-
-/* In the order that the entry points expect. */
-static void list_arguments(const launch *l, const slice *work, device_arguments *list)
-{
-    _Static_assert(4 + 2 * SIGNATURE_MAX_ARGUMENTS <= DEVICE_MAX_ARGUMENTS, "too many arguments");
-    list->count = 0;
-    push(list, work, sizeof *work);
-    push_buffer(list, &l->counters);
-    push_buffer(list, &l->group_sums);
-    push_buffer(list, &l->saved_lanes);
-    for (size_t i = 0; i < l->signature.count; i++) {
-        const kernel_argument *declared = &l->signature.arguments[i];
-        const launch_argument *a = &l->arguments[i];
-        if (declared->kind == ARGUMENT_VALUE) {
-            push(list, a->value, a->value_size);
-        } else if (declared->kind != ARGUMENT_CONSTANT) {
-            push_buffer(list, &a->buffer);
-            push(list, &a->shape, sizeof a->shape);
-        } else if (l->device->kind == DEVICE_CPU) {
-            push(list, &declared->setting, sizeof declared->setting);
-        }
-    }
-}
-
-static lf_status collect(launch *l, slice work, slice_outcome *outcome)
-{
-    unsigned counters[COUNTER_RECORDS + 1];
-    int64_t *sums = malloc(l->group_sums.bytes);
-    if (!sums) return l->status = FAIL(l->err, LF_ERR_MEMORY, "no memory for a kernel's sums");
-    read_buffer(l, l->counters, counters, sizeof counters);
-    if (!read_buffer(l, l->group_sums, sums, l->group_sums.bytes)) {
-        unsigned asked = counters[COUNTER_ITEMS];
-        *outcome = (slice_outcome){.items_taken = asked < work.items ? asked : work.items,
-                                   .records = counters[COUNTER_RECORDS]};
-        for (size_t i = 0; i < (size_t)l->groups * SUM_SLOTS; i++)
-            outcome->sums[i % SUM_SLOTS] += sums[i];
-    }
-    free(sums);
-    return l->status;
-}
-
-lf_status launch_slice(launch *l, slice work, slice_outcome *outcome)
-{
-    static const unsigned zeros[COUNTER_LOCKS];
-    const device_ops *ops = l->device->ops;
-    device_arguments list;
-    list_arguments(l, &work, &list);
-    if (!l->status)
-        l->status = ops->write(l->device, l->counters.handle, zeros, sizeof zeros, l->err);
-    if (!l->status) l->status = ops->launch(l->device, &l->kernel, l->groups, &list, l->err);
-    return l->status ? l->status : collect(l, work, outcome);
 }

@@ -5,7 +5,6 @@
 #include <math.h>
 
 enum {
-    SLICE_MS = 100,
     FIRST_TURNS = 256,
     MOST_GROWTH = 16,
     MOST_ITEMS = 1 << 30,
@@ -13,29 +12,33 @@ enum {
     MOST_LANE_TURNS = 1 << 24,
 };
 
-lf_status slicer_step(slicer *s, launch *l, uint64_t end)
+static unsigned turns_for(const slicer *s, const launch *l, double ms)
 {
-    unsigned most = s->most_turns ? s->most_turns : MOST_LANE_TURNS / l->lanes_per_group;
-    if (!s->turns) s->turns = FIRST_TURNS;
-    if (s->turns > most) s->turns = most;
+    unsigned pinned = l->variant.recipe.placement.of[KNOB_TURNS].way;
+    unsigned most = pinned ? pinned : MOST_LANE_TURNS / l->lanes_per_group;
+    double turns = s->most_turns ? fmin(s->most_turns, s->turns_per_ms * ms) : FIRST_TURNS;
+    return (unsigned)fmax(1, fmin(turns, most));
+}
+
+lf_status slicer_step(slicer *s, launch *l, uint64_t end, double ms)
+{
     uint64_t left = end - s->next_item;
-    slice work = {s->next_item, left < MOST_ITEMS ? (unsigned)left : MOST_ITEMS, s->turns};
-
-    slice_outcome outcome;
+    slice work = {.first_item = s->next_item,
+                  .items = left < MOST_ITEMS ? (unsigned)left : MOST_ITEMS,
+                  .turns = turns_for(s, l, ms)};
     double start = system_now_ms();
-    lf_status status = launch_slice(l, work, &outcome);
-    if (status) return status;
-    double growth = fmin(SLICE_MS / (system_now_ms() - start), MOST_GROWTH);
-    /* A slice that ran out of work or of room for records says nothing about a full one. */
-    if (growth < 1 || (outcome.sums[SUM_BUSY] && !outcome.sums[SUM_PAUSED]))
-        s->turns = (unsigned)fmax(1, growth * work.turns);
+    if (launch_slice(l, work, &s->last)) return l->status;
+    double turns_per_ms = work.turns / (system_now_ms() - start);
+    /* A slice that ran out of work or of room for records only seems fast. */
+    bool full = s->last.sums[SUM_BUSY] && !s->last.sums[SUM_PAUSED];
+    if (full || turns_per_ms < s->turns_per_ms || !s->most_turns) s->turns_per_ms = turns_per_ms;
+    if (full || !s->most_turns) s->most_turns = work.turns * (full ? MOST_GROWTH : 1);
 
-    s->next_item += outcome.items_taken;
+    s->next_item += s->last.items_taken;
     s->turns_run += work.turns;
-    s->records = outcome.records;
-    s->busy = outcome.sums[SUM_BUSY];
+    s->busy = s->last.sums[SUM_BUSY];
     for (int i = 0; i < SUM_SLOTS; i++)
-        s->sums[i] += outcome.sums[i];
+        s->sums[i] += s->last.sums[i];
     return LF_OK;
 }
 

@@ -6,18 +6,20 @@
 
 #include "place/launch.h"
 
+enum { SLICE_MS = 100 };
+
 typedef struct slicer {
     uint64_t next_item;
-    unsigned turns;           /* Of the next slice. */
-    unsigned most_turns;      /* If not 0, a cap on them. */
-    uint64_t turns_run;       /* By each thread, at most. */
-    unsigned records;         /* That the last slice appended. */
+    double turns_per_ms;
+    unsigned most_turns; /* That the next slice may grow to. */
+    uint64_t turns_run;  /* By each thread, at most. */
+    slice_outcome last;
     bool busy;                /* Items are in flight. */
     __int128 sums[SUM_SLOTS]; /* Over all slices. */
 } slicer;
 
-/* Runs one more slice, which starts no item from `end` on. */
-lf_status slicer_step(slicer *s, launch *l, uint64_t end);
+/* Runs one more slice, of about `ms`, which starts no item from `end` on. */
+lf_status slicer_step(slicer *s, launch *l, uint64_t end, double ms);
 
 /* Whether every item before `end` has finished. */
 bool slicer_done(const slicer *s, uint64_t end);

@@ -1,25 +1,26 @@
-/* A built-in kernel: its text for the GPU compilers, and that same text compiled for the CPU. */
+/* A kernel's text. A built-in one also has that same text compiled for the CPU. */
 #ifndef PLACE_SOURCE_H
 #define PLACE_SOURCE_H
 
 #include "device/device.h"
-#include "place/generate.h"
+#include "place/text/generate.h"
 
 typedef struct kernel_source {
     const char *text;
     cpu_entry *native[SIMD_LEVELS];
+    bool foreign; /* A user wrote it, so the CPU too compiles it at run time. */
 } kernel_source;
 
 #ifdef __x86_64__
 #define DEFINE_KERNEL(name, text)                          \
     cpu_entry name##_baseline, name##_avx2, name##_avx512; \
-    const kernel_source name = {text, {name##_baseline, name##_avx2, name##_avx512}}
+    const kernel_source name = {text, {name##_baseline, name##_avx2, name##_avx512}, false}
 #else
 #define DEFINE_KERNEL(name, text) \
     cpu_entry name##_baseline;    \
-    const kernel_source name = {text, {name##_baseline}}
+    const kernel_source name = {text, {name##_baseline}, false}
 #endif
 
-extern const kernel_frame cuda_frame, opencl_frame;
+extern const kernel_frame cpu_frame, cuda_frame, opencl_frame;
 
 #endif

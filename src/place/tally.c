@@ -2,10 +2,8 @@
 
 #include "base/system.h"
 
-#include <stdio.h>
-
 enum {
-    PRIVATE_BUDGET = 384 << 20,   /* For the CPU's copies beyond the first. */
+
     MOST_PRIVATE_CELLS = 1 << 21, /* Past the cache, queues win: their misses overlap. */
     GPU_CACHE_BUDGET = 16 << 20,  /* The copies' main planes should stay in a GPU's L2 cache. */
     MOST_GPU_COPIES = 16,
@@ -20,62 +18,66 @@ uint64_t tally_bytes(const lf_device *device, size_t cells)
     return cells * sizeof(int) * (EXACT_PLANES - (device->kind == DEVICE_CPU));
 }
 
-tally_placement tally_choose(const lf_device *device, size_t cells, group_shape groups,
-                             bool focused)
+static unsigned copies_within(size_t cells, unsigned most, uint64_t budget)
 {
-    tally_placement placement = {.copies = 1};
+    unsigned copies = 1;
+    while (copies < most && sizeof(int) * cells * copies * 2 <= budget)
+        copies *= 2;
+    return copies;
+}
+
+unsigned tally_most_copies(const lf_device *device, size_t cells)
+{
+    unsigned threads = device->info.units;
+    if (device->kind != DEVICE_CPU)
+        return copies_within(cells, 4 * MOST_GPU_COPIES, 4 * GPU_CACHE_BUDGET);
+    return (threads - 1) * tally_bytes(device, cells) <= PRIVATE_BUDGET ? threads : 1;
+}
+
+choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, bool focused,
+                    bool frequent)
+{
     if (device->kind == DEVICE_CPU) {
         unsigned threads = device->info.units;
-        bool fits = (threads - 1) * tally_bytes(device, cells) <= PRIVATE_BUDGET;
-        if (fits && cells <= MOST_PRIVATE_CELLS) placement.copies = threads;
-        return placement;
+        bool own = tally_most_copies(device, cells) == threads && cells <= MOST_PRIVATE_CELLS;
+        return own ? (choice){TALLY_PRIVATE, threads, 0} : (choice){0, 1, 0};
     }
-    while (placement.copies < MOST_GPU_COPIES &&
-           sizeof(int) * cells * placement.copies * 2 <= GPU_CACHE_BUDGET)
-        placement.copies *= 2;
-    size_t slots = MOST_WINDOW_SLOTS;
-    while (slots > (size_t)SLOTS_PER_THREAD * groups.size ||
-           slots * 2 * sizeof(int) >= device->group_memory_bytes)
-        slots /= 2;
+    choice c = {.copies = copies_within(cells, MOST_GPU_COPIES, GPU_CACHE_BUDGET)};
+    if (!focused) return c;
+    c.slots = MOST_WINDOW_SLOTS;
+    while (c.slots > SLOTS_PER_THREAD * group_size ||
+           2 * sizeof(int) * c.slots >= device->limits.declared_bytes)
+        c.slots /= 2;
     /* Copies spread a hot spot at no cost, but the window takes a tenth more instructions. */
-    placement.window_slots =
-        focused && placement.copies < MOST_GPU_COPIES / 2 ? (unsigned)slots : 0;
-    return placement;
+    if (c.copies >= MOST_GPU_COPIES / 2) c.slots = 0;
+    if (c.slots && frequent) c.way = TALLY_WINDOW;
+    return c;
 }
 
-void tally_describe(const lf_device *device, tally_placement placement, char *text, size_t size)
-{
-    if (device->kind == DEVICE_CPU)
-        snprintf(text, size, "%s",
-                 placement.copies < device->info.units ? "one copy, with adds queued by tile"
-                                                       : "a copy for each thread");
-    else
-        snprintf(text, size, "32-bit words with carry; copies: %u; window: %u cells",
-                 placement.copies, placement.window_shut ? 0 : placement.window_slots);
-}
-
-exact_tally tally_create(launch *l, const char *name, size_t cells, tally_placement placement)
+device_buffer tally_create(launch *l, const char *name, size_t cells, unsigned copies)
 {
     size_t plane = cells * sizeof(int);
-    exact_tally tally = {.shape = {.length = cells,
-                                   .ways = placement.copies,
-                                   .window_open = !placement.window_shut}};
-    launch_setting(l, name, (int)placement.window_slots);
-    tally.words = launch_array(l, name, plane * EXACT_PLANES * placement.copies, tally.shape);
-    if (l->status || l->device->kind != DEVICE_CPU || plane < LARGE_PAGE) return tally;
+    device_buffer words =
+        launch_array(l, name, plane * EXACT_PLANES * copies, (array_shape){.length = cells});
+    l->arguments[launch_index(l, name)].most_copies = copies;
+    if (l->status || l->device->kind != DEVICE_CPU || plane < LARGE_PAGE) return words;
     /* Nearly all adds go to the main plane and the one below it. */
-    for (size_t copy = 0; copy < placement.copies; copy++)
-        pages_expect_dense(
-            (char *)tally.words.handle + (copy * EXACT_PLANES + EXACT_MAIN - 1) * plane, 2 * plane);
-    return tally;
+    for (size_t copy = 0; copy < copies; copy++)
+        pages_expect_dense((char *)words.handle + (copy * EXACT_PLANES + EXACT_MAIN - 1) * plane,
+                           2 * plane);
+    return words;
 }
 
-void tally_lend(launch *l, const char *name, exact_tally tally, const __int128 *sums)
+void tally_lend(launch *l, const launch *from, const char *name, const __int128 *sums)
 {
-    tally.shape.planes = EXACT_PLANES - !sums[SUM_TOP_CARRIES];
-    launch_lend(l, name, tally.words, tally.shape);
+    const launch_argument *tally = &from->arguments[launch_index(from, name)];
+    launch_lend(l, name, tally->buffer,
+                (array_shape){.length = tally->shape.length,
+                              .ways = tally->copies_used,
+                              .extent = EXACT_PLANES - !sums[SUM_TOP_CARRIES]});
     /* Reading a page that was never written costs a fault, so let them be large ones. */
-    if (l->device->kind == DEVICE_CPU) pages_expect_dense(tally.words.handle, tally.words.bytes);
+    if (l->device->kind == DEVICE_CPU)
+        pages_expect_dense(tally->buffer.handle, tally->buffer.bytes);
 }
 
 bool tally_checks(const __int128 *sums_added, const __int128 *sums_read)

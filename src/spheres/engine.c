@@ -1,7 +1,7 @@
 #include "spheres/engine.h"
 
 #include "base/system.h"
-#include "place/launch.h"
+#include "place/options.h"
 #include "spheres/shot.h"
 
 extern const kernel_source spheres_render_kernel;
@@ -45,13 +45,14 @@ lf_status engine_draw(const lf_spheres *scene, const shot *s, const lf_render_pa
     launch l;
     launch_begin(&l, scene->device, &spheres_render_kernel, err);
     launch_value(&l, "shot", s, sizeof *s);
-    launch_setting(&l, "brute_force", params->brute_force);
+    launch_constant(&l, "brute_force", params->brute_force);
     for (scene_table i = 0; i < SCENE_TABLES; i++) {
         table t = table_of(scene, i);
         launch_lend(&l, t.name, scene->on_device[i], (array_shape){.length = t.length});
     }
     launch_array(&l, "pixels", 4 * count, (array_shape){.length = count});
-    launch_build(&l, (group_shape){64, 8});
+    placement plain = placement_plain(&l);
+    launch_build(&l, &plain);
     slice_outcome outcome;
     double start = system_now_ms();
     launch_slice(&l, (slice){.items = shot_items(s)}, &outcome);

@@ -4,11 +4,16 @@
 #ifndef DEVICE_PRELUDE_CPU_H
 #define DEVICE_PRELUDE_CPU_H
 
+#include <float.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdint.h>
+#include <stdlib.h>
 #include <string.h>
+#include <tgmath.h>
 
 #define FUNCTION static inline __attribute__((always_inline, unused))
+#define FILE_CONSTANT static
 #define GLOBAL
 #define KEEP_ROLLED _Pragma("GCC unroll 1")
 
@@ -16,15 +21,6 @@ typedef unsigned char uchar;
 typedef unsigned short ushort;
 typedef unsigned int uint;
 typedef unsigned long ulong;
-typedef struct float2 {
-    float x, y;
-} float2;
-typedef struct float4 {
-    float x, y, z, w;
-} float4;
-typedef struct uint4 {
-    uint x, y, z, w;
-} uint4;
 
 #define fused __builtin_fmaf
 #define absf __builtin_fabsf
@@ -56,6 +52,20 @@ FUNCTION float maxf(float a, float b)
 {
     return a > b ? a : b;
 }
+
+/* libm's would not vectorise. */
+#define WITHOUT_NAN(name, type, sign)         \
+    FUNCTION type name(type a, type b)        \
+    {                                         \
+        return (a sign b) | (b != b) ? a : b; \
+    }
+WITHOUT_NAN(lesser_float, float, <)
+WITHOUT_NAN(greater_float, float, >)
+#define fminf lesser_float
+#define fmaxf greater_float
+#define rsqrt(x) (1 / sqrt(x))
+#define rsqrtf(x) (1 / sqrtf(x))
+#include "device/prelude/generic.h"
 
 FUNCTION float inverse(float x)
 {

@@ -91,11 +91,6 @@ typedef struct world {
     float tolerance;   /* What rounding may add to a distance from a mesh's plane. */
 } world;
 
-/* How often each kind of step is offered between two chances to settle. It changes no result. */
-typedef struct schedule {
-    int rounds, scatters, crossings;
-} schedule;
-
 /* Sums over photons. Weights are in units of 2^-TOTAL_BITS. */
 enum {
     TOTAL_PHOTONS,

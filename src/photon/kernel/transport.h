@@ -89,9 +89,11 @@ FUNCTION bool is_waiting(CONTEXT, const photon *p)
     return p->stage >= WEARY;
 }
 
+/* The dials say how often each kind of step is offered between two chances to settle. */
 /* clang-format off */
 KERNEL(transport,
-       VALUE(world, world), VALUE(beam, source), VALUE(ulong, seed), VALUE(schedule, schedule),
+       VALUE(world, world), VALUE(beam, source), VALUE(ulong, seed),
+       DIAL(int, scatters), DIAL(int, crossings), DIAL(int, rounds),
        CONSTANT(int, storage), CONSTANT(int, bricks), CONSTANT(int, flat), CONSTANT(int, basis),
        CONSTANT(int, shape), CONSTANT(int, profile), CONSTANT(int, spread),
        CONSTANT(int, gated), CONSTANT(int, saves), CONSTANT(int, detects), CONSTANT(int, ledger_rows),
@@ -108,11 +110,11 @@ KERNEL(transport,
     GEOMETRY_SEARCH;
     APART(is_entering, arrive);
     GEOMETRY_AIM;
-    REPEAT (ARG(schedule).rounds) {
-        REPEAT (ARG(schedule).scatters) {
+    REPEAT (ARG(rounds)) {
+        REPEAT (ARG(scatters)) {
             TOGETHER(geometry_will_scatter, scatter);
         }
-        REPEAT (ARG(schedule).crossings) {
+        REPEAT (ARG(crossings)) {
             TOGETHER_THEN(geometry_will_cross, geometry_cross, {
                 GEOMETRY_DEPOSIT;
                 OF_THOSE(has_crossed, geometry_look);

@@ -1,15 +1,33 @@
 /* The words of the kernel language that mean the same on every device. ARGUMENTS is generated from
  * the kernel's signature. */
 
+#include "place/prelude/watch.h"
+
+#define SLOT_TABLE DEFINE_SLOT
+#define SLOT_GLOBAL_TABLE DEFINE_SLOT
+#define SLOT_CONSTANT_TABLE DEFINE_SLOT
+#define SLOT_SHARED_TABLE DEFINE_SLOT
+#define SLOT_OUT DEFINE_SLOT
+#define SLOT_SCRATCH(type, name)
+#define SLOT_RECORDS(type, name)
+#define SLOT_TOTALS(type, name)
+#define SLOT_TALLY(type, name)
+#define SLOT_EXACT_TALLY(type, name)
+#define SLOT_VALUE(type, name)
+#define SLOT_CONSTANT(type, name)
+#define SLOT(kind, type, name, setting) SLOT_##kind(type, name)
+ARGUMENTS(SLOT)
+
 #define MEMBER_ARRAY(pointer, name) \
     pointer name;                   \
     array_shape name##_shape;
-#define MEMBER_TABLE(type, name) MEMBER_ARRAY(GLOBAL const type *__restrict, name)
-#define MEMBER_OUT(type, name) MEMBER_ARRAY(GLOBAL type *, name)
-#define MEMBER_SCRATCH MEMBER_OUT
-#define MEMBER_RECORDS MEMBER_OUT
+#define MEMBER_TABLE(type, name) MEMBER_ARRAY(GLOBAL const slot_of_##name *__restrict, name)
+#define MEMBER_OUT(type, name) MEMBER_ARRAY(GLOBAL slot_of_##name *, name)
+#define MEMBER_SCRATCH(type, name) MEMBER_ARRAY(GLOBAL type *, name)
+#define MEMBER_RECORDS MEMBER_SCRATCH
 #define MEMBER_TOTALS(type, name) MEMBER_ARRAY(GLOBAL const int *, name)
-#define MEMBER_TALLY(type, name) tally name;
+#define MEMBER_TALLY(type, name) MEMBER_ARRAY(tally_of_##name, name)
+#define MEMBER_EXACT_TALLY(type, name) MEMBER_ARRAY(tally, name)
 #define MEMBER_VALUE(type, name) type name;
 #define MEMBER_CONSTANT MEMBER_VALUE
 #define MEMBER(kind, type, name, setting) MEMBER_##kind(type, name)
@@ -19,18 +37,31 @@ typedef struct kernel_context {
     thread_state thread;
 } kernel_context;
 
-#define CONTEXT __attribute__((unused)) kernel_context *ctx
-#define ARG(name) (ctx->name)
-#define LEN(array) (ctx->array##_shape.length)
-#define AT(table, index) (ctx->table[index])
-#define SET(out, index, value) (ctx->out[index] = (value))
-#define ADD(name, cell, amount) tally_add(&ctx->name, &ctx->thread, cell, amount)
-#define TOTAL(name, cell) exact_read(ctx->name, ctx->name##_shape, cell, &ctx->thread.check)
-#define ANY_TOTAL(name, first, count) exact_any(ctx->name, ctx->name##_shape, first, count)
-#define SUM(slot, value) sum_add(&ctx->thread, slot, value)
-#define OWN(scratch, index) (ctx->scratch[scratch_index(&ctx->thread, LEN(scratch), index)])
-#define APPEND(records) (ctx->records + next_record(&ctx->thread, ctx->records##_shape))
-#define JOINED(a, b) a##b
+/* OpenCL lets no struct hold a texture, so those go along beside the context. */
+#define TEXTURE_PARAMETER(name) , TEXTURE texture_of_##name
+#define TEXTURE_ARGUMENT(name) , texture_of_##name
+#define CONTEXT UNUSED kernel_context *self TEXTURES(TEXTURE_PARAMETER)
+#define ctx self TEXTURES(TEXTURE_ARGUMENT)
+
+#define ARG(name) (self->name)
+#define LEN(array) (self->array##_shape.length)
+#define FROM_MEMORY(table, index) FROM_SLOT(table, self->table[index])
+#define AT(table, index) READ_##table(table, INDEX(table, index))
+#define SET(out, index, value) (self->out[INDEX(out, index)] = TO_SLOT(out, value))
+#define ADD(name, cell, amount) add_to_##name(&self->name, &self->thread, INDEX(name, cell), amount)
+#define EACH(index, table) for (uint index = 0; index < LEN(table); index++)
+
+/* A split body loops with SCAN, and reads the entry whose index is `scanned` with SCANNED. */
+#define SCAN(table) SCAN_##table(LOOP)(table)
+#define SCANNED(table) SCAN_##table(ENTRY)(table)
+#define LOOP_WHOLE(table) EACH (scanned, table)
+#define ENTRY_WHOLE(table) READ_##table(table, BENT(table, scanned))
+
+#define TOTAL(name, cell) exact_read(self->name, self->name##_shape, cell, &self->thread.check)
+#define ANY_TOTAL(name, first, count) exact_any(self->name, self->name##_shape, first, count)
+#define SUM(slot, value) sum_add(&self->thread, slot, value)
+#define OWN(scratch, index) (self->scratch[scratch_index(&self->thread, LEN(scratch), index)])
+#define APPEND(records) (self->records + next_record(&self->thread, self->records##_shape))
 #define COUNT_DOWN(line, count)                                                                    \
     KEEP_ROLLED for (int JOINED(left, line) = (count), JOINED(more, line) = 1; JOINED(more, line); \
                      JOINED(more, line) = --JOINED(left, line) > 0)

@@ -1,109 +1,23 @@
-/* Goes before a kernel's first function on the CPU, where a thread holds a packet of lanes with an
- * array for each field. A phase sees one lane as a plain struct. Once it is inlined, only the
- * fields that it uses are loaded and stored. */
-#ifdef __SSE__
+/* Goes before a kernel's first function on the CPU. */
+#if IS_STEPPED && defined __SSE__
 #include <immintrin.h>
 #endif
+#if IS_CHECKED
+#include <setjmp.h>
 
-#include "place/prelude/layout.h"
+static _Thread_local jmp_buf after_fault;
+#define abandon_thread() _longjmp(after_fault, 1)
 
-#include "place/prelude/exact.h"
+FUNCTION uint raise_atomic(uint *word, uint value)
+{
+    uint old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (old < value && !__atomic_compare_exchange_n(word, &old, value, true, __ATOMIC_RELAXED,
+                                                       __ATOMIC_RELAXED)) {
+    }
+    return old;
+}
+#endif
+
+#include "place/prelude/common.h"
 
 #include "place/prelude/cpu_thread.h"
-
-#include "place/prelude/context.h"
-
-/* A hint for a read that a later phase will make, so that the misses of all lanes overlap. */
-#define SOON(table, index) __builtin_prefetch(&AT(table, index))
-
-/* Takes a few items at a time, so that threads seldom meet at the counter. */
-FUNCTION bool take_items(thread_state *thread, uint most)
-{
-    if (thread->dry) return false;
-    uint items = thread->work.items, count = items / thread->all_lanes + 1;
-    count = count < most ? count : most;
-    uint first = add_atomic(thread->counters + COUNTER_ITEMS, count);
-    thread->dry = first >= items;
-    if (thread->dry) return false;
-    thread->next_item = thread->work.first_item + first;
-    thread->end_item = thread->next_item + (count < items - first ? count : items - first);
-    return true;
-}
-
-#ifdef STATE_FIELDS
-#define PACKET_MEMBER(type, name, kept) _Alignas(64) type name[PACKET_LANES];
-typedef struct packet {
-    STATE_FIELDS(PACKET_MEMBER)
-} packet;
-
-/* One bit for each flag, which is 0 or -1. */
-FUNCTION uint64_t lane_mask(const int *flags)
-{
-    uint64_t mask = 0;
-#if defined __AVX512DQ__
-    for (int i = 0; i < PACKET_LANES; i += 16)
-        mask |= (uint64_t)_mm512_movepi32_mask(_mm512_loadu_si512(flags + i)) << i;
-#elif defined __AVX__
-    for (int i = 0; i < PACKET_LANES; i += 8)
-        mask |= (uint64_t)_mm256_movemask_ps(_mm256_loadu_ps((const float *)flags + i)) << i;
-#else
-    for (int i = 0; i < PACKET_LANES; i++)
-        mask |= (uint64_t)(flags[i] & 1) << i;
-#endif
-    return mask;
-}
-
-FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
-{
-    return !lane->stage;
-}
-
-#define LANES packet *lanes
-#define GET_FIELD(type, name, kept) lanes->name[i],
-#define GET_LANE                \
-    {                           \
-        STATE_FIELDS(GET_FIELD) \
-    }
-#define PUT_FIELD(type, name, kept) lanes->name[i] = after.name;
-#define BLEND_FIELD(type, name, kept) lanes->name[i] = active ? after.name : before.name;
-
-/* Every lane runs the phase, and those that did not want it keep their old values. */
-#define TOGETHER(wanted, phase)                       \
-    for (int i = 0; i < PACKET_LANES; i++) {          \
-        STATE_TYPE before = GET_LANE, after = before; \
-        bool active = wanted(ctx, &before);           \
-        phase(ctx, &after);                           \
-        STATE_FIELDS(BLEND_FIELD)                     \
-    }
-
-/* The lanes that want the phase run `statement` one by one. */
-#define LANES_THAT(wanted, statement)                                    \
-    do {                                                                 \
-        _Alignas(64) int flags[PACKET_LANES];                            \
-        for (int i = 0; i < PACKET_LANES; i++) {                         \
-            STATE_TYPE lane = GET_LANE;                                  \
-            flags[i] = -(int)wanted(ctx, &lane);                         \
-        }                                                                \
-        for (uint64_t mask = lane_mask(flags); mask; mask &= mask - 1) { \
-            size_t i = (size_t)__builtin_ctzll(mask);                    \
-            STATE_TYPE after = GET_LANE;                                 \
-            ctx->thread.lane = ctx->thread.first_lane + (uint)i;         \
-            statement;                                                   \
-            STATE_FIELDS(PUT_FIELD)                                      \
-        }                                                                \
-    } while (0)
-
-#define APART(wanted, phase) LANES_THAT(wanted, phase(ctx, &after))
-#define TOGETHER_THEN(wanted, phase, sequel) \
-    do {                                     \
-        TOGETHER(wanted, phase)              \
-        sequel;                              \
-    } while (0)
-#define OF_THOSE APART
-#define REFILL(begin)                                                                        \
-    LANES_THAT(lane_is_idle, {                                                               \
-        if (ctx->thread.next_item == ctx->thread.end_item && !take_items(&ctx->thread, 256)) \
-            break;                                                                           \
-        begin(ctx, &after, ctx->thread.next_item++);                                         \
-    })
-#endif

@@ -1,4 +1,4 @@
-/* A CPU thread's share of the sums, and the placements of a tally. */
+/* A CPU thread's share of the sums, and the placements of an exact tally. */
 #include <sched.h>
 
 typedef struct thread_state {
@@ -9,6 +9,7 @@ typedef struct thread_state {
     uint lane, first_lane, all_lanes;
     long check;
     bool dry, paused;
+    WATCH_MEMBERS
 } thread_state;
 
 FUNCTION void sum_add(thread_state *thread, int slot, long value)

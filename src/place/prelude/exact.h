@@ -41,7 +41,7 @@ FUNCTION bool exact_any(GLOBAL const int *words, array_shape shape, uint first, 
 {
     int any = 0;
     for (uint copy = 0; copy < shape.ways && !any; copy++) {
-        for (uint plane = 0; plane < shape.planes; plane++) {
+        for (uint plane = 0; plane < shape.extent; plane++) {
             GLOBAL const int *range =
                 words + ((ulong)(copy * EXACT_PLANES + plane) * shape.length + first);
             for (uint i = 0; i < count; i++)
@@ -58,7 +58,7 @@ FUNCTION float exact_read(GLOBAL const int *words, array_shape shape, uint cell,
     long digits[EXACT_PLANES], any = 0;
     for (uint plane = 0; plane < EXACT_PLANES; plane++) {
         digits[plane] = 0;
-        for (uint copy = 0; plane < shape.planes && copy < shape.ways; copy++)
+        for (uint copy = 0; plane < shape.extent && copy < shape.ways; copy++)
             digits[plane] += words[(ulong)(copy * EXACT_PLANES + plane) * shape.length + cell];
         *check += residue(digits[plane], plane);
         any |= digits[plane];

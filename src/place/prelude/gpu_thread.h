@@ -1,4 +1,4 @@
-/* A GPU thread's share of the sums, and the placements of a tally. */
+/* A GPU thread's share of the sums, and the placements of an exact tally. */
 
 typedef struct thread_state {
     GLOBAL uint *counters;
@@ -7,6 +7,7 @@ typedef struct thread_state {
     uint lane, all_lanes;
     long check;
     bool dry, paused;
+    WATCH_MEMBERS
 } thread_state;
 
 /* Copies of each sum. With one, the compiler would merge a warp's adds, which costs more than it
@@ -34,9 +35,7 @@ FUNCTION ulong scratch_index(const thread_state *thread, ulong length, uint inde
     return (ulong)index * thread->all_lanes + thread->lane;
 }
 
-/* The window is a direct-mapped cache of the main plane in the group's memory. A slot belongs to
- * the first cell that asks for it. The cells that everyone wants are asked for early, so the window
- * finds the hot spot without being told where it is. */
+/* Its window caches the main plane. */
 typedef struct tally {
     GLOBAL int *words;
     uint length;
@@ -46,16 +45,17 @@ typedef struct tally {
     int last_word;
     uint window_slots; /* A power of two, or 0. */
     bool window_open;
+    uint way; /* Its other TALLY_ flags. */
     LOCAL uint *owners;
     LOCAL int *window;
 } tally;
 
-#define NO_OWNER 0xffffffffu
-
 /* Gives what the word held before. */
 FUNCTION int word_add(const tally *t, uint plane, uint cell, int quanta)
 {
-    return add_atomic(t->words + ((ulong)(t->first_plane + plane) * t->length + cell), quanta);
+    GLOBAL int *word = t->words + ((ulong)(t->first_plane + plane) * t->length + cell);
+    return t->way & TALLY_EXCHANGE ? (int)far_exchange_uint((GLOBAL uint *)word, (uint)quanta)
+                                   : add_atomic(word, quanta);
 }
 
 /* Follows an add of `quanta` that overflowed a word of `plane`. */
@@ -88,11 +88,10 @@ FUNCTION void plane_add(tally *t, thread_state *thread, uint cell, exact amount)
 FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 {
     thread->check += residue(amount.quanta, amount.plane);
+    if (t->way & TALLY_DROPPED && cell != NO_OWNER) return;
     if (t->window_slots && t->window_open && amount.plane == EXACT_MAIN) {
-        uint slot = (cell + ((cell >> 5) * 0x9e3779b1u >> 16)) & (t->window_slots - 1);
-        uint owner = *(volatile LOCAL uint *)(t->owners + slot);
-        if (owner == NO_OWNER) swap_if_equal(t->owners + slot, NO_OWNER, cell);
-        if (owner == cell) {
+        uint slot = window_slot(cell, t->window_slots);
+        if (window_holds(t->owners + slot, cell)) {
             if (!overflows(add_atomic(t->window + slot, amount.quanta), amount.quanta)) return;
             amount.quanta = carry_of(amount.quanta);
             amount.plane++;
@@ -102,9 +101,10 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 }
 
 FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL uint *window,
-                         uint window_slots)
+                         uint window_slots, uint way)
 {
     t->words = words;
+    t->way = way;
     t->length = shape.length;
     t->first_plane = shape.ways ? GROUP % shape.ways * EXACT_PLANES : 0;
     /* All four, though an add of 0 is never carried: given an unset value at the top of a loop,
@@ -112,7 +112,7 @@ FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL u
     t->last_word = t->last.quanta = 0;
     t->last_cell = t->last.plane = 0;
     t->window_slots = window_slots;
-    t->window_open = shape.window_open;
+    t->window_open = shape.mode & TALLY_WINDOW;
     t->owners = window;
     t->window = (LOCAL int *)window + window_slots;
     for (uint slot = THREAD_IN_GROUP; slot < window_slots; slot += GROUP_SIZE) {

@@ -2,30 +2,79 @@
 #ifndef PLACE_PRELUDE_LAYOUT_H
 #define PLACE_PRELUDE_LAYOUT_H
 
+/* Where a table is read from. The last three go through the pool in each group's memory. */
+enum {
+    TABLE_READONLY,
+    TABLE_GLOBAL,
+    TABLE_CONSTANT,
+    TABLE_TEXTURE,
+    TABLE_SHARED,
+    TABLE_ASYNC,
+    TABLE_TILED,
+    TABLE_WAYS,
+};
+
+/* What an add passes through, in this order. With none of these it is one atomic add. */
+#define TALLY_MERGE 1     /* A register, until the thread adds to another cell. */
+#define TALLY_WARP 2      /* One sum of the warp's adds to the same cell. */
+#define TALLY_SHARED 4    /* A whole copy in the group's memory. */
+#define TALLY_WINDOW 8    /* A cache of cells there. */
+#define TALLY_NARROW 16   /* A 32-bit word: with a carry for a long, or else a float. */
+#define TALLY_EXCHANGE 32 /* A loop of compare-and-swap in place of the atomic add. */
+#define TALLY_PRIVATE 64  /* On the CPU, the thread's own copy. */
+#define TALLY_DROPPED 128 /* Nothing at all, as an experiment. */
+
 /* Goes with each array argument. */
 typedef struct array_shape {
-    unsigned length;      /* Items of a table, cells of a tally, records, or scratch words. */
-    unsigned ways;        /* Copies of a tally, or words in a record. */
-    unsigned planes;      /* Of a tally that is read: how many may hold something. */
-    unsigned window_open; /* Of a tally that has a window: whether to use it. */
+    unsigned length; /* Items of a table, cells of a tally, records, or scratch words. */
+    unsigned ways;   /* Copies of a tally, or words in a record. */
+    /* Entries of a tile, cells in a copy of a plain tally, or planes of an exact one that is read
+     * and may hold something there. */
+    unsigned extent;
+    unsigned mode;   /* A tally's TALLY_ flags; on a GPU, the slots of a plain tally's window. */
+    unsigned offset; /* In bytes, of its part of the pool or of CUDA's constant memory. */
 } array_shape;
 
 /* One launch's share of the work. */
 typedef struct slice {
     unsigned long first_item;
-    unsigned items; /* That may be started. */
-    unsigned turns; /* Of a stepped kernel, after which it saves its lanes and returns. */
+    unsigned items;   /* That may be started. */
+    unsigned turns;   /* Of a stepped kernel, after which it saves its lanes and returns. */
+    unsigned lanes;   /* That a stepped kernel has room for. Those past the launch's own rest. */
+    unsigned gathers; /* If not 0, it only sums the copies of plain tallies into their results. */
+    unsigned keep;    /* The bits that an experiment keeps of an index. */
 } slice;
 
 /* Words that all threads share. The host clears them before each slice. */
 enum {
     COUNTER_ITEMS = 0,
     COUNTER_RECORDS = 32, /* Each has its own cache line. */
+    COUNTER_FAULTS = 48,
+    COUNTER_FIRST_FAULT, /* The complement of the lowest item in the slice that has had one. */
     COUNTER_LOCKS = 64,
     QUEUE_TILES = 64,
     LOCK_SPACING = 16,
-    COUNTER_WORDS = COUNTER_LOCKS + QUEUE_TILES * LOCK_SPACING,
+    COUNTER_FAULT_LOG = COUNTER_LOCKS + QUEUE_TILES * LOCK_SPACING,
+    MOST_FAULTS = 256,
+    COUNTER_WORDS = COUNTER_FAULT_LOG + 4 * MOST_FAULTS,
 };
+
+/* An index out of range. */
+typedef struct fault {
+    unsigned argument, item; /* Within the slice. */
+    long index;
+} fault;
+
+/* A trace is this header and then a row for each traced item: the number of its accesses, and for
+ * each of the first `visits` a tag and an index. A tag is the line in the text, times
+ * TRACE_ARGUMENTS, plus the argument. Items are traced in warps of 32 neighbours. */
+typedef struct trace_header {
+    unsigned warps, spacing; /* Every `spacing`th warp of the slice, up to so many. */
+    unsigned visits;
+    unsigned budget; /* An item's indices are bent this often at most, so that its loops end. */
+} trace_header;
+
+enum { TRACE_WARP = 32, TRACE_ARGUMENTS = 64, SUM_ACCESSES = 0 };
 
 /* Each group hands back SUM_SLOTS sums after a slice. The first ones are the kernel's. */
 enum {

@@ -4,7 +4,7 @@
  *   embed cpu    ROOT FILE OUT         the kernel's program for the CPU
  *   embed kernel ROOT FILE OUT NAME    the kernel_source NAME, which joins the two */
 #include "base/file.h"
-#include "place/generate.h"
+#include "place/text/generate.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -50,13 +50,19 @@ static void put_string(FILE *out, const char *text)
 
 static void put_cpu_program(FILE *out, const char *text)
 {
-    static const kernel_frame frame = {"#include \"device/prelude/cpu.h\"\n",
-                                       "#include \"place/prelude/cpu_head.h\"\n",
-                                       "#include \"place/prelude/cpu_entry.h\"\n"};
+    static const kernel_frame frame = {
+        "#include \"device/prelude/cpu.h\"\n", "#include \"place/prelude/cpu_head.h\"\n",
+        "#include \"place/prelude/cpu_tally.h\"\n", "#include \"place/prelude/cpu_words.h\"\n",
+        "#include \"place/prelude/cpu_entry.h\"\n"};
     signature sig;
+    split stages;
     lf_error err;
-    if (signature_read(text, &sig, &err)) die(err.message);
-    char *program = generate_program(text, &sig, &frame, (group_shape){1, 1});
+    if (signature_read(text, false, &sig, &err)) die(err.message);
+    split_plan(&sig, &stages);
+    recipe r = {.placement.of[KNOB_ITEMS].way = stages.scanned ? CPU_ITEMS : 1, .doubles = true};
+    char *program = generate_program(&sig, &stages, &frame, &r);
+    split_free(&stages);
+    signature_free(&sig);
     if (!program) die("out of memory");
     fputs(program, out);
     free(program);

@@ -1,0 +1,35 @@
+/* The language on a GPU, where a thread is one lane. */
+#include "place/prelude/gpu_tables.h"
+
+#include "place/prelude/context.h"
+
+#define SOON(table, index) ((void)0)
+#define ABREAST _Pragma("unroll") for (int abreast = 0; abreast < ITEMS_PER_THREAD; abreast++)
+
+#define LANES STATE_TYPE *lane
+#define TOGETHER(wanted, phase) \
+    if (wanted(ctx, lane)) phase(ctx, lane)
+/* After a rare phase the few threads that ran it would otherwise go on as a warp of their own. */
+#define APART(wanted, phase)     \
+    do {                         \
+        TOGETHER(wanted, phase); \
+        warp_gather();           \
+    } while (0)
+#define TOGETHER_THEN(wanted, phase, sequel) \
+    do {                                     \
+        if (wanted(ctx, lane)) {             \
+            phase(ctx, lane);                \
+            sequel;                          \
+        }                                    \
+        warp_gather();                       \
+    } while (0)
+#define OF_THOSE TOGETHER
+#define REFILL(begin)                                                                     \
+    do {                                                                                  \
+        if (!lane->stage && !self->thread.dry) {                                          \
+            uint item = add_atomic(self->thread.counters + COUNTER_ITEMS, 1u);            \
+            self->thread.dry = item >= self->thread.work.items;                           \
+            if (!self->thread.dry) begin(ctx, lane, self->thread.work.first_item + item); \
+        }                                                                                 \
+        warp_gather();                                                                    \
+    } while (0)

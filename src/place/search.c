@@ -1,0 +1,112 @@
+#include "place/search.h"
+
+#include "base/system.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_RUNNERS = 2 + 2 * MOST_OPTIONS, MOST_TRIED = 1024, SHARING_ITEMS = 4 };
+
+typedef struct search {
+    track *track;
+    knob_set fixed;
+    double deadline_ms;
+    runner runners[MOST_RUNNERS]; /* The first holds the lead. */
+    size_t count;
+    placement tried[MOST_TRIED];
+    unsigned tried_count, timed;
+} search;
+
+static void enter(search *s, const placement *p)
+{
+    for (unsigned i = 0; i < s->tried_count; i++)
+        if (placement_same(&s->tried[i], p)) return;
+    runner r = runner_of(s->track->launch, p);
+    if (s->tried_count == MOST_TRIED || variant_fit(s->track->launch, &r.variant, NULL)) return;
+    s->tried[s->tried_count++] = *p;
+    s->runners[s->count++] = r;
+}
+
+/* Gives whether the lead changed hands. */
+static bool hold_race(search *s)
+{
+    runner *lead = s->runners, *end = lead + s->count;
+    if (s->count == 1) return false;
+    race_build(s->track->launch, lead, s->count, s->deadline_ms);
+    race_run(s->track, lead, s->count, true);
+    for (runner *r = lead + 1; r < end; r++)
+        s->timed += !*r->out;
+    s->count = 1;
+    for (;;) {
+        runner *fastest = NULL;
+        for (runner *r = lead + 1; r < end; r++)
+            if (!*r->out && (!fastest || r->ms < fastest->ms)) fastest = r;
+        if (!fastest || !(*lead->out || runner_beats(fastest, lead))) return false;
+        if (!race_check(s->track, fastest)) continue;
+        *lead = *fastest;
+        return true;
+    }
+}
+
+/* Where a table lives decides what sharing its reads among items is worth, so the two are tried
+ * together. */
+static bool turn_knob(search *s, size_t knob)
+{
+    const launch *l = s->track->launch;
+    placement from = s->runners->variant.recipe.placement;
+    bool with_items = knob < l->signature.count &&
+                      l->signature.arguments[knob].kind == ARGUMENT_TABLE &&
+                      l->arguments[knob].buffer.bytes <= l->device->limits.group_bytes &&
+                      !(s->fixed & KNOB_BIT(KNOB_ITEMS)) && from.of[KNOB_ITEMS].way < SHARING_ITEMS;
+    choice options[MOST_OPTIONS];
+    size_t count = placement_options(l, &from, knob, options);
+    for (size_t i = 0; i < count; i++) {
+        if (choice_is_for_comparison(l, knob, options[i])) continue;
+        placement p = placement_with(l, &from, knob, options[i], s->fixed);
+        enter(s, &p);
+        p.of[KNOB_ITEMS].way = SHARING_ITEMS;
+        if (with_items && options[i].way > TABLE_GLOBAL) enter(s, &p);
+    }
+    return hold_race(s);
+}
+
+static void run_search(search *s)
+{
+    const launch *l = s->track->launch;
+    size_t order[KNOBS], count = placement_order(l, placement_knobs(l) & ~s->fixed, order);
+    /* It ends when a whole round of the knobs has changed nothing. */
+    for (size_t i = 0, settled = 0; settled < count && system_now_ms() < s->deadline_ms; i++)
+        settled = turn_knob(s, order[i % count]) ? 0 : settled + 1;
+}
+
+lf_status search_placement(track *t, knob_set fixed, double deadline_ms, runner *best,
+                           unsigned *tried)
+{
+    const launch *l = t->launch;
+    search *s = calloc(1, sizeof *s);
+    if (!s) return FAIL(l->err, LF_ERR_MEMORY, "no memory for tuning");
+    s->track = t;
+    s->fixed = fixed;
+    s->deadline_ms = INFINITY;
+
+    /* The plain kernel, with the pins, is the first rival, so that the winner is never slower. */
+    const placement *start = &best->variant.recipe.placement;
+    placement plain = t->plain.recipe.placement;
+    for (size_t knob = 0; knob < KNOBS; knob++)
+        if (fixed & KNOB_BIT(knob)) plain = placement_with(l, &plain, knob, start->of[knob], fixed);
+    s->runners[s->count++] = *best;
+    s->tried[s->tried_count++] = *start;
+    s->timed = 1;
+    enter(s, &plain);
+    race_build(l, s->runners, s->count, INFINITY);
+    race_check(t, s->runners);
+    hold_race(s);
+    s->deadline_ms = deadline_ms;
+    run_search(s);
+
+    *best = *s->runners;
+    *tried = s->timed;
+    free(s);
+    if (!best->laps) race_run(t, best, 1, true);
+    return *best->out ? FAIL(l->err, LF_ERR_DEVICE, "%s", best->out) : LF_OK;
+}

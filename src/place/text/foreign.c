@@ -1,0 +1,106 @@
+#include "place/text/foreign.h"
+
+#include <ctype.h>
+#include <string.h>
+
+static const char c_words[] =
+    "break case const continue default defined do else enum for goto if inline return signed "
+    "sizeof "
+    "static struct switch typedef union unsigned void volatile while true false";
+static const char language_words[] =
+    "KERNEL FUNCTION CONTEXT ctx ITEM AT LEN SET ADD ARG EACH x y z w s0 s1 s2 s3 s4 s5 s6 s7 s8 "
+    "s9 "
+    "sa sb sc sd se sf min max abs isnan isinf isfinite INFINITY NAN FLT_MAX FLT_MIN FLT_EPSILON "
+    "DBL_MAX INT_MAX INT_MIN UINT_MAX M_PI";
+/* Each also with an f at its end. */
+static const char maths_words[] =
+    "sqrt rsqrt cbrt fabs floor ceil trunc round rint fmin fmax fma fmod copysign hypot exp exp2 "
+    "expm1 log log2 log10 log1p pow sin cos tan asin acos atan atan2 sinh cosh tanh erf erfc";
+
+static bool is_maker(const token *t)
+{
+    lf_scalar scalar;
+    token type = {TOKEN_WORD, t->start + 5, t->length - 5, 0, NULL, 0};
+    return type.length > 0 && !strncmp(t->start, "make_", 5) && type_vector_width(&type, &scalar);
+}
+
+bool foreign_is_own(const token *t)
+{
+    if (t->kind != TOKEN_WORD || !strncmp(t->start, "__", 2)) return false;
+    token stem = *t;
+    stem.length -= t->start[t->length - 1] == 'f';
+    return !(token_among(t, c_words) || token_among(t, language_words) || type_is_built_in(t) ||
+             token_among(t, maths_words) || token_among(&stem, maths_words) || is_maker(t));
+}
+
+void foreign_restore_names(lf_error *err)
+{
+    if (!err) return;
+    char *to = err->message;
+    bool in_place = false; /* The file's name, which starts a line of the log. */
+    for (const char *from = to; *from; from++) {
+        if (*from == '\n' || *from == ':') in_place = *from == '\n';
+        if (in_place || *from != '_' || isalnum((unsigned char)from[1]) || from[1] == '_')
+            *to++ = *from;
+    }
+    *to = 0;
+}
+
+static lf_status check_directive(const token *t, lf_error *err)
+{
+    token inner = *t;
+    if (!token_next_within(t, &inner)) return LF_OK;
+    if (token_is(&inner, "include")) {
+        if (token_next_within(t, &inner) && token_is(&inner, "<") && token_next_within(t, &inner) &&
+            token_among(&inner, "math tgmath stdint stdbool stddef stdlib float limits"))
+            return LF_OK;
+        return token_fail(t, err, "a kernel is one file, and cannot #include another");
+    }
+    while (token_next_within(t, &inner))
+        if (token_is(&inner, "##")) return token_fail(t, err, "a kernel's macros cannot use ##");
+    return LF_OK;
+}
+
+static lf_status check_use(const signature *sig, const token *t, lf_error *err)
+{
+    enum { TABLE = 1, OUT = 2, INOUT = 4, TALLY = 8, VALUE = 16 };
+    static const struct {
+        const char *word;
+        unsigned kinds;
+        const char *in_words;
+    } uses[] = {
+        {"AT", TABLE | INOUT, "a TABLE or an INOUT"},
+        {"EACH", TABLE | INOUT, "a TABLE or an INOUT"},
+        {"SET", OUT | INOUT, "an OUT or an INOUT"},
+        {"ADD", TALLY, "a TALLY"},
+        {"LEN", TABLE | OUT | INOUT | TALLY, "an array"},
+        {"ARG", VALUE, "a VALUE"},
+    };
+    for (size_t u = 0; u < COUNT(uses); u++) {
+        if (!token_is(t, uses[u].word) || !token_is(t + 1, "(")) continue;
+        const token *name = t + 2;
+        if (token_is(t, "EACH") && name->kind == TOKEN_WORD && token_is(name + 1, ",")) name += 2;
+        size_t i = signature_find(sig, name->start, (size_t)name->length);
+        if (i == sig->count)
+            return token_fail(t, err, "%s: the kernel has no argument \"%.*s\"", uses[u].word,
+                              SPELT(name));
+        if (!(uses[u].kinds >> sig->arguments[i].kind & 1))
+            return token_fail(t, err, "%s needs %s, but %.*s is declared %s", uses[u].word,
+                              uses[u].in_words, SPELT(name),
+                              argument_kind_names[sig->arguments[i].kind]);
+    }
+    return LF_OK;
+}
+
+lf_status foreign_check(const signature *sig, lf_error *err)
+{
+    lf_status status = LF_OK;
+    for (const token *t = sig->tokens; !status && t->kind != TOKEN_END; t++)
+        status = t->kind == TOKEN_DIRECTIVE ? check_directive(t, err) : check_use(sig, t, err);
+    for (const kernel_argument *a = sig->arguments; !status && a < sig->arguments + sig->count; a++)
+        if (a->kind == ARGUMENT_VALUE && token_among(a->type, "bool size_t"))
+            status =
+                token_fail(a->type, err, "OpenCL cannot pass a %.*s: make %s an int or a ulong",
+                           SPELT(a->type), a->name);
+    return status;
+}

@@ -1,0 +1,19 @@
+/* What a user's kernel may say.
+ *
+ * Its own names get an underscore at their end, so that they can be anything: `dot`, `local` and
+ * `class` all mean something to one compiler or another. */
+#ifndef PLACE_TEXT_FOREIGN_H
+#define PLACE_TEXT_FOREIGN_H
+
+#include "place/text/signature.h"
+
+/* Whether a token is one of the user's own names, and not a word of C or of the language. */
+bool foreign_is_own(const token *t);
+
+/* Takes those underscores out of a compiler's message. */
+void foreign_restore_names(lf_error *err);
+
+/* Finds the mistakes that a compiler would report in the generator's words, or not at all. */
+lf_status foreign_check(const signature *sig, lf_error *err);
+
+#endif

@@ -1,0 +1,185 @@
+#include "place/text/tokens.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static bool is_in_word(char c)
+{
+    return is_digit(c) || c == '_' || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
+}
+
+static const char *past_comment(const char *at)
+{
+    if (at[0] != '/') return at;
+    if (at[1] == '/') return at + strcspn(at, "\n");
+    if (at[1] != '*') return at;
+    const char *end = strstr(at + 2, "*/");
+    return end ? end + 2 : at + strlen(at);
+}
+
+static const char *past_blanks(const char *at)
+{
+    for (const char *before = NULL; at != before;) {
+        before = at;
+        at = past_comment(at + strspn(at, " \t\n\f\v"));
+        if (at[0] == '\\' && at[1] == '\n') at += 2;
+    }
+    return at;
+}
+
+static const char *past_quoted(const char *at)
+{
+    char quote = *at++;
+    while (*at && *at != quote && *at != '\n')
+        at += at[0] == '\\' && at[1] ? 2 : 1;
+    return at + (*at == quote);
+}
+
+static const char *past_directive(const char *at)
+{
+    while (*at && *at != '\n') {
+        const char *next = *at == '"' ? past_quoted(at) : past_comment(at);
+        at = next != at ? next : at + 1 + (at[0] == '\\' && at[1]);
+    }
+    return at;
+}
+
+static const char *past_number(const char *at)
+{
+    while (is_in_word(*at) || *at == '.' || ((*at == '+' || *at == '-') && strchr("eEpP", at[-1])))
+        at++;
+    return at;
+}
+
+static const char *past_sign(const char *at)
+{
+    if (!strncmp(at, "<<=", 3) || !strncmp(at, ">>=", 3)) return at + 3;
+    bool doubled = at[1] == at[0] && strchr("+-<>&|#", at[0]);
+    bool with_equals = at[1] == '=' && strchr("+-*/%<>=!&|^", at[0]);
+    return at + 1 + (doubled || with_equals || !strncmp(at, "->", 2));
+}
+
+/* Makes `t` the first token from `at` on, apart from its place. */
+static void scan(const char *at, bool in_directive, token *t)
+{
+    const char *end = t->start = at = past_blanks(at);
+    if (!*at) {
+        t->kind = TOKEN_END;
+    } else if (*at == '#' && !in_directive) {
+        t->kind = TOKEN_DIRECTIVE;
+        end = past_directive(at);
+    } else if (is_digit(*at) || (*at == '.' && is_digit(at[1]))) {
+        t->kind = TOKEN_NUMBER;
+        end = past_number(at);
+    } else if (is_in_word(*at)) {
+        t->kind = TOKEN_WORD;
+        while (is_in_word(*end))
+            end++;
+    } else {
+        t->kind = *at == '"' || *at == '\'' ? TOKEN_QUOTED : TOKEN_SIGN;
+        end = t->kind == TOKEN_QUOTED ? past_quoted(at) : past_sign(at);
+    }
+    t->length = (int)(end - at);
+}
+
+bool token_next_within(const token *directive, token *inner)
+{
+    scan(inner->start + (inner->start == directive->start ? 1 : inner->length), true, inner);
+    return inner->start < directive->start + directive->length;
+}
+
+static void obey_line_mark(token *t)
+{
+    token inner = *t;
+    if (!token_next_within(t, &inner) || !token_is(&inner, "line")) return;
+    if (token_next_within(t, &inner)) t->line = (int)strtol(inner.start, NULL, 10) - 1;
+    if (!token_next_within(t, &inner) || inner.kind != TOKEN_QUOTED) return;
+    t->file = inner.start;
+    t->file_length = inner.length;
+}
+
+token *tokens_read(const char *text)
+{
+    token *all = NULL, t = {.start = text, .line = 1, .file = "\"kernel\"", .file_length = 8};
+    for (size_t count = 0, room = 0;; count++) {
+        if (count == room) {
+            token *grown = realloc(all, (room = 2 * room + 1024) * sizeof *all);
+            if (!grown) break;
+            all = grown;
+        }
+        const char *from = t.start;
+        scan(t.start + t.length, false, &t);
+        for (; from < t.start; from++)
+            t.line += *from == '\n';
+        if (t.kind == TOKEN_DIRECTIVE) obey_line_mark(&t);
+        all[count] = t;
+        if (t.kind == TOKEN_END) return all;
+    }
+    free(all);
+    return NULL;
+}
+
+static bool is_spelt(const token *t, const char *spelling, size_t length)
+{
+    return (size_t)t->length == length && !memcmp(t->start, spelling, length);
+}
+
+bool token_is(const token *t, const char *spelling)
+{
+    return *t->start == *spelling && is_spelt(t, spelling, strlen(spelling));
+}
+
+bool token_same(const token *a, const token *b)
+{
+    return is_spelt(a, b->start, (size_t)b->length);
+}
+
+bool token_among(const token *t, const char *spellings)
+{
+    for (size_t length; *spellings; spellings += length + (spellings[length] == ' ')) {
+        length = strcspn(spellings, " ");
+        if (is_spelt(t, spellings, length)) return true;
+    }
+    return false;
+}
+
+const token *token_skip(const token *t)
+{
+    for (int depth = 0; t->kind != TOKEN_END;) {
+        if (t->kind == TOKEN_SIGN) depth += !!strchr("([{", *t->start) - !!strchr(")]}", *t->start);
+        t++;
+        if (depth <= 0) break;
+    }
+    return t;
+}
+
+token token_meaning(const token *all, const token *word)
+{
+    for (const token *t = all; t < word && word->kind == TOKEN_WORD; t++) {
+        token inner = *t;
+        if (t->kind != TOKEN_DIRECTIVE || !token_next_within(t, &inner) ||
+            !token_is(&inner, "define") || !token_next_within(t, &inner) ||
+            !token_same(&inner, word) || !token_next_within(t, &inner))
+            continue;
+        token meaning = inner;
+        if (!token_next_within(t, &inner)) return meaning;
+    }
+    return *word;
+}
+
+lf_status token_fail(const token *t, lf_error *err, const char *format, ...)
+{
+    char cause[sizeof err->message];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    return FAIL(err, LF_ERR_INPUT, "%.*s:%d: %s", t->file_length - 2, t->file + 1, t->line, cause);
+}
