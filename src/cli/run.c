@@ -1,8 +1,131 @@
 /* lightfast run */
+#include "cli/run.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/system.h"
 #include "cli/cli.h"
+#include "cli/interrupt.h"
+#include "cli/progress.h"
+
+#include <stdlib.h>
+
+static const option rows[] = {
+    {"retune", .type = OPTION_WHOLE, .offset = offsetof(run_flags, retune), .max = 1, .bare = "1",
+     .help = "measure the placements again, whatever the cache holds"},
+    {"no-tune", .type = OPTION_WHOLE, .offset = offsetof(run_flags, no_tune), .max = 1, .bare = "1",
+     .help = "neither measure nor read the cache"},
+    {"report", .type = OPTION_TEXT, .offset = offsetof(run_flags, report), .argument = "FILE",
+     .help = "write the summary and timings as JSON"},
+};
+
+static const option_table own_flags = {rows, COUNT(rows), NULL};
+
+enum { STEP_INPUT, STEP_DEVICE, STEPS };
+
+typedef struct start_up {
+    kernel_run *run;
+    lf_status status[STEPS];
+    lf_error err[STEPS];
+} start_up;
+
+static lf_status prepare_input(kernel_run *run, lf_error *err)
+{
+    double start = system_now_ms();
+    binding_request request = kernel_flags_request(&run->flags);
+    lf_status status = kernel_flags_load(&run->flags, &run->kernel, err);
+    if (!status) status = bindings_create(run->kernel, &request, &run->bound, err);
+    run->times.read = system_now_ms() - start;
+    return status;
+}
+
+static lf_status open_device(kernel_run *run, lf_error *err)
+{
+    double start = system_now_ms();
+    lf_status status = kernel_flags_open_device(&run->flags, &run->device, err);
+    run->times.device = system_now_ms() - start;
+    return status;
+}
+
+static void start_step(void *shared, size_t step)
+{
+    start_up *s = shared;
+    s->status[step] = (step == STEP_INPUT ? prepare_input : open_device)(s->run, &s->err[step]);
+}
+
+/* A GPU opens while the arrays are converted or generated. */
+static lf_status start(kernel_run *run, lf_error *err)
+{
+    start_up s = {.run = run};
+    parallel_for(STEPS, STEPS, start_step, &s);
+    int step = s.status[STEP_INPUT] ? STEP_INPUT : STEP_DEVICE;
+    if (s.status[step]) *err = s.err[step];
+    return s.status[step];
+}
+
+static lf_status call_kernel(kernel_run *run, lf_error *err)
+{
+    progress_bar bar = progress_begin(false);
+    lf_kernel_params params = kernel_flags_params(&run->flags, run->bound.items);
+    if (run->own.retune.number) params.tuning.mode = LF_TUNE_AGAIN;
+    if (run->own.no_tune.number) params.tuning.mode = LF_TUNE_NEVER;
+    params.progress = progress_update;
+    params.progress_user = &bar;
+
+    double start = system_now_ms();
+    interrupt_hold();
+    lf_status status = lf_kernel_run(run->device, run->kernel, run->bound.arguments,
+                                     run->bound.count, &params, &run->placement, err);
+    progress_end(&bar, !status);
+    interrupt_release(NULL, 0);
+    run->times.call = system_now_ms() - start;
+    return status;
+}
+
+/* An array or a report on standard output can be read only if it is alone there. */
+static bool output_takes_stdout(const output_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (file_is_same(set->files[i].path, "/dev/stdout")) return true;
+    return false;
+}
+
+static lf_status run_kernel(kernel_run *run, lf_error *err)
+{
+    if (run->own.retune.number && run->own.no_tune.number)
+        return FAIL(err, LF_ERR_INPUT, "--retune and --no-tune contradict each other");
+    interrupt_install();
+    lf_status status = start(run, err);
+    if (!status) status = run_prepare_files(run, err);
+    if (!status) status = call_kernel(run, err);
+    run->times.write_start = system_now_ms();
+    if (!status) status = output_set_write(&run->files, err);
+    if (!status && !output_takes_stdout(&run->files)) run_print_summary(stdout, run);
+
+    output_set_free(&run->files);
+    bindings_free(&run->bound);
+    lf_kernel_free(run->kernel);
+    lf_device_close(run->device);
+    return status;
+}
+
+static void print_help(void)
+{
+    puts("Usage: lightfast run KERNEL.c [-n ITEMS] NAME=SPEC... [OPTIONS]\n\n"
+         "Runs your kernel once for each item. Its tables and tallies are placed by measurement,\n"
+         "and the choice is cached. docs/kernels.md describes the language.\n");
+    kernel_flags_print_help(&own_flags, stdout);
+}
 
 int run_command(int argc, char **argv)
 {
-    (void)argc, (void)argv;
-    return print_error(&(lf_error){"run is not built yet"});
+    kernel_run run = {.times.start = system_now_ms()};
+    lf_error err;
+    lf_status status = kernel_flags_parse(argc, argv, &own_flags, &run.own, &run.flags, &err);
+    if (!status && run.flags.help.number)
+        print_help();
+    else if (!status)
+        status = run_kernel(&run, &err);
+    kernel_flags_free(&run.flags);
+    return status ? print_long_error(&err) : EXIT_SUCCESS;
 }

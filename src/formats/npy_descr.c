@@ -100,8 +100,6 @@ char *npy_descr_of_type(const lf_type *type, npy_shape *shape)
     if (shape && shape->rank < NPY_MAX_RANK && is_vector(type)) {
         shape->size[shape->rank++] = type->field_count;
         whole.named = strlen(type->fields->path);
-    } else if (shape) {
-        whole = element_of(whole, shape);
     }
     char *text = NULL;
     size_t length;
