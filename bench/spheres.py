@@ -138,17 +138,25 @@ def on_gpu(bench: Bench, device: Sequence[str]) -> None:
     print_head(
         f"{found[1]}: 1920x1080, 1 camera ray, 1 shadow ray and {OCCLUSION_RAYS} occlusion rays. "
         "Targets: 30 ms to trace 1e6 atoms; 100 bytes an atom.",
-        *("Scene", "Atoms", "Trace, ms a frame", "Build and upload, ms", "Bytes an atom"),
+        *("Scene", "Atoms", "Trace, ms a frame", "After --retune", "Build and upload, ms"),
+        *("Bytes an atom", "Placement"),
     )
     cases = [(make, 10**6, GPU_FRAMES) for make in (scenes.crystal, scenes.capsid, scenes.gas)]
     for make, count, frames in [*cases, (scenes.crystal, 10**7, 1)]:
         spheres = make(count).astype(np.float32)
         np.save(bench.folder / "in.npy", np.broadcast_to(spheres, (frames, *spheres.shape)))
         flags = ("in.npy", "--size", "1920x1080", *device)
+        shutil.rmtree(bench.folder / "cache", ignore_errors=True)
+        untuned = bench.spheres(*flags)
         bench.spheres(*flags, "--frames", 0, "--retune")
-        done = bench.spheres(*flags)
-        times = (f"{done.number(step + r' ([0-9.]+)') / frames:.1f}" for step in ("trace", "build"))
-        print_row(make.__name__, len(spheres), *times, done.number(r"([0-9.]+) bytes each"))
+        tuned = bench.spheres(*flags)
+        steps = (untuned, "trace"), (tuned, "trace"), (tuned, "build")
+        print_row(
+            *(make.__name__, len(spheres)),
+            *(f"{done.number(step + r' ([0-9.]+)') / frames:.1f}" for done, step in steps),
+            tuned.number(r"([0-9.]+) bytes each"),
+            *re.findall(r"Placement +(.*)", tuned.text),
+        )
 
 
 def main() -> int:

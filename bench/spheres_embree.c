@@ -19,6 +19,10 @@
 
 #include "spheres/kernel/wide.h"
 
+typedef struct float4 {
+    float x, y, z, w;
+} float4;
+
 typedef enum method { SINGLE_RAYS, PACKETS, COHERENT_PACKETS, METHODS } method;
 
 typedef struct context {

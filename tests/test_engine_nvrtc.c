@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-extern const kernel_source voxel_kernel, mesh_kernel, resolve_kernel;
+extern const kernel_source voxel_kernel, mesh_kernel, resolve_kernel, spheres_render_kernel;
 
 enum { NEWEST_CUDA = 13, WINDOW_SLOTS = 1024 };
 
@@ -29,6 +29,7 @@ static const struct constant {
     {"saves", 2, 7},
     {"detects", 2, 6},
     {"ledger_rows", LEDGER_MOMENTUM + 2, 2},
+    {"brute_force", 2, 1},
 };
 
 /* Counts down from the highest value, so that most variants have most features. */
@@ -103,6 +104,11 @@ TEST(the_resolve_kernel_compiles)
     check_compiles(&resolve_kernel, LENGTH(architectures));
 }
 
+TEST(the_spheres_kernel_compiles)
+{
+    check_compiles(&spheres_render_kernel, LENGTH(architectures));
+}
+
 TEST(an_error_carries_the_compilers_words)
 {
     nvrtc compiler = load_compiler(architectures[0]);
@@ -120,6 +126,7 @@ int main(void)
         cmocka_unit_test(the_voxel_kernel_compiles),
         cmocka_unit_test(the_mesh_kernel_compiles),
         cmocka_unit_test(the_resolve_kernel_compiles),
+        cmocka_unit_test(the_spheres_kernel_compiles),
         cmocka_unit_test(an_error_carries_the_compilers_words),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,7 +9,8 @@
 enum { MOST = 80000, GREY = 150 };
 
 typedef struct pixel {
-    uint8_t red, green, blue, alpha;
+    _Alignas(4) uint8_t red;
+    uint8_t green, blue, alpha;
 } pixel;
 
 static double positions[MOST][3];
@@ -273,6 +274,39 @@ TEST(a_shadow_hides_its_share_of_the_lamp)
     assert_true(light_under(params, x, y, angle, 0.5) == lit);
 }
 
+TEST(a_placement_changes_no_byte)
+{
+    if (on_native_cpu()) skip();
+    particles.count = 0;
+    add_cloud(100, 8, 0.5, 1);
+    lf_camera camera = fitted(from_above, 1);
+    lf_render_params params = settings(40, 40, 2, 4);
+    const pixel *usual = draw(camera, params);
+    params.tuning.pins = "boxes=shared,spheres=constant,colours=texture,group=32";
+    assert_memory_equal(usual, draw(camera, params), sizeof(pixel[40][40]));
+}
+
+static bool stop_early(void *user, uint64_t done, uint64_t all)
+{
+    *(bool *)user = done < all;
+    return false;
+}
+
+TEST(a_picture_can_be_cancelled)
+{
+    lf_spheres *scene;
+    bool early = false;
+    lf_render_params params = settings(2000, 1000, 1, 0);
+    params.progress = stop_early;
+    params.progress_user = &early;
+    particles.count = 0;
+    assert_int_equal(lf_spheres_create(test_device(), &particles, &scene, NULL), LF_OK);
+    void *pixels = scratch(2000, sizeof(pixel[1000]));
+    lf_status status = lf_spheres_render(scene, &from_above, &params, pixels, NULL, NULL);
+    lf_spheres_free(scene);
+    assert_true(status == LF_ERR_CANCELLED && early);
+}
+
 TEST(a_tilted_sheet_is_seen_face_on_and_lengthways)
 {
     const double along[] = {2 / 3.0, 2 / 3.0, 1 / 3.0}, across[] = {-2 / 3.0, 1 / 3.0, 2 / 3.0};
@@ -326,6 +360,8 @@ int main(void)
         CASE(a_fitted_scene_touches_two_edges_and_crosses_none),
         CASE(occlusion_follows_the_form_factor),
         CASE(a_shadow_hides_its_share_of_the_lamp),
+        CASE(a_placement_changes_no_byte),
+        CASE(a_picture_can_be_cancelled),
         CASE(a_tilted_sheet_is_seen_face_on_and_lengthways),
         CASE(bad_fields_are_named),
     };

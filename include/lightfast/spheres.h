@@ -81,9 +81,9 @@ typedef struct lf_render_params {
         }                                                                             \
     }
 
-/* Blocks until `pixels` holds red, green, blue and alpha for each pixel, in rows from the top. The
- * colours are sRGB, not multiplied by alpha. One kind of device always gives the same bytes.
- * `report` may be NULL. */
+/* Blocks until `pixels`, which is aligned to 4 bytes, holds red, green, blue and alpha for each
+ * pixel, in rows from the top. The colours are sRGB, not multiplied by alpha. One kind of device
+ * always gives the same bytes. `report` may be NULL. */
 LF_API lf_status lf_spheres_render(lf_spheres *scene, const lf_camera *camera,
                                    const lf_render_params *params, void *pixels,
                                    lf_placement_report *report, lf_error *err);

@@ -146,6 +146,7 @@ static lf_status draw_next(spheres_run *run, void *pixels, lf_error *err)
     lf_render_params params = run->request.render;
     params.progress = show_progress;
     params.progress_user = run;
+    if (run->pictures.written) params.tuning.mode = LF_TUNE_IF_WORTH; /* Retune only once. */
     double mark = system_now_ms();
     lf_status status =
         run->pictures.count > 1 ? read_frame(run, run->pictures.written, err) : LF_OK;

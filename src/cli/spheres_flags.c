@@ -26,8 +26,8 @@ static const option rows[] = {
     {"size", TEXT(size, "WxH"), .fallback = "960x720", .help = "in pixels"},
     {"random", WHOLE(random, 1, LF_MAX_SPHERES), .help = "draw N random spheres, and read no file"},
     {"seed", WHOLE(seed, 0, 1e15), .fallback = "1", .help = "of those spheres"},
-    {"frames", TEXT(frames, "FIRST:LAST:STEP"),
-     .help = "those to draw, or just one; the first is 0 and the last -1 (default all)"},
+    {"frames", TEXT(frames, "RANGE"),
+     .help = "one, or FIRST:LAST:STEP; they count from 0, and the last is -1 (default all)"},
     {"columns", TEXT(columns, "NAMES"),
      .help = "what the columns of CSV, NPY or XYZ hold, as in x,y,z,-,radius"},
 

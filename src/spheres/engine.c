@@ -1,10 +1,14 @@
 #include "spheres/engine.h"
 
-#include "base/system.h"
 #include "place/options.h"
+#include "place/run.h"
 #include "spheres/shot.h"
 
+#include <stdio.h>
+
 extern const kernel_source spheres_render_kernel;
+
+enum { SMALL_GROUP = 64 };
 
 typedef struct table {
     const char *name;
@@ -38,26 +42,36 @@ void engine_release(lf_spheres *scene)
         device_release(scene->device, &scene->on_device[i]);
 }
 
+/* A group holds its registers until its slowest pixel is done, so small groups waste least. */
+static placement first_guess(const launch *l, uint64_t items)
+{
+    placement p = placement_default(l, items);
+    p.of[KNOB_GROUP].way = LESSER(p.of[KNOB_GROUP].way, SMALL_GROUP);
+    return p;
+}
+
 lf_status engine_draw(const lf_spheres *scene, const shot *s, const lf_render_params *params,
                       void *pixels, lf_placement_report *report, lf_error *err)
 {
-    size_t count = (size_t)s->width * s->height;
     launch l;
     launch_begin(&l, scene->device, &spheres_render_kernel, err);
     launch_value(&l, "shot", s, sizeof *s);
     launch_constant(&l, "brute_force", params->brute_force);
     for (scene_table i = 0; i < SCENE_TABLES; i++) {
         table t = table_of(scene, i);
-        launch_lend(&l, t.name, scene->on_device[i], (array_shape){.length = t.length});
+        launch_bind(&l, (lf_argument){t.name, scene->on_device[i].handle, t.length, true},
+                    t.entry_size);
     }
-    launch_array(&l, "pixels", 4 * count, (array_shape){.length = count});
-    placement plain = placement_plain(&l);
-    launch_build(&l, &plain);
-    slice_outcome outcome;
-    double start = system_now_ms();
-    launch_slice(&l, (slice){.items = shot_items(s)}, &outcome);
-    if (report) *report = (lf_placement_report){.run_ms = system_now_ms() - start};
-    lf_status status = launch_read(&l, "pixels", pixels, 4 * count);
+    launch_output(&l, "pixels", pixels, (size_t)s->width * s->height, sizeof(uint32_t));
+    char traits[48];
+    snprintf(traits, sizeof traits, "%u samples of %u rays", s->samples, s->rings * s->sectors);
+    placement start = first_guess(&l, shot_items(s));
+    run_options options = {.tuning = params->tuning,
+                           .traits = traits,
+                           .start = &start,
+                           .progress = params->progress,
+                           .progress_user = params->progress_user};
+    lf_status status = launch_run(&l, shot_items(s), &options, report);
     launch_end(&l);
     return status;
 }

@@ -89,9 +89,29 @@ static unsigned tiles_along(unsigned pixels)
     return (pixels + TILE_SIDE - 1) / TILE_SIDE;
 }
 
+static unsigned common_factor(unsigned a, unsigned b)
+{
+    for (unsigned rest; b; a = b, b = rest)
+        rest = a % b;
+    return a;
+}
+
+/* The engine sizes each slice by the one before, and tunes on a part of the items. Row by row, the
+ * empty top of a picture would mislead both. Golden steps from the middle make any run a fair
+ * sample. */
+static void order_tiles(shot *s)
+{
+    s->tiles_across = tiles_along(s->width);
+    s->tiles = s->tiles_across * tiles_along(s->height);
+    s->first_tile = s->height / 2 / TILE_SIDE * s->tiles_across + s->width / 2 / TILE_SIDE;
+    s->tile_step = (unsigned)(0.381966 * s->tiles);
+    while (common_factor(s->tiles, s->tile_step) != 1)
+        s->tile_step++;
+}
+
 unsigned shot_items(const shot *s)
 {
-    return s->tiles_across * tiles_along(s->height) * TILE_PIXELS;
+    return s->tiles * TILE_PIXELS;
 }
 
 lf_status shot_plan(const lf_spheres *scene, const lf_camera *camera,
@@ -105,11 +125,12 @@ lf_status shot_plan(const lf_spheres *scene, const lf_camera *camera,
     *out =
         (shot){.width = params->width,
                .height = params->height,
-               .tiles_across = tiles_along(params->width),
+
                .samples = params->samples,
                .sky_distance = distance > 0 ? (float)fmin(fmax(distance, 1e-20), ENDLESS) : ENDLESS,
                .shadows = params->shadows};
     memcpy(&out->background, params->background, sizeof out->background);
+    order_tiles(out);
     aim(out, scene, camera, &axes);
     place_lamp(out, &axes);
     divide_sky(out, (params->occlusion_rays + params->samples - 1) / params->samples);

@@ -33,7 +33,8 @@ typedef struct shot {
     gradient start, heading;             /* Of the camera's rays. */
     triple lamp, lamp_across, lamp_over; /* The way to its centre, and two radii of its disc. */
     triple highlight;                    /* The normal that mirrors the lamp. */
-    unsigned width, height, tiles_across;
+    unsigned width, height;
+    unsigned tiles, tiles_across, first_tile, tile_step; /* The order of the tiles. */
     unsigned samples;
     unsigned rings, sectors;      /* A sample sends one ray to each such patch of its sky. */
     float sector_cos, sector_sin; /* Of a sector's angle. */

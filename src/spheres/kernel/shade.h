@@ -148,7 +148,8 @@ FUNCTION void expose(CONTEXT, uint left, uint top, uint first, exposure *film)
 FUNCTION void draw_pixels(CONTEXT, uint item)
 {
     const shot *s = &ARG(shot);
-    uint tile = item / TILE_PIXELS, within = item % TILE_PIXELS;
+    uint tile = (uint)((s->first_tile + (ulong)(item / TILE_PIXELS) * s->tile_step) % s->tiles);
+    uint within = item % TILE_PIXELS;
     uint left = tile % s->tiles_across * TILE_SIDE + even_bits(within);
     uint top = tile / s->tiles_across * TILE_SIDE + even_bits(within >> 1);
     if (left >= s->width || top >= s->height) return;

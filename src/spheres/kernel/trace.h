@@ -85,8 +85,8 @@ FUNCTION uint cross_box(const slopes *s, wide reach, float4 centre, float4 side,
 
 FUNCTION void put_in_order(uint *a, uint *b)
 {
-    uint low = *a < *b ? *a : *b;
-    *b ^= *a ^ low;
+    uint low = min(*a, *b);
+    *b = max(*a, *b);
     *a = low;
 }
 
@@ -153,7 +153,7 @@ FUNCTION uint next_link(agenda *a, wide reach)
 FUNCTION void trace(CONTEXT, bundle *b, bool nearest)
 {
     if (ARG(brute_force)) {
-        try_spheres(ctx, b, 0, LEN(spheres), nearest);
+        try_spheres(ctx, b, 0, (uint)LEN(spheres), nearest);
         return;
     }
     slopes s = slopes_of(b);
