@@ -2,7 +2,9 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
-#include <lightfast/error.h>
+#include "base/error.h"
+
+#include <lightfast/device.h>
 
 #include <stdio.h>
 
@@ -17,6 +19,10 @@ void print_devices(void);
 
 /* Prints text that came from the user on one line, with nothing in it to command a terminal. */
 void print_text(FILE *stream, const char *text);
+
+/* A line of a summary, whose text is printed as print_text does. */
+PRINTF_LIKE(3) void print_row(FILE *out, const char *title, const char *format, ...);
+void print_device_rows(FILE *out, const lf_device *device);
 
 /* Prints the message on stderr and gives the exit status of a failure. */
 int print_error(const lf_error *err);

@@ -13,11 +13,7 @@ static void put_millimetres(cJSON *object, const char *key, const double point[3
 
 static void put_device(cJSON *object, const photon_run *run)
 {
-    const lf_device_info *device = lf_device_describe(run->device);
-    json_put(object, "id", json_new_text(device->id));
-    json_put(object, "name", json_new_text(device->name));
-    json_put(object, "driver", json_new_text(device->driver));
-    json_put(object, "note", json_new_text(lf_device_note(run->device)));
+    json_put_device(object, run->device);
     json_put_count(object, "threads", run->result->threads);
     json_put(object, "placement", json_new_text(run->result->placement.placement));
 }

@@ -7,7 +7,6 @@
 #include "formats/json_write.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 
 static const struct {
     const char *key, *words;
@@ -17,18 +16,6 @@ static const struct {
     [LF_BY_CACHE] = {"cache", "from the cache"},
     [LF_BY_MEASUREMENT] = {"measurement", "by measurement"},
 };
-
-PRINTF_LIKE(3) static void print_row(FILE *out, const char *title, const char *format, ...)
-{
-    lf_error line;
-    va_list args;
-    va_start(args, format);
-    vsnprintf(line.message, sizeof line.message, format, args);
-    va_end(args);
-    fprintf(out, "%-10s ", title);
-    print_text(out, line.message);
-    fputc('\n', out);
-}
 
 static void print_placement(FILE *out, const lf_placement_report *report)
 {
@@ -53,28 +40,17 @@ static void print_outputs(FILE *out, const kernel_run *run)
 
 void run_print_summary(FILE *out, const kernel_run *run)
 {
-    const lf_device_info *device = lf_device_describe(run->device);
     const lf_placement_report *report = &run->placement;
     const char *source = run->bound.items_from;
     print_row(out, "Kernel", "%s, %" PRIu64 " item%s%s%s", lf_kernel_name(run->kernel),
               run->bound.items, run->bound.items == 1 ? "" : "s",
               source ? ": one for each entry of " : "", source ? source : "");
-    print_row(out, "Device", "%s: %s, %s", device->id, device->name, device->driver);
-    if (*lf_device_note(run->device)) print_row(out, "", "%s", lf_device_note(run->device));
+    print_device_rows(out, run->device);
     print_placement(out, report);
     print_outputs(out, run);
     print_row(out, "Time", "%.3f s, of which choosing %.3f s, compiling %.3f s, the kernel %.3f ms",
               1e-3 * (system_now_ms() - run->times.start), 1e-3 * report->tune_ms,
               1e-3 * report->compile_ms, report->run_ms);
-}
-
-static void put_device(cJSON *object, const lf_device *device)
-{
-    const lf_device_info *info = lf_device_describe(device);
-    json_put(object, "id", json_new_text(info->id));
-    json_put(object, "name", json_new_text(info->name));
-    json_put(object, "driver", json_new_text(info->driver));
-    json_put(object, "note", json_new_text(lf_device_note(device)));
 }
 
 static void put_argument(cJSON *object, const binding *one)
@@ -104,7 +80,7 @@ lf_status run_write_report(FILE *stream, void *user, lf_error *err)
     cJSON *root = cJSON_CreateObject();
     json_put(root, "kernel", json_new_text(lf_kernel_name(run->kernel)));
     json_put_count(root, "items", run->bound.items);
-    put_device(cJSON_AddObjectToObject(root, "device"), run->device);
+    json_put_device(cJSON_AddObjectToObject(root, "device"), run->device);
     json_put(root, "placement", json_new_text(run->placement.placement));
     cJSON_AddStringToObject(root, "origin", origins[run->placement.origin].key);
     json_put_count(root, "candidates", run->placement.candidates);

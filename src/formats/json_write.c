@@ -56,3 +56,12 @@ lf_status json_write(FILE *stream, cJSON *root, lf_error *err)
     cJSON_free(text);
     return LF_OK;
 }
+
+void json_put_device(cJSON *object, const lf_device *device)
+{
+    const lf_device_info *info = lf_device_describe(device);
+    json_put(object, "id", json_new_text(info->id));
+    json_put(object, "name", json_new_text(info->name));
+    json_put(object, "driver", json_new_text(info->driver));
+    json_put(object, "note", json_new_text(lf_device_note(device)));
+}

@@ -2,6 +2,7 @@
 #ifndef FORMATS_JSON_WRITE_H
 #define FORMATS_JSON_WRITE_H
 
+#include <lightfast/device.h>
 #include <lightfast/scene.h>
 
 #include <cjson/cJSON.h>
@@ -14,6 +15,8 @@ void json_put_numbers(cJSON *object, const char *key, const double *numbers, siz
 
 /* A string of valid UTF-8, whatever bytes a user's name for something holds. */
 cJSON *json_new_text(const char *text);
+/* Gives `object` the id, name, driver and note of a device. */
+void json_put_device(cJSON *object, const lf_device *device);
 cJSON *json_new_medium(const lf_medium *medium);
 
 /* Adds `item` to `parent`, which is an array if `key` is NULL, or else frees it. */

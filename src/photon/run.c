@@ -6,6 +6,7 @@
 #include "photon/plan.h"
 #include "photon/transport.h"
 #include "place/tuner.h"
+#include "why/rig.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -47,7 +48,7 @@ static lf_status check_params(const lf_scene *scene, const lf_run_params *p, lf_
     return LF_OK;
 }
 
-static lf_status set_up(simulation *sim, lf_device *device, lf_result *result, lf_error *err)
+static lf_status set_up(simulation *sim, lf_error *err)
 {
     const lf_scene *scene = sim->scene;
     const lf_run_params *params = sim->params;
@@ -60,7 +61,7 @@ static lf_status set_up(simulation *sim, lf_device *device, lf_result *result, l
         return l->status;
 
     size_t capacity = transport_give_records(l, &sim->found);
-    result->threads = l->groups * (device->kind == DEVICE_CPU ? 1 : l->lanes_per_group);
+
     if (capacity && !(sim->records = malloc(capacity * sim->found.record_words * sizeof(uint32_t))))
         return FAIL(err, LF_ERR_MEMORY, "no memory for the records of detected photons");
     return l->status;
@@ -149,10 +150,11 @@ static lf_status simulate(simulation *sim, lf_device *device, lf_result *result,
 {
     const lf_scene *scene = sim->scene;
     const __int128 *sums = sim->slicer.sums;
-    lf_status status = set_up(sim, device, result, err);
+    result->threads =
+        sim->launch.groups * (device->kind == DEVICE_CPU ? 1 : sim->launch.lanes_per_group);
     double start = system_now_ms();
-    if (!status) status = run_photons(sim, &result->photons, err);
-    double end = system_now_ms();
+    lf_status status = run_photons(sim, &result->photons, err);
+    double finish = system_now_ms();
     if (!status) tuner_end(&sim->tuner, &result->placement);
     if (!status) status = gather_records(sim, err);
     if (!status) status = totals_check_entry(scene, sums, true, err);
@@ -164,9 +166,29 @@ static lf_status simulate(simulation *sim, lf_device *device, lf_result *result,
     if (sim->params->save_field)
         status =
             field_resolve(device, scene, sim->params, &sim->world, &sim->launch, sums, result, err);
-    result->transport_ms = end - start;
-    result->resolve_ms = system_now_ms() - end;
+    result->transport_ms = finish - start;
+    result->resolve_ms = system_now_ms() - finish;
     return status;
+}
+
+/* Call clean_up even after a failure. */
+static lf_status begin(simulation *sim, lf_device *device, lf_error *err)
+{
+    const lf_scene *scene = sim->scene;
+    lf_status status = check_params(scene, sim->params, err);
+    if (!status && sim->params->save_field) status = field_check_memory(device, scene, err);
+    if (!status) status = detections_begin(&sim->found, scene, sim->params, err);
+    if (status) return status;
+    sim->world = transport_world(scene, sim->params);
+    transport_begin(&sim->launch, device, scene, sim->params, &sim->found, err);
+    return set_up(sim, err);
+}
+
+static void clean_up(simulation *sim)
+{
+    launch_end(&sim->launch);
+    detections_free(&sim->found);
+    free(sim->records);
 }
 
 lf_status lf_run(lf_device *device, const lf_scene *scene, const lf_run_params *params,
@@ -174,24 +196,29 @@ lf_status lf_run(lf_device *device, const lf_scene *scene, const lf_run_params *
 {
     static const lf_run_params defaults = LF_RUN_DEFAULTS;
     *out = NULL;
-    simulation sim = {.scene = scene, .params = params ? params : &defaults};
-    lf_status status = check_params(scene, sim.params, err);
-    if (!status && sim.params->save_field) status = field_check_memory(device, scene, err);
-    if (!status) status = detections_begin(&sim.found, scene, sim.params, err);
-    if (status) return status;
-
-    sim.world = transport_world(scene, sim.params);
-    transport_begin(&sim.launch, device, scene, sim.params, &sim.found, err);
     lf_result *result = calloc(1, sizeof *result);
-    status = result ? simulate(&sim, device, result, err)
-                    : FAIL(err, LF_ERR_MEMORY, "no memory for a result");
-    launch_end(&sim.launch);
-    detections_free(&sim.found);
-    free(sim.records);
+    if (!result) return FAIL(err, LF_ERR_MEMORY, "no memory for a result");
+    simulation sim = {.scene = scene, .params = params ? params : &defaults};
+    lf_status status = begin(&sim, device, err);
+    if (!status) status = simulate(&sim, device, result, err);
+    clean_up(&sim);
     if (status)
         lf_result_free(result);
     else
         *out = result;
+    return status;
+}
+
+lf_status lf_photon_why(lf_device *device, const lf_scene *scene, const lf_run_params *params,
+                        lf_why **out, lf_error *err)
+{
+    *out = NULL;
+    lf_run_params from_rule = params ? *params : (lf_run_params)LF_RUN_DEFAULTS;
+    from_rule.tuning.mode = LF_TUNE_AGAIN;
+    simulation sim = {.scene = scene, .params = &from_rule};
+    lf_status status = begin(&sim, device, err);
+    if (!status) status = why_stepped(&sim.launch, from_rule.photons, sim.tuner.fixed, out);
+    clean_up(&sim);
     return status;
 }
 

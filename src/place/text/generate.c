@@ -273,6 +273,7 @@ char *generate_program(const signature *sig, const split *s, const kernel_frame 
     size_t size;
     writer w = {open_memstream(&program, &size), sig};
     if (!w.out) return NULL;
+    if (r->experiment.scalar) fputs("#pragma GCC optimize(\"no-tree-vectorize\")\n", w.out);
     put_definitions(&w, s, r);
     fputs(frame->prelude, w.out);
     put_vectors(&w);

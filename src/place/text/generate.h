@@ -21,6 +21,7 @@ typedef struct experiment {
     uint64_t bent; /* Their indices become (index & slice.keep) | (lane & spread). */
     unsigned spread;
     uint64_t copied; /* Tables that are copied to each group's memory, but read elsewhere. */
+    bool scalar;     /* The CPU's compiler may not vectorise it. */
     bool pooled;     /* It takes a pool of each group's memory, even if it uses none. */
 } experiment;
 
