@@ -188,7 +188,7 @@ class Resident:
 
 def time_resident(device: Device, case: Case) -> tuple[float, float]:
     """Gives the milliseconds of a call and of its kernels. Like the peers', whose allocators keep
-    a pool, the output's memory is at hand."""
+    a pool, the output's memory is at hand. Unlike theirs, the bins are not cleared."""
     expected = case.by_numpy()
     resident = Resident(device, [*case.inputs, np.zeros_like(expected)])
     *inputs, out = resident.arrays

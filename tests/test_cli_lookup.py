@@ -141,6 +141,13 @@ def test_long_arrays_on_any_threads_and_vectors(tmp_path, monkeypatch, simd):
         check_same(look_up(tmp_path, job, arrays, "--threads", 3), getattr(np, job)(*arrays))
 
 
+def test_threads_count_apart_unless_pinned(tmp_path):
+    words = ("lookup", "bincount", *save(tmp_path, np.arange(50000) % 9000), "--threads", 2)
+    assert b"bins=private" in succeed(tmp_path, *words, "-o", "apart.npy")
+    assert b"bins=atomic" in succeed(tmp_path, *words, "--pin", "bins=atomic", "-o", "out.npy")
+    check_same(np.load(tmp_path / "out.npy"), np.load(tmp_path / "apart.npy"))
+
+
 def test_a_small_job_stays_on_the_cpu_unless_a_device_is_named(tmp_path, monkeypatch):
     words = ("lookup", "take", *save(tmp_path, [1.5], [0]), "-o", "out.npy")
     monkeypatch.delenv("LIGHTFAST_DEVICE", raising=False)

@@ -222,6 +222,20 @@ TEST(kept_launches_see_new_arrays)
     }
 }
 
+/* A table in these places must be made anew for each array. */
+TEST(kept_launches_refill_constants_and_textures)
+{
+    if (on_native_cpu()) skip();
+    lf_lookup *shared = lookup;
+    lf_lookup_params params = LF_LOOKUP_DEFAULTS;
+    params.tuning = (lf_tuning){LF_TUNE_NEVER, "xp=constant,guide=texture", NULL};
+    MUST(lf_lookup_create(test_device(), &params, &lookup, &err));
+    for (int power = 1; power < 4; power++)
+        check_interp(256, power, 9001, 1);
+    lf_lookup_free(lookup);
+    lookup = shared;
+}
+
 static void check_refused(lf_status status, const lf_error *err, const char *start)
 {
     assert_int_equal(status, LF_ERR_INPUT);
@@ -302,6 +316,7 @@ int main(void)
         CASE(the_largest_index_is_found_anywhere),
         CASE(interp_finds_the_segment_among_any_knots),
         CASE(kept_launches_see_new_arrays),
+        CASE(kept_launches_refill_constants_and_textures),
         CASE(the_first_bad_entry_is_named),
         CASE(arrays_that_do_not_fit_are_refused),
         CASE(host_arrays_leave_the_cpu_only_for_long_searches),

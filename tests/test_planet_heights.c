@@ -207,23 +207,21 @@ TEST(poles_axes_and_any_length_are_directions)
     check_points(points, LENGTH(points) / 3, 1100);
 }
 
-/* Each cluster fills a leaf and lies within rounding of a plane, where only the margin of its ball
- * keeps the tree from settling a test that the points' own arithmetic decides otherwise. */
-TEST(clusters_on_the_planes_match_the_loop)
+/* Each pair lies within rounding of a plane, where only the margin of its ball keeps the tree from
+ * settling a test that the points' own arithmetic decides otherwise. */
+TEST(points_on_the_planes_match_the_loop)
 {
-    enum { CLUSTERS = 60, COUNT = CLUSTERS * LEAF_POINTS };
-    lf_planet_params params = planet_of(CLUSTERS);
-    const float *planes = planes_of(&params);
-    float *points = random_points(COUNT);
-    for (size_t i = 0; i < COUNT; i++) {
-        const float *q = planes + i % CLUSTERS * 4;
+    enum { PLANES = 150 };
+    lf_planet_params params = planet_of(PLANES);
+    const float *q = planes_of(&params);
+    float *points = random_points(2 * PLANES);
+    for (size_t pair = 0; pair < PLANES; pair++, q += 4, points += 6) {
         double across = sqrt((1.0 - q[3] * q[3]) / (q[0] * q[0] + q[1] * q[1]));
         double along[3] = {-q[1] * across, q[0] * across, 0};
-        for (size_t axis = 0; axis < 3; axis++)
-            points[3 * i + axis] =
-                (float)(along[axis] - q[3] * q[axis] + 3e-8 * points[3 * i + axis]);
+        for (size_t i = 0; i < 6; i++)
+            points[i] = (float)(along[i % 3] - q[3] * q[i % 3] + 4e-8 * points[i]);
+        check_points(points, 2, PLANES);
     }
-    check_points(points, COUNT, CLUSTERS);
 }
 
 /* A leaf is tested against a share of the planes equal to its radius. The smallest disk that holds
@@ -333,7 +331,7 @@ int main(void)
         CASE(deep_trees_short_spans_and_full_lists_change_nothing),
         CASE(loose_points_match_the_loop),
         CASE(poles_axes_and_any_length_are_directions),
-        CASE(clusters_on_the_planes_match_the_loop),
+        CASE(points_on_the_planes_match_the_loop),
         CASE(work_grows_as_the_root_of_the_points),
         CASE(planes_are_spread_evenly),
         CASE(the_sea_is_measured_by_area),

@@ -4,8 +4,13 @@
 
 void give_array(launch *l, const char *name, lf_array array)
 {
-    launch_bind(l, (lf_argument){name, array.data, array.length, array.on_device},
-                lf_scalar_size(array.scalar));
+    /* A launch that was kept has an array of this shape in place, and needs only the address. */
+    launch_argument *kept = &l->arguments[launch_index(l, name)];
+    if (kept->buffer.borrowed && !kept->texture)
+        kept->buffer.handle = array.data;
+    else
+        launch_bind(l, (lf_argument){name, array.data, array.length, array.on_device},
+                    lf_scalar_size(array.scalar));
 }
 
 void give_output(launch *l, const char *name, lf_array array)

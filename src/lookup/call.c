@@ -1,8 +1,9 @@
 #include "lookup/call.h"
 
 #include "base/error.h"
+#include "base/system.h"
+#include "place/options.h"
 #include "place/run.h"
-#include "place/variant.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -113,25 +114,56 @@ launch *call_launch(call *c, step which)
     }
     if (!s->ready) launch_begin(&s->launch, c->lookup->device, sources[which], c->err);
     s->launch.err = c->err;
-    if (which != STEP_INTERP && which < STEP_LARGEST)
+    const signature *sig = &s->launch.signature;
+    if (!s->ready && signature_find(sig, "fault", strlen("fault")) < sig->count)
         launch_bind(&s->launch, (lf_argument){"fault", c->lookup->fault.handle, 1, true},
                     sizeof(uint32_t));
     return &s->launch;
 }
 
-/* Choosing a placement and finding its program take ten times as long as a GPU's kernel. */
+/* Such a table is tied to its array, where any other follows a new address. */
+static bool has_tied_table(const launch *l)
+{
+    for (size_t i = 0; i < l->signature.count; i++) {
+        unsigned way = l->variant.recipe.placement.of[i].way;
+        if (l->signature.arguments[i].kind == ARGUMENT_TABLE &&
+            (way == TABLE_CONSTANT || way == TABLE_TEXTURE))
+            return true;
+    }
+    return false;
+}
+
+/* Choosing a placement and finding its program take longer than a GPU's kernel. */
 static lf_status run_again(kept_step *s, uint64_t items)
 {
     launch *l = &s->launch;
-    variant same = l->variant;
     slice_outcome done;
-    launch_adopt(l, &same);
+    if (has_tied_table(l)) launch_adopt(l, &l->variant);
     launch_slice(l, (slice){.items = (unsigned)items}, &done);
     if (s->choice.origin == LF_BY_MEASUREMENT) s->choice.origin = LF_BY_CACHE;
     s->choice.candidates = 0;
     s->choice.tune_ms = s->choice.compile_ms = 0;
     s->choice.run_ms = done.ms;
     return launch_gather(l, &s->choice.run_ms);
+}
+
+/* The threads' copies of the bins are added to at random, so they want large pages. */
+static void prepare_copies(launch *l, const placement *p)
+{
+    if (!launch_threads(l) || launch_build(l, p)) return;
+    for (const launch_argument *a = l->arguments; a < l->arguments + l->signature.count; a++)
+        pages_expect_dense(a->words.handle, a->words.bytes);
+}
+
+static lf_status run_afresh(const call *c, kept_step *s, uint64_t items, run_options options)
+{
+    launch *l = &s->launch;
+    if (l->status) return l->status;
+    /* The engine would reckon on one add for each item. */
+    placement start = placement_default(l, items * BLOCK_ENTRIES / call_sharers(c));
+    options.start = &start;
+    prepare_copies(l, &start);
+    return launch_run(l, items, &options, &s->choice);
 }
 
 static void add_report(lf_placement_report *to, const lf_placement_report *from, bool chief)
@@ -155,12 +187,11 @@ lf_status call_run(call *c, step which, uint64_t items)
         options.progress = params->progress;
         options.progress_user = params->progress_user;
     }
-    /* A new address may not suit the old placement. */
-    bool again = s->ready && items <= options.safe_items &&
-                 !variant_fit(&s->launch, &s->launch.variant, NULL);
-    if (!c->status)
-        c->status =
-            again ? run_again(s, items) : launch_run(&s->launch, items, &options, &s->choice);
+    /* A new address may not suit a texture. */
+    bool again =
+        s->ready && items <= options.safe_items &&
+        (!has_tied_table(&s->launch) || !variant_fit(&s->launch, &s->launch.variant, NULL));
+    if (!c->status) c->status = again ? run_again(s, items) : run_afresh(c, s, items, options);
     if (!c->status && c->report) add_report(c->report, &s->choice, which < CHIEF_STEPS);
     s->shape = c->shape;
     s->ready = !c->status && !c->on_host;

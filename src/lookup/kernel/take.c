@@ -28,18 +28,29 @@ FUNCTION ulong fit_row(CONTEXT, ulong bits, bool *faulty)
 
 #define COPY_WORDS(table, out) INDICES_OF(k, b, SET(out, ENTRY_AT(b, k), AT(table, ROW)))
 
-/* Short rows are copied a word of each at a time, which keeps the inner loop long. */
-#define COPY_ROWS(table, out)                           \
-    if (words <= 8 * parts) {                           \
-        for (ulong w = part; w < words; w += parts)     \
-            SLOTS_OF (k, b)                             \
-                COPY_PART(table, out);                  \
-    } else {                                            \
-        SLOTS_OF (k, b)                                 \
-            for (ulong w = part; w < words; w += parts) \
-                COPY_PART(table, out);                  \
+/* A piece of fixed size is one move to a CPU. A row's last piece may overlap the one before. */
+#define COPY_PIECES(table, out, size)                                        \
+    SLOTS_OF (k, b) {                                                        \
+        KEEP_ROLLED for (ulong w = part; w < words; w += parts * (size))     \
+        {                                                                    \
+            ulong at = w < words - (size) ? w : words - (size), piece[size]; \
+            for (int i = 0; i < (size); i++)                                 \
+                piece[i] = AT(table, rows[k] * words + at + i);              \
+            for (int i = 0; i < (size); i++)                                 \
+                SET(out, ENTRY_AT(b, k) * words + at + i, piece[i]);         \
+        }                                                                    \
     }
-#define COPY_PART(table, out) SET(out, ENTRY_AT(b, k) * words + w, AT(table, rows[k] * words + w))
+
+#define COPY_ROWS(table, out)       \
+    if (SHARERS > 1) {              \
+        COPY_PIECES(table, out, 1)  \
+    } else if (words < 4) {         \
+        COPY_PIECES(table, out, 2)  \
+    } else if (words < 16) {        \
+        COPY_PIECES(table, out, 4)  \
+    } else {                        \
+        COPY_PIECES(table, out, 16) \
+    }
 
 /* clang-format off */
 KERNEL(take, TABLE(uchar, index8), TABLE(ushort, index16), TABLE(uint, index32), TABLE(long, index64),
