@@ -36,13 +36,21 @@ type_check() {
     ((${#sources[@]} == 0)) || mypy "${sources[@]}"
 }
 
+# clang-tidy reads a file once for each command that compiles it, so this keeps only the last.
+one_command_each() {
+    python -c 'import json, sys
+json.dump(list({entry["file"]: entry for entry in json.load(sys.stdin)}.values()), sys.stdout)'
+}
+
 # clang-tidy refuses the optimiser's switches that only gcc has.
 mkdir -p build/lint
-sed -E 's/ -fno-[a-z-]+//g' build/compile_commands.json >build/lint/compile_commands.json
+sed -E 's/ -fno-[a-z-]+//g' build/compile_commands.json |
+    one_command_each >build/lint/compile_commands.json || exit
 
 status=0
 clang-format --dry-run --Werror "${c_files[@]}" || status=1
-files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/prelude/*' | tidy || status=1
+# Users' kernels, in examples/kernels/ and bench/kernels/, are not C until Lightfast wraps them.
+files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/kernels/*' ':!*/prelude/*' | tidy || status=1
 tidy_kernels || status=1
 ruff format --check . || status=1
 ruff check . || status=1
