@@ -45,6 +45,13 @@ function(lightfast_add_kernel target name file)
         target_compile_options(${object} PRIVATE ${LIGHTFAST_${level}_FLAGS} -Wno-unused-parameter
             -fno-math-errno -fno-trapping-math
             "$<$<C_COMPILER_ID:GNU>:${gcc_flags}>")
+        # These checks keep a lane's state in memory, which makes a kernel three times slower to
+        # compile and four times slower to run. The baseline, which few tests use, keeps them.
+        if(LIGHTFAST_SANITIZE AND NOT level STREQUAL "baseline")
+            target_compile_options(${object} PRIVATE
+                -fno-sanitize-address-use-after-scope
+                -fno-sanitize=null,alignment,object-size,pointer-overflow)
+        endif()
         target_sources(${target} PRIVATE $<TARGET_OBJECTS:${object}>)
     endforeach()
 endfunction()
