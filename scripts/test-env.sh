@@ -11,6 +11,10 @@ export LIGHTFAST
 export LIGHTFAST_CACHE=$root/build/cache/lightfast POCL_CACHE_DIR=$root/build/cache/pocl
 mkdir -p "$LIGHTFAST_CACHE" "$POCL_CACHE_DIR"
 
+# PoCL spends seconds on each variant of a kernel. It need not compile one again for its group size,
+# nor inline every call. Neither changes a result. The test stock_pocl runs without these.
+export POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=unused
+
 # Tests ask for more memory than there is, and CUDA maps the range that ASan would guard.
 # cmocka may not take over the report of a crash.
 export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:handle_segv=2

@@ -25,10 +25,15 @@ foreach(source ${test_sources})
         set_tests_properties(${name} PROPERTIES TIMEOUT 600)
         continue()
     endif()
+    # These are the long ones, and a cost makes them start first. PoCL compiles in the plain build.
     foreach(device cpu opencl)
+        set(cost 1)
+        if(device STREQUAL "opencl" AND NOT LIGHTFAST_SANITIZE)
+            set(cost 2)
+        endif()
         add_test(NAME ${name}:${device} COMMAND ${name})
         set_tests_properties(${name}:${device} PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=${device}
-                                                          TIMEOUT 600)
+                                                          TIMEOUT 600 COST ${cost})
     endforeach()
 endforeach()
 
@@ -55,9 +60,31 @@ if(TARGET test_engine_quantum)
     target_compile_definitions(test_engine_quantum PRIVATE SHADOWED_SIMD="${level}")
 endif()
 
-# It links the shared library, as a user's program would.
-add_executable(example_slab ${PROJECT_SOURCE_DIR}/examples/slab.c)
-target_link_libraries(example_slab PRIVATE lightfast)
-add_test(NAME example_slab COMMAND example_slab)
-set_tests_properties(example_slab PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu
-                                             PASS_REGULAR_EXPRESSION "absorbed 0\\.3[56]")
+# PoCL as a user has it, without the settings and the caches of scripts/test-env.sh.
+if(NOT LIGHTFAST_SANITIZE)
+    set(cache ${CMAKE_CURRENT_BINARY_DIR}/stock_cache)
+    add_test(NAME stock_pocl COMMAND ${CMAKE_COMMAND} -E env
+             --unset=POCL_WORK_GROUP_SPECIALIZATION --unset=POCL_EXTRA_BUILD_FLAGS
+             POCL_CACHE_DIR=${cache}/pocl LIGHTFAST_CACHE=${cache}/lightfast
+             LIGHTFAST_DEVICE=opencl LIGHTFAST_TEST=transmittance_*
+             $<TARGET_FILE:test_photon_slabs>)
+    set_tests_properties(stock_pocl PROPERTIES TIMEOUT 600 COST 2
+                                               FAIL_REGULAR_EXPRESSION " 0 test\\(s\\) run")
+endif()
+
+# They link the shared library, as a user's program would.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.c)
+foreach(source ${examples})
+    get_filename_component(name ${source} NAME_WE)
+    add_executable(example_${name} ${source})
+    target_link_libraries(example_${name} PRIVATE lightfast)
+    add_test(NAME example_${name} COMMAND example_${name})
+    set_tests_properties(example_${name} PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu TIMEOUT 600)
+endforeach()
+
+# A test that is judged by its output may exit with any status, so this is a second run.
+if(NOT LIGHTFAST_SANITIZE)
+    add_test(NAME example_slab:absorbed COMMAND example_slab)
+    set_tests_properties(example_slab:absorbed PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu
+                         TIMEOUT 600 PASS_REGULAR_EXPRESSION "absorbed 0\\.3[56]")
+endif()

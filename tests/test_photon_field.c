@@ -180,11 +180,12 @@ SCENARIO(faint_cells_keep_their_value)
     }
 }
 
-/* In each gate the beam falls by six decades, so the last cell has 1e-23 of the peak. */
 TEST(a_million_visits_keep_their_weight_and_time)
 {
     enum { GATES = 4 };
-    const double length = 1e6, n = 1.37, mua = 1 / length;
+    /* One photon keeps a whole packet busy, which takes an instrumented kernel half a minute. */
+    const double length = SANITIZED && on_native_cpu() ? 2e4 : 1e6;
+    const double n = 1.37, mua = 1 / length;
     world *w = column(VOXELS, 50, (float)mua, (float)n);
     set_boundaries(w, LF_BOUNDARY_CYCLIC);
     w->def.gate_count = GATES;
@@ -200,6 +201,7 @@ TEST(a_million_visits_keep_their_weight_and_time)
     }
 }
 
+/* In each gate the beam falls by six decades, so the last cell has 1e-23 of the peak. */
 TEST(late_gates_keep_their_value)
 {
     world *w = column(VOXELS, 24, (float)M_LN10, 1);

@@ -56,6 +56,7 @@ TEST(threads_do_not_move_an_early_stop)
         w->device = open_device("cpu", i ? 7 : 1);
         w->params.max_records = 1000;
         w->params.stop_when_full = true;
+        if (i) w->params.tuning.mode = LF_TUNE_AGAIN;
         results[i] = simulate(w, 1000000000);
     }
     check_same_bytes(results[0], results[1], "threads");
@@ -79,6 +80,22 @@ SCENARIO(vector_width_changes_nothing)
         const lf_result *r = simulate(w, some_photons());
         lf_device_close(w->device);
         check_same_bytes(r, expected, widths[i]);
+    }
+}
+
+/* The run is lengthened until it has time for trials. PoCL would spend minutes compiling them. */
+SCENARIO(tuning_changes_nothing)
+{
+    if (!on_native_cpu() && !lf_device_describe(test_device())->gpu) skip();
+    for (uint64_t n = some_photons();; n *= 2) {
+        CHECK(n < 10000 * some_photons(), "no candidate was ever measured");
+        world *w = busy_world(kind), *untuned = busy_world(kind);
+        w->params.max_records = untuned->params.max_records = 10000;
+        w->params.tuning.mode = LF_TUNE_AGAIN;
+        const lf_result *r = simulate(w, n);
+        if (r->placement.candidates < 2) continue;
+        check_same_bytes(r, simulate(untuned, n), r->placement.placement);
+        return;
     }
 }
 
@@ -147,10 +164,15 @@ SCENARIO(a_long_run_starts_as_a_short_one)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        BOTH(a_seed_repeats_and_another_differs),  BOTH(threads_change_nothing),
-        CASE(threads_do_not_move_an_early_stop),   BOTH(vector_width_changes_nothing),
-        BOTH(output_options_change_no_path),       CASE(the_cells_of_a_mesh_change_no_path),
-        CASE(detection_does_not_change_the_field), BOTH(a_long_run_starts_as_a_short_one),
+        BOTH(a_seed_repeats_and_another_differs),
+        BOTH(threads_change_nothing),
+        CASE(threads_do_not_move_an_early_stop),
+        BOTH(vector_width_changes_nothing),
+        BOTH(output_options_change_no_path),
+        CASE(the_cells_of_a_mesh_change_no_path),
+        CASE(detection_does_not_change_the_field),
+        BOTH(a_long_run_starts_as_a_short_one),
+        BOTH(tuning_changes_nothing),
     };
     return RUN_ON_DEVICE(tests);
 }

@@ -17,6 +17,8 @@ world *world_box(geometry kind, vec size, lf_medium medium)
     w->def.detectors = w->detectors;
     w->def.gate_width_s = 1e-7;
     w->params.quantity = LF_ENERGY;
+    /* Or what a test runs and compiles would depend on what earlier ones left in the cache. */
+    w->params.tuning.mode = LF_TUNE_NEVER;
     paint(w, (vec){0}, size, 1);
     aim(w, (vec){size.x / 2, size.y / 2, 0}, (vec){0, 0, 1});
     return w;
