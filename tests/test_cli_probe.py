@@ -39,7 +39,7 @@ def test_each_type_of_tally_is_measured_under_each_placement(tmp_path):
     assert list(sections) == ["uint_adds", "long_adds", "float_adds"]
     for section in sections.values():
         cells = {c["placement"]: [p["cells"] for p in c["points"]] for c in section["curves"]}
-        assert cells == dict.fromkeys(["atomic", "merge", "private"], [4**i for i in range(11)])
+        assert cells == {way: [4**i for i in range(11)] for way in ("atomic", "merge", "private")}
 
 
 def test_a_cpu_has_no_warps(tmp_path):

@@ -41,6 +41,7 @@ TEST(noise_gives_no_knee)
 {
     lf_probe_curve curve = two_caches(INFINITY, INFINITY);
     curve.points[7] = (lf_probe_point){curve.points[7].x, 3, 2.9, 3.1, false};
+    curve.points[12] = (lf_probe_point){curve.points[12].x, 0.5, 0.49, 0.51, false};
     curve.points[POINTS - 1] = (lf_probe_point){curve.points[POINTS - 1].x, 2, 1, 4, false};
     probe_find_knees(&curve);
     assert_int_equal(curve.knee_count, 0);

@@ -47,7 +47,7 @@ lf_status probe_write_json(FILE *stream, void *user, lf_error *err)
     const probe_run *run = user;
     const lf_probe_section *all = run->result->sections;
     cJSON *root = cJSON_CreateObject();
-    json_put(root, "device", json_new_device(run->device));
+    json_put_device(cJSON_AddObjectToObject(root, "device"), run->device);
     json_put_count(root, "units", lf_device_describe(run->device)->units);
     cJSON *sections = cJSON_AddObjectToObject(root, "sections");
     for (size_t i = 0; i < run->result->section_count; i++)

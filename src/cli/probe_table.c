@@ -92,16 +92,34 @@ static void print_section(FILE *out, const lf_probe_section *section)
         fputs("  * so slow that only some of the device's threads were given work\n", out);
 }
 
+/* Whether a quarter of the points or more have quartiles that are far apart. */
+static bool is_noisy(const lf_probe_result *result)
+{
+    size_t all = 0, wide = 0;
+    for (size_t s = 0; s < result->section_count; s++) {
+        for (size_t c = 0; c < result->sections[s].curve_count; c++) {
+            const lf_probe_curve *curve = &result->sections[s].curves[c];
+            all += curve->point_count;
+            for (size_t i = 0; i < curve->point_count; i++)
+                wide += curve->points[i].high_ps > 1.25 * curve->points[i].low_ps;
+        }
+    }
+    return wide && 4 * wide >= all;
+}
+
 void probe_print(FILE *out, const probe_run *run)
 {
     const lf_device_info *device = lf_device_describe(run->device);
-    fprintf(out, "%s: %s, %s, %u %s\n", device->id, device->name, device->driver, device->units,
-            device->gpu ? "multiprocessors" : "threads");
-    if (*lf_device_note(run->device)) fprintf(out, "%s\n", lf_device_note(run->device));
-    fputs("A cost is the device's time divided by the accesses of all its threads. Each is a "
+    print_device_rows(out, run->device);
+    print_row(out, "", "%u %s", device->units, device->gpu ? "multiprocessors" : "threads");
+    fputs("\nA cost is the device's time divided by the accesses of all its threads. Each is a "
           "median,\n"
           "followed by half the distance between the quartiles.\n",
           out);
     for (size_t i = 0; i < run->result->section_count; i++)
         print_section(out, &run->result->sections[i]);
+    if (is_noisy(run->result))
+        fputs("\nThe spread is wide, so other work is probably using the device. Distrust the "
+              "knees.\n",
+              out);
 }

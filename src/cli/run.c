@@ -8,7 +8,15 @@
 #include "cli/interrupt.h"
 #include "cli/progress.h"
 
+#include <lightfast/emit.h>
+
 #include <stdlib.h>
+#include <string.h>
+
+static const option_choice dialects[] = {{"cuda", LF_DIALECT_CUDA, NULL},
+                                         {"opencl", LF_DIALECT_OPENCL, NULL},
+                                         {"native", LF_DIALECT_OF_DEVICE, NULL},
+                                         {0}};
 
 static const option rows[] = {
     {"retune", .type = OPTION_WHOLE, .offset = offsetof(run_flags, retune), .max = 1, .bare = "1",
@@ -17,6 +25,9 @@ static const option rows[] = {
      .help = "neither measure nor read the cache"},
     {"report", .type = OPTION_TEXT, .offset = offsetof(run_flags, report), .argument = "FILE",
      .help = "write the summary and timings as JSON"},
+    {"emit", .type = OPTION_CHOICE, .offset = offsetof(run_flags, emit), .choices = dialects,
+     .bare = "native", .argument = "DIALECT",
+     .help = "do not run, but print the best placement as a stand-alone program"},
 };
 
 static const option_table own_flags = {rows, COUNT(rows), NULL};
@@ -63,12 +74,18 @@ static lf_status start(kernel_run *run, lf_error *err)
     return s.status[step];
 }
 
-static lf_status call_kernel(kernel_run *run, lf_error *err)
+static lf_kernel_params params_of(const kernel_run *run)
 {
-    progress_bar bar = progress_begin(false);
     lf_kernel_params params = kernel_flags_params(&run->flags, run->bound.items);
     if (run->own.retune.number) params.tuning.mode = LF_TUNE_AGAIN;
     if (run->own.no_tune.number) params.tuning.mode = LF_TUNE_NEVER;
+    return params;
+}
+
+static lf_status call_kernel(kernel_run *run, lf_error *err)
+{
+    progress_bar bar = progress_begin(false);
+    lf_kernel_params params = params_of(run);
     params.progress = progress_update;
     params.progress_user = &bar;
 
@@ -90,17 +107,38 @@ static bool output_takes_stdout(const output_set *set)
     return false;
 }
 
-static lf_status run_kernel(kernel_run *run, lf_error *err)
+static lf_status run_and_write(kernel_run *run, lf_error *err)
 {
-    if (run->own.retune.number && run->own.no_tune.number)
-        return FAIL(err, LF_ERR_INPUT, "--retune and --no-tune contradict each other");
-    interrupt_install();
-    lf_status status = start(run, err);
-    if (!status) status = run_prepare_files(run, err);
+    lf_status status = run_prepare_files(run, err);
     if (!status) status = call_kernel(run, err);
     run->times.write_start = system_now_ms();
     if (!status) status = output_set_write(&run->files, err);
     if (!status && !output_takes_stdout(&run->files)) run_print_summary(stdout, run);
+    return status;
+}
+
+static lf_status emit(kernel_run *run, lf_error *err)
+{
+    lf_kernel_params params = params_of(run);
+    char *text;
+    lf_status status =
+        lf_kernel_emit(run->device, run->kernel, run->bound.arguments, run->bound.count, &params,
+                       (lf_dialect)run->own.emit.number, &text, NULL, err);
+    if (!status && (fputs(text, stdout) < 0 || fflush(stdout)))
+        status = FAIL(err, LF_ERR_IO, "cannot write the program to standard output");
+    free(text);
+    return status;
+}
+
+static lf_status run_kernel(kernel_run *run, lf_error *err)
+{
+    if (run->own.retune.number && run->own.no_tune.number)
+        return FAIL(err, LF_ERR_INPUT, "--retune and --no-tune contradict each other");
+    if (run->own.emit.given && run->own.report.given)
+        return FAIL(err, LF_ERR_INPUT, "--emit runs nothing, so there is no --report");
+    interrupt_install();
+    lf_status status = start(run, err);
+    if (!status) status = (run->own.emit.given ? emit : run_and_write)(run, err);
 
     output_set_free(&run->files);
     bindings_free(&run->bound);
@@ -117,10 +155,21 @@ static void print_help(void)
     kernel_flags_print_help(&own_flags, stdout);
 }
 
+/* A flag that may stand alone takes its value only after "=", but a dialect is no NAME=SPEC. */
+static void join_dialect(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+        if (strcmp(argv[i - 1], "--emit") != 0) continue;
+        if (!strcmp(argv[i], "cuda")) argv[i] = "--emit=cuda";
+        if (!strcmp(argv[i], "opencl")) argv[i] = "--emit=opencl";
+    }
+}
+
 int run_command(int argc, char **argv)
 {
     kernel_run run = {.times.start = system_now_ms()};
     lf_error err;
+    join_dialect(argc, argv);
     lf_status status = kernel_flags_parse(argc, argv, &own_flags, &run.own, &run.flags, &err);
     if (!status && run.flags.help.number)
         print_help();

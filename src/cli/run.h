@@ -6,7 +6,7 @@
 #include "cli/output_set.h"
 
 typedef struct run_flags {
-    option_value retune, no_tune, report;
+    option_value retune, no_tune, report, emit;
 } run_flags;
 
 typedef struct kernel_run {

@@ -6,7 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-enum { LAPS = 5, FIRST_ITEMS = 64, MOST_GROWTH = 4, MOST_ITEMS = 1 << 30, PATIENCE = 8 };
+enum { LAPS = 5, CONFIRMATIONS = 2 };
+enum { FIRST_ITEMS = 64, MOST_GROWTH = 4, MOST_ITEMS = 1 << 30, PATIENCE = 8 };
 
 /* Long enough to hide a launch, or the start of the CPU's threads. */
 static const double gpu_lap_ms = 0.5, cpu_lap_ms = 2;
@@ -89,8 +90,10 @@ static double items_for_lap(launch *l)
     while (!l->status && items * MOST_GROWTH <= MOST_ITEMS) {
         double ms = time_lap(l, items);
         double enough_ms = items < l->lanes ? PATIENCE * wanted_ms : wanted_ms;
-        /* Once more, in case something else held the device up. */
-        if (ms >= enough_ms && (ms = time_lap(l, items)) >= enough_ms) break;
+        /* Again, in case something else held the device up. */
+        for (int i = 0; i < CONFIRMATIONS && ms >= enough_ms; i++)
+            ms = time_lap(l, items);
+        if (ms >= enough_ms) break;
         double more = items * fmin(MOST_GROWTH, 1.25 * enough_ms / ms);
         items = items < l->lanes ? fmin(ceil(more), l->lanes) : ceil(more / l->lanes) * l->lanes;
     }

@@ -6,12 +6,20 @@
 
 static const double least_step = 1.12, least_climb = 1.4;
 
-/* Noise only adds time, and a larger table is never cheaper, so a later, lower cost is truer. */
+/* A point that is out of line with both its neighbours is noise. */
+static double smoothed(const lf_probe_curve *curve, size_t i)
+{
+    const lf_probe_point *p = &curve->points[i];
+    if (!i || i + 1 == curve->point_count) return p->ps;
+    return fmin(fmax(p->ps, fmin(p[-1].ps, p[1].ps)), fmax(p[-1].ps, p[1].ps));
+}
+
+/* A larger table is never cheaper, so a later, lower cost is the truer one. */
 static void lower_envelope(const lf_probe_curve *curve, double *ps)
 {
     double least = INFINITY;
     for (size_t i = curve->point_count; i--;)
-        ps[i] = least = fmin(least, curve->points[i].ps);
+        ps[i] = least = fmin(least, smoothed(curve, i));
 }
 
 static size_t end_of_climb(const double *ps, size_t start, size_t count)
