@@ -18,6 +18,9 @@ PLACES = r"""
 #if 0
 "This is not code."
 #endif
+#ifndef UNSET
+FUNCTION int first(CONTEXT) { return AT(g, 0); }
+#endif
 KERNEL(places, TABLE(int, g), TABLE(int, r), TABLE(short, c), TABLE(int2, c2), TABLE(uchar, t),
        TABLE(int3, t3), TABLE(short, s), TABLE(int, a), OUT(int, sums), TALLY(uint, atomic),
        TALLY(int, merged), TALLY(ulong, staged), TALLY(float, cached), TALLY(uint, copied),
@@ -26,7 +29,7 @@ KERNEL(places, TABLE(int, g), TABLE(int, r), TABLE(short, c), TABLE(int2, c2), T
     uint i = (uint)ITEM; // Which '"' entry.
     int v = AT(g, i % LEN(g)) + AT(r, i % LEN(r)) + AT(c, i % LEN(c)) + AT(c2, i % LEN(c2)).y;
     v += AT(t, i % LEN(t)) + AT(t3, i % LEN(t3)).z + AT(s, i % LEN(s)) + AT(a, i % LEN(a));
-    if (i % 5) SET(sums, i, v);
+    if (i % 5) SET(sums, i, v + first(ctx));
     ADD(atomic, v % LEN(atomic), v);
     ADD(merged, i / 500, -v);
     ADD(staged, v % LEN(staged), big);
@@ -148,7 +151,7 @@ def test_the_text_holds_the_kernel_and_only_what_it_uses(tmp_path):
     folder = Folder(tmp_path)
     words = words_for(folder, places_arguments(), PLACES_PINS)
     full = folder.run(PLACES, f"{words} --emit=cuda").decode()
-    assert PLACES[: PLACES.index("KERNEL")] in full
+    assert PLACES[: PLACES.index("#ifndef")] in full
     assert """uint i_ = (uint)ITEM; // Which '"' entry.\n""" in full
     plain = folder.run(copying("int"), "x=range:9 y=9 --emit cuda").decode()
     for word in "atomicAdd", "tex1Dfetch", "constant_pool", "cp.async", "cudaCreateTextureObject":

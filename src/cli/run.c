@@ -27,7 +27,8 @@ static const option rows[] = {
      .help = "write the summary and timings as JSON"},
     {"emit", .type = OPTION_CHOICE, .offset = offsetof(run_flags, emit), .choices = dialects,
      .bare = "native", .argument = "DIALECT",
-     .help = "do not run, but print the best placement as a stand-alone program"},
+     .help =
+         "do not run, but print the best placement as a stand-alone program for cuda or opencl"},
 };
 
 static const option_table own_flags = {rows, COUNT(rows), NULL};

@@ -7,6 +7,8 @@
 
 typedef enum branch {
     BRANCH_OPEN, /* Left to the compiler, with its directives. */
+    /* That too. If the engine's code is under one, the program compiles only if it is taken. */
+    BRANCH_USERS,
     BRANCH_TAKEN,
     BRANCH_WAITING, /* For its #else. */
     BRANCH_DEAD,
@@ -68,11 +70,17 @@ static branch decide(reader *r, const token *t)
     token subject = emit_subject(t);
     if (!is_live(r)) return BRANCH_DEAD;
     /* The generator puts that one test among the user's text. */
-    if ((emit_is_users(t) && !token_is(&subject, "IS_SPLIT")) || has_elif(t)) return BRANCH_OPEN;
+    if (emit_is_users(t) && !token_is(&subject, "IS_SPLIT")) return BRANCH_USERS;
+    if (has_elif(t)) return BRANCH_OPEN;
     long value = emit_is_directive(t, "if") ? value_of_if(r, subject.start, t->start + t->length)
                                             : is_defined(r, &subject);
     if (value == EMIT_UNKNOWN) return BRANCH_OPEN;
     return !value == emit_is_directive(t, "ifndef") ? BRANCH_TAKEN : BRANCH_WAITING;
+}
+
+static bool stays(branch b)
+{
+    return b == BRANCH_OPEN || b == BRANCH_USERS;
 }
 
 /* Gives whether the directive stays. */
@@ -81,13 +89,13 @@ static bool obey(reader *r, const token *t)
     if (emit_is_directive(t, "if ifdef ifndef")) {
         branch opened = decide(r, t);
         r->branches[r->depth++] = opened;
-        return opened == BRANCH_OPEN;
+        return stays(opened);
     }
-    if (r->depth && emit_is_directive(t, "endif")) return r->branches[--r->depth] == BRANCH_OPEN;
+    if (r->depth && emit_is_directive(t, "endif")) return stays(r->branches[--r->depth]);
     if (r->depth && emit_is_directive(t, "else")) {
         branch *now = &r->branches[r->depth - 1];
-        if (*now != BRANCH_OPEN) *now = *now == BRANCH_WAITING ? BRANCH_TAKEN : BRANCH_DEAD;
-        return *now == BRANCH_OPEN;
+        if (!stays(*now)) *now = *now == BRANCH_WAITING ? BRANCH_TAKEN : BRANCH_DEAD;
+        return stays(*now);
     }
     if (is_live(r) && !emit_is_users(t) && emit_is_directive(t, "define undef"))
         r->known.list[r->known.count++] = (macro){t, emit_subject(t), !is_within(r, BRANCH_OPEN)};

@@ -5,11 +5,13 @@
 #include <ctype.h>
 #include <string.h>
 
-enum { WIDTH = 100, INDENT = 4, LONGEST_UNBROKEN = 70 };
+enum { WIDTH = 100, INDENT = 4, LONGEST_UNBROKEN = 70, MOST_NESTED_IFS = 64 };
 
 typedef struct page {
     FILE *out;
-    int column, depth, depth_at_if;
+    int column, depth;
+    int depth_at_if[MOST_NESTED_IFS];
+    unsigned ifs;
     int brackets;           /* Round ones, and the braces of an initialiser. */
     int breaks;             /* The line ends that are owed before the next text. */
     const token *last;      /* That was written, or NULL. */
@@ -195,12 +197,21 @@ static void put_users(page *p, const token *t, const emit_compiler *compiler)
     p->breaks = 0;
 }
 
+/* Each branch of an #if may open or close the same brace. */
+static void follow_branches(page *p, const token *t)
+{
+    p->ifs += emit_is_directive(t, "if ifdef ifndef");
+    int *depth = &p->depth_at_if[p->ifs % MOST_NESTED_IFS];
+    if (emit_is_directive(t, "if ifdef ifndef")) *depth = p->depth;
+    if (emit_is_directive(t, "elif else")) p->depth = *depth;
+    p->ifs -= emit_is_directive(t, "endif");
+}
+
 bool emit_format(FILE *out, const token *all, const emit_compiler *compiler)
 {
     page p = {.out = out};
     for (const token *t = all; t->kind != TOKEN_END; t++) {
-        if (emit_is_directive(t, "if ifdef ifndef")) p.depth_at_if = p.depth;
-        if (emit_is_directive(t, "elif else")) p.depth = p.depth_at_if;
+        follow_branches(&p, t);
         if (emit_is_users(t) && t[1].kind != TOKEN_END && token_is(t + 2, "run_abreast")) {
             p.split_end = token_skip(token_skip(t + 3));
             owe(&p, 2);
