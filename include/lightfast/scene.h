@@ -167,6 +167,15 @@ LF_API void lf_scene_free(lf_scene *scene);
 LF_API const lf_scene_info *lf_scene_describe(const lf_scene *scene);
 LF_API lf_place lf_scene_locate(const lf_scene *scene, const double point[3]);
 
+/* Bodies of outside voxels that no path through voxels' faces joins to a face of the volume. Light
+ * that enters one ends there, as escaped, which is seldom what a segmentation's holes mean. */
+typedef struct lf_cavities {
+    uint64_t count, voxels, largest_voxels;
+    uint32_t largest_at[3]; /* A voxel of the largest. */
+} lf_cavities;
+
+LF_API lf_status lf_volume_find_cavities(const lf_volume *volume, lf_cavities *out, lf_error *err);
+
 /* "pencil", "disk" and so on. */
 LF_API const char *lf_source_name(lf_source_type type);
 

@@ -10,7 +10,9 @@
 
 #include <stdlib.h>
 
+/* Two pairs of steps, each of which run side by side. The second pair is the end of STEP_INPUT. */
 enum { STEP_INPUT, STEP_DEVICE, STEPS };
+enum { STEP_SCENE, STEP_CAVITIES };
 
 typedef struct start_up {
     photon_run *run;
@@ -31,6 +33,25 @@ static lf_status clear_outputs(void *user, lf_error *err)
     return status ? status : output_set_clear(&run->files, inputs_of(&run->job), err);
 }
 
+static void prepare_step(void *shared, size_t step)
+{
+    start_up *s = shared;
+    photon_run *run = s->run;
+    const lf_scene_def *def = &run->job.scene;
+    s->status[step] = step == STEP_SCENE
+                          ? lf_scene_create(def, &run->scene, &s->err[step])
+                          : lf_volume_find_cavities(&def->volume, &run->cavities, &s->err[step]);
+}
+
+static lf_status prepare_scene(photon_run *run, lf_error *err)
+{
+    start_up s = {.run = run};
+    parallel_for(run->job.scene.volume.voxels ? STEPS : 1, STEPS, prepare_step, &s);
+    int step = s.status[STEP_SCENE] ? STEP_SCENE : STEP_CAVITIES;
+    if (s.status[step]) *err = s.err[step];
+    return s.status[step];
+}
+
 static lf_status prepare_input(photon_run *run, lf_error *err)
 {
     double start = system_now_ms();
@@ -39,7 +60,7 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
     if (status) return status;
 
     start = system_now_ms();
-    status = lf_scene_create(&run->job.scene, &run->scene, err);
+    status = prepare_scene(run, err);
     run->times.prepare = system_now_ms() - start;
     if (status) {
         job_locate_error(&run->job, err);

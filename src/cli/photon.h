@@ -23,6 +23,7 @@ typedef struct photon_run {
     photon_job job;
     lf_device *device;
     lf_scene *scene;
+    lf_cavities cavities;
     lf_result *result;
     photon_output output;
     output_set files;

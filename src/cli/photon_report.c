@@ -18,6 +18,16 @@ static void put_device(cJSON *object, const photon_run *run)
     json_put(object, "placement", json_new_text(run->result->placement.placement));
 }
 
+static void put_cavities(cJSON *object, const lf_cavities *cavities)
+{
+    const uint32_t *at = cavities->largest_at;
+    json_put_count(object, "count", cavities->count);
+    json_put_count(object, "voxels", cavities->voxels);
+    if (!cavities->count) return;
+    json_put_count(object, "largest_voxels", cavities->largest_voxels);
+    json_put_counts(object, "largest_at", (size_t[]){at[0], at[1], at[2]}, 3);
+}
+
 static void put_domain(cJSON *object, const photon_run *run)
 {
     const lf_scene_def *def = &run->job.scene;
@@ -34,6 +44,7 @@ static void put_domain(cJSON *object, const photon_run *run)
     } else {
         const uint32_t *size = def->volume.size;
         json_put_counts(object, "voxels", (size_t[]){size[0], size[1], size[2]}, 3);
+        put_cavities(cJSON_AddObjectToObject(object, "cavities"), &run->cavities);
     }
 }
 

@@ -79,6 +79,20 @@ static void print_device(FILE *out, const photon_run *run)
     fputc('\n', out);
 }
 
+static void print_cavities(FILE *out, const lf_cavities *cavities)
+{
+    if (!cavities->count) return;
+    const uint32_t *at = cavities->largest_at;
+    row(out, "");
+    fprintf(out,
+            "tissue encloses %" PRIu64 " voxel%s of label 0 in %" PRIu64
+            " place%s; light ends there, as escaped\n",
+            cavities->voxels, plural(cavities->voxels), cavities->count, plural(cavities->count));
+    row(out, "");
+    fprintf(out, "the largest has %" PRIu64 ", at voxel (%u, %u, %u) counted from 0\n",
+            cavities->largest_voxels, at[0], at[1], at[2]);
+}
+
 static void print_domain(FILE *out, const photon_run *run)
 {
     const lf_scene_def *def = &run->job.scene;
@@ -93,6 +107,7 @@ static void print_domain(FILE *out, const photon_run *run)
                 plural(def->mesh.element_count), def->mesh.node_count);
     else
         fprintf(out, "%u x %u x %u voxels of %g mm\n", size[0], size[1], size[2], unit);
+    print_cavities(out, &run->cavities);
     if (!info->repaired_elements) return;
     row(out, "");
     fprintf(out, "%zu flat or repeated element%s left out\n", info->repaired_elements,

@@ -63,11 +63,19 @@ lf_status job_find_input(job_loader *loader, const char *name, const char **path
     return *path ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory for a file's name");
 }
 
+void job_free_voxels(photon_job *job)
+{
+    const void *voxels = job->scene.volume.voxels;
+    if (voxels != job->volume_file.data && voxels != job->volume_array.data) free((void *)voxels);
+    mapping_close(&job->volume_file);
+    npy_close(&job->volume_array);
+    job->scene.volume.voxels = NULL;
+}
+
 void job_free(photon_job *job)
 {
     const lf_scene_def *scene = &job->scene;
-    if (scene->volume.voxels != job->volume_file.data) free((void *)scene->volume.voxels);
-    mapping_close(&job->volume_file);
+    job_free_voxels(job);
     free((void *)scene->mesh.nodes);
     free((void *)scene->mesh.elements);
     free((void *)scene->mesh.labels);

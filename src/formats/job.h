@@ -3,6 +3,8 @@
 #define FORMATS_JOB_H
 
 #include "base/mapping.h"
+#include "formats/nii_frame.h"
+#include "formats/npy.h"
 
 #include <lightfast/photon.h>
 
@@ -38,6 +40,7 @@ typedef struct photon_job {
     job_dialect dialect;
     lf_scene_def scene;
     lf_run_params run;
+    nii_frame frame; /* Of a NIfTI volume. */
 
     char *origin; /* The input's name, for messages. */
     char *id;     /* The session's name. */
@@ -53,6 +56,7 @@ typedef struct photon_job {
     job_strings notes;  /* What the user should hear: unknown keys, surprising meanings. */
 
     mapping volume_file;      /* Holds the voxels, if they are used as they lie in a file. */
+    npy_array volume_array;   /* Holds them, if they came from NIfTI or NPY. */
     const char *geometry_key; /* The key or file that gave the volume or mesh, for messages. */
     const char *media_path;   /* The file that gave the media, or NULL if the JSON did. */
 } photon_job;

@@ -34,6 +34,8 @@ lf_status job_find_input(job_loader *loader, const char *name, const char **path
 /* Gives the job's own copy of `path`, or NULL if memory ran out. */
 const char *job_add_input(photon_job *job, const char *path);
 
+void job_free_voxels(photon_job *job);
+
 /* job_documents.c */
 
 /* Parses the input and -j, names the job's origin and decides its dialect. Of malformed JSON it

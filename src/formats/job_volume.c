@@ -1,6 +1,6 @@
-/* The voxels: from a raw file, an inline array or shapes, with more shapes painted over them. */
+/* The voxels: from a file, an inline array or shapes, with more shapes painted over them. */
 #include "base/system.h"
-#include "formats/job_loader.h"
+#include "formats/job_voxels.h"
 #include "formats/json_array.h"
 #include "formats/shapes.h"
 
@@ -20,17 +20,22 @@ static lf_voxel_type voxel_type(const settings *given)
     }
 }
 
-static bool holds_labels(lf_voxel_type type)
+bool voxels_are_labels(lf_voxel_type type)
 {
     return type == LF_VOXEL_LABEL8 || type == LF_VOXEL_LABEL16 || type == LF_VOXEL_LABEL32;
 }
 
-static size_t voxel_count(const lf_volume *volume)
+size_t voxel_values(lf_voxel_type type)
+{
+    return voxels_are_labels(type) ? 1 : voxel_bytes(type) / sizeof(float);
+}
+
+size_t voxel_count(const lf_volume *volume)
 {
     return (size_t)volume->size[0] * volume->size[1] * volume->size[2];
 }
 
-static lf_status set_size(lf_volume *volume, const double size[3], lf_error *err)
+lf_status voxels_set_size(lf_volume *volume, const double size[3], lf_error *err)
 {
     for (int axis = 0; axis < 3; axis++) {
         if (!(size[axis] >= 1 && size[axis] <= LF_MAX_SIDE) || size[axis] != floor(size[axis]))
@@ -49,15 +54,14 @@ static lf_status read_size(job_loader *loader, lf_error *err)
     double size[3];
     lf_status status = given->given ? json_vector_read(given->tree, size, 3, 3, err)
                                     : FAIL(err, LF_ERR_INPUT, "is missing");
-    if (!status) status = set_size(&loader->job->scene.volume, size, err);
+    if (!status) status = voxels_set_size(&loader->job->scene.volume, size, err);
     return option_blame(given, status, err);
 }
 
 static void replace_voxels(photon_job *job, const void *voxels, lf_voxel_type type)
 {
     lf_volume *volume = &job->scene.volume;
-    if (volume->voxels != job->volume_file.data) free((void *)volume->voxels);
-    mapping_close(&job->volume_file);
+    job_free_voxels(job);
     volume->voxels = voxels;
     volume->type = type;
 }
@@ -118,11 +122,11 @@ static lf_status adopt_array(job_loader *loader, json_array *array, lf_error *er
     lf_volume *volume = &loader->job->scene.volume;
     const char *format = loader->given.media_format.text;
     const double size[3] = {(double)array->size[0], (double)array->size[1], (double)array->size[2]};
-    lf_status status = set_size(volume, size, err);
+    lf_status status = voxels_set_size(volume, size, err);
     if (status) return status;
-    bool labels = holds_labels(volume->type);
+    bool labels = voxels_are_labels(volume->type);
     size_t found = array->count / voxel_count(volume);
-    size_t needed = labels ? 1 : voxel_bytes(volume->type) / sizeof(float);
+    size_t needed = voxel_values(volume->type);
     if (found != needed)
         return FAIL(err, LF_ERR_INPUT,
                     "has %zu value%s a voxel, but Domain.MediaFormat %s needs %zu", found,
@@ -197,6 +201,7 @@ static lf_status read_base(job_loader *loader, shape_list *list, lf_error *err)
     const char *path;
     lf_status status = job_find_input(loader, file->text, &path, err);
     if (status) return status;
+    if (job_is_image(path)) return job_read_image(loader, path, err);
     if (!strcasestr(basename(path), ".json")) return read_raw(loader, path, err);
     return option_blame(file, read_shapes_document(loader, path, list, err), err);
 }
@@ -207,12 +212,13 @@ static lf_status prepare_canvas(job_loader *loader, const shape_list *list, lf_e
 {
     photon_job *job = loader->job;
     lf_volume *volume = &job->scene.volume;
-    if (!holds_labels(volume->type))
+    if (!voxels_are_labels(volume->type))
         return FAIL(err, LF_ERR_INPUT, "shapes paint labels, but Domain.MediaFormat is %s",
                     loader->given.media_format.text);
     if (list->grid_size[0] != 0) {
         replace_voxels(job, NULL, LF_VOXEL_LABEL8);
-        lf_status status = set_size(volume, list->grid_size, err);
+        job->frame = (nii_frame){0};
+        lf_status status = voxels_set_size(volume, list->grid_size, err);
         if (status) return status;
     }
     lf_voxel_type type = volume->voxels ? volume->type : LF_VOXEL_LABEL8;

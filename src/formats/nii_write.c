@@ -10,12 +10,23 @@ static const short datatypes[] = {[VALUE_UINT8] = NIFTI_TYPE_UINT8,
                                   [VALUE_FLOAT] = NIFTI_TYPE_FLOAT32,
                                   [VALUE_DOUBLE] = NIFTI_TYPE_FLOAT64};
 
+#define THREE(list) (list)[0], (list)[1], (list)[2]
+#define FOUR(list) THREE(list), (list)[3]
+#define FORM_FIELDS(frame)                                                  \
+    .qform_code = (short)(frame).qform, .sform_code = (short)(frame).sform, \
+    .quatern_b = (frame).quaternion[0], .quatern_c = (frame).quaternion[1], \
+    .quatern_d = (frame).quaternion[2], .qoffset_x = (frame).offset[0],     \
+    .qoffset_y = (frame).offset[1], .qoffset_z = (frame).offset[2],         \
+    .srow_x = {FOUR((frame).rows[0])}, .srow_y = {FOUR((frame).rows[1])},   \
+    .srow_z = {FOUR((frame).rows[2])}
+
 /* The two versions have fields of the same names and of different types. */
-#define HEADER_FIELDS(layout, image, scene)                                                       \
-    .sizeof_hdr = sizeof(layout), .vox_offset = sizeof(layout) + sizeof(nifti1_extender),         \
-    .dim = {4, (image).size[0], (image).size[1], (image).size[2], (image).size[3], 1, 1, 1},      \
-    .pixdim = {1, (image).cell_mm, (image).cell_mm, (image).cell_mm, 1e6 * (scene).gate_width_s}, \
-    .toffset = 1e6 * (scene).gate_start_s, .xyzt_units = NIFTI_UNITS_MM | NIFTI_UNITS_USEC,       \
+#define HEADER_FIELDS(layout, image, scene)                                                      \
+    .sizeof_hdr = sizeof(layout), .vox_offset = sizeof(layout) + sizeof(nifti1_extender),        \
+    .dim = {4, (image).size[0], (image).size[1], (image).size[2], (image).size[3], 1, 1, 1},     \
+    .pixdim = {(image).frame.handedness, THREE((image).frame.step), 1e6 * (scene).gate_width_s}, \
+    .toffset = 1e6 * (scene).gate_start_s,                                                       \
+    .xyzt_units = (int)(image).frame.unit | NIFTI_UNITS_USEC, FORM_FIELDS((image).frame),        \
     .datatype = datatypes[(image).values.type], .bitpix = 8 * value_bytes((image).values.type)
 
 lf_status nii_write(FILE *stream, photon_output *output, lf_error *err)

@@ -1,5 +1,7 @@
 #include "formats/output.h"
 
+#include <nifti/nifti1.h>
+
 quantity_words output_quantity(const lf_run_params *run)
 {
     static const quantity_words scaled[] = {
@@ -36,6 +38,10 @@ output_image output_describe_image(const photon_output *output)
             image.corner_mm[axis] = info->low[axis] * job->scene.unit_mm;
         }
     }
+    image.frame = job->frame;
+    if (!nii_frame_is_given(&job->frame))
+        image.frame = (nii_frame){
+            NIFTI_UNITS_MM, {image.cell_mm, image.cell_mm, image.cell_mm}, .handedness = 1};
     if (job->dump_mask) {
         image.values = output_marked_labels(output);
         snprintf(image.description, sizeof image.description, "Lightfast: labels");

@@ -32,6 +32,7 @@ typedef struct output_image {
     array_view values;
     size_t size[4];               /* x, y, z and gate. A mesh's elements or nodes lie along x. */
     double cell_mm, corner_mm[3]; /* Of a grid. */
+    nii_frame frame;              /* The input's, or else a plain one in mm with no form. */
     char description[80];
 } output_image;
 

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/system.h"
 #include "photon/cells.h"
+#include "photon/voxel_values.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -36,13 +37,6 @@ typedef struct packing {
     slab *slabs;
 } packing;
 
-static uint32_t user_label(const lf_volume *volume, size_t index)
-{
-    if (volume->type == LF_VOXEL_LABEL8) return ((const uint8_t *)volume->voxels)[index];
-    if (volume->type == LF_VOXEL_LABEL16) return ((const uint16_t *)volume->voxels)[index];
-    return ((const uint32_t *)volume->voxels)[index];
-}
-
 /* False for a voxel that is outside. */
 static bool user_medium(const lf_scene_def *def, size_t index, lf_medium *m)
 {
@@ -56,9 +50,8 @@ static bool user_medium(const lf_scene_def *def, size_t index, lf_medium *m)
     } else {
         *m = def->media[1];
         m->mua = floats[index];
-        if (m->mua == 0 && signbit(m->mua)) return false;
     }
-    return !isnan(m->mua) && !isnan(m->mus);
+    return !user_is_outside(&def->volume, index);
 }
 
 static void put_label(const volume_tables *t, size_t cell, uint32_t label)

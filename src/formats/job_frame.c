@@ -1,0 +1,82 @@
+/* The voxels' edge according to a NIfTI header. */
+#include "formats/job_voxels.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Scanners and resampling leave edges that differ in their last few digits. */
+static const double tolerance = 1e-4;
+
+static bool agree(double a, double b)
+{
+    return fabs(a - b) <= tolerance * fmax(a, b);
+}
+
+static double sform_product(const nii_frame *frame, int a, int b)
+{
+    const double(*rows)[4] = frame->rows;
+    return rows[0][a] * rows[0][b] + rows[1][a] * rows[1][b] + rows[2][a] * rows[2][b];
+}
+
+/* Beside a qform, the sform may be a registration to a template, and so says nothing of size. */
+static bool sform_gives_size(const nii_frame *frame)
+{
+    return frame->sform > 0 && frame->qform <= 0;
+}
+
+static bool is_sheared(const nii_frame *frame, const uint32_t size[3])
+{
+    for (int a = 0, b = 1; a < 3; a++, b = (a + 1) % 3) {
+        double most = tolerance * sqrt(sform_product(frame, a, a) * sform_product(frame, b, b));
+        if (size[a] > 1 && size[b] > 1 && fabs(sform_product(frame, a, b)) > most) return true;
+    }
+    return false;
+}
+
+/* A header's float32 0.1 means 0.1, and should give the same bytes as a LengthUnit of 0.1. */
+static double without_rounding(double value)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.6g", value);
+    return strtod(digits, NULL);
+}
+
+static lf_status find_edge(photon_job *job, const char *path, double *edge_mm, lf_error *err)
+{
+    const nii_frame *frame = &job->frame;
+    const uint32_t *size = job->scene.volume.size;
+    bool by_sform = sform_gives_size(frame), cubes = true;
+    double edges[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double edge = by_sform ? sqrt(sform_product(frame, axis, axis)) : frame->step[axis];
+        if (size[axis] > 1 && !agree(edge, frame->step[axis]))
+            job_note(job,
+                     "the sform and pixdim of %s disagree on the voxels' size; the sform counts",
+                     path);
+        edges[axis] = edge * nii_frame_unit_mm(frame);
+    }
+    /* The thickness of a single slice plays no part. */
+    *edge_mm = without_rounding(edges[size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2]);
+    for (int axis = 0; axis < 3; axis++)
+        cubes &= size[axis] == 1 || agree(edges[axis], *edge_mm);
+    bool sheared = by_sform && is_sheared(frame, size);
+    if (cubes && !sheared && *edge_mm > 0) return LF_OK;
+    return FAIL(err, LF_ERR_UNSUPPORTED,
+                "%s: not supported: voxels that are not cubes (%g x %g x %g mm%s); resample it",
+                path, edges[0], edges[1], edges[2], sheared ? ", sheared" : "");
+}
+
+lf_status job_adopt_frame(job_loader *loader, const char *path, lf_error *err)
+{
+    const settings *given = &loader->given;
+    photon_job *job = loader->job;
+    if (!nii_frame_is_given(&job->frame)) return LF_OK;
+    double edge_mm;
+    lf_status status = find_edge(job, path, &edge_mm, err);
+    if (status) return option_blame(&given->volume_file, status, err);
+    if (!given->unit.given && !given->step.given) job->scene.unit_mm = edge_mm;
+    if (agree(job->scene.unit_mm, edge_mm)) return LF_OK;
+    error_set(err, "is %g mm, but the voxels of %s are %g mm; leave it out, or mend the header",
+              job->scene.unit_mm, path, edge_mm);
+    return option_blame(given->unit.given ? &given->unit : &given->step, LF_ERR_INPUT, err);
+}

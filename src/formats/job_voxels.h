@@ -1,0 +1,28 @@
+/* What the readers of a volume share. Messages give the cause alone unless they say otherwise. */
+#ifndef FORMATS_JOB_VOXELS_H
+#define FORMATS_JOB_VOXELS_H
+
+#include "formats/job_loader.h"
+
+/* job_volume.c */
+
+bool voxels_are_labels(lf_voxel_type type);
+/* The numbers in a voxel: 1, 2 or 4. */
+size_t voxel_values(lf_voxel_type type);
+size_t voxel_count(const lf_volume *volume);
+lf_status voxels_set_size(lf_volume *volume, const double size[3], lf_error *err);
+
+/* job_image.c */
+
+/* Whether the name is that of a file which describes its own voxels. */
+bool job_is_image(const char *path);
+/* Its messages are complete. */
+lf_status job_read_image(job_loader *loader, const char *path, lf_error *err);
+
+/* job_frame.c */
+
+/* Takes the voxels' edge from the job's frame, which came from `path`. Its messages are complete.
+ */
+lf_status job_adopt_frame(job_loader *loader, const char *path, lf_error *err);
+
+#endif
