@@ -45,6 +45,14 @@ def test_json_may_come_from_standard_input(tmp_path, flags):
     np.testing.assert_allclose(read_energy(tmp_path), clear_energy(), rtol=1e-4)
 
 
+def test_the_single_executable_stands_in_for_mcx(tmp_path):
+    (tmp_path / "mcx").symlink_to(Path(os.environ["LIGHTFAST"]).with_name("lightfast-photon"))
+    line = ["./mcx", "-f", json.dumps(clear_volume()), "--device", "cpu", *ENERGY]
+    subprocess.run(line, cwd=tmp_path, check=True)
+    np.testing.assert_allclose(read_energy(tmp_path), clear_energy(), rtol=1e-4)
+    assert b"--photon" in subprocess.check_output(["./mcx", "-h"], cwd=tmp_path)
+
+
 def test_the_clocks_seed_repeats_the_run(tmp_path):
     scene = clear_volume()
     scene["Domain"]["Media"][1] = [MUA, 5, 0.5, 1]

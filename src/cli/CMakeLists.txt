@@ -1,5 +1,13 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(lightfast_cli ${sources})
-target_link_libraries(lightfast_cli PRIVATE lightfast_formats)
-set_target_properties(lightfast_cli PROPERTIES OUTPUT_NAME lightfast
-                                               RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(FILTER sources EXCLUDE REGEX "/main(_photon)?\\.c$")
+add_library(lightfast_commands STATIC ${sources})
+target_link_libraries(lightfast_commands PUBLIC lightfast_formats)
+
+add_executable(lightfast_cli main.c)
+add_executable(lightfast-photon main_photon.c)
+foreach(program lightfast_cli lightfast-photon)
+    target_link_libraries(${program} PRIVATE lightfast_commands)
+    set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+set_target_properties(lightfast_cli PROPERTIES OUTPUT_NAME lightfast)
+add_dependencies(lightfast_cli lightfast-photon)

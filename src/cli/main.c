@@ -3,7 +3,6 @@
 #include "base/error.h"
 #include "formats/canvas.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,12 +56,5 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
-    setvbuf(stderr, NULL, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
-    /* We use one stream. Setting up CUDA's other seven queues would take 50 ms. */
-    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
-    int status = dispatch(argc, argv);
-    if (status || (!fflush(stdout) && !ferror(stdout))) return status;
-    lf_error err;
-    error_set(&err, "cannot write to standard output: %s", strerror(errno));
-    return print_error(&err);
+    return start_command(dispatch, argc, argv);
 }

@@ -1,0 +1,18 @@
+/* What both executables do before and after their command. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+int start_command(cli_command *command, int argc, char **argv)
+{
+    setvbuf(stderr, NULL, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
+    /* We use one stream. Setting up CUDA's other seven queues would take 50 ms. */
+    setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
+    int status = command(argc, argv);
+    if (status || (!fflush(stdout) && !ferror(stdout))) return status;
+    lf_error err;
+    error_set(&err, "cannot write to standard output: %s", strerror(errno));
+    return print_error(&err);
+}
