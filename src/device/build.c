@@ -74,7 +74,9 @@ lf_status compiler_refuses(const char *compiler, const char *log, lf_error *err)
     size_t used = 0;
     for (const char *line = log; *line && used < ENOUGH; line += *line == '\n') {
         size_t length = strcspn(line, "\n");
-        bool wanted = memmem(line, length, "error:", 6) || memmem(line, length, "expansion of", 12);
+        bool wanted = memmem(line, length, "error:", 6) ||
+                      memmem(line, length, "expansion of", 12) ||
+                      memmem(line, length, "undefined ref", 13);
         if (wanted)
             used += snprintf(errors + used, sizeof errors - used, "\n%.*s", (int)length, line);
         line += length;

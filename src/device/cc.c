@@ -24,7 +24,9 @@ static lf_status run_compiler(simd_level simd, const char *source, const char *l
     char flags[512], *rest = flags, *log;
     snprintf(flags, sizeof flags,
              "-std=gnu11 -O3 -ffp-contract=off -fno-math-errno -fno-trapping-math -fsigned-char "
-             "-Werror=implicit-function-declaration -DCPU_ENTRY=entry -fPIC -shared -pipe "
+             "-Werror=implicit-function-declaration -Werror=int-conversion -Wl,-z,defs "
+             "-Werror=incompatible-pointer-types -Werror=implicit-int -DCPU_ENTRY=entry -fPIC "
+             "-shared -pipe "
              "-fno-semantic-interposition %s -x c",
              simd_flags[simd]);
     const char *words[MOST_WORDS] = {cc_program()};

@@ -103,13 +103,15 @@ static device_limits limits_of(const gpu *g)
 {
     int declared = attribute(g->device, MAX_SHARED_MEMORY_PER_BLOCK);
     int on_request = attribute(g->device, MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
+    size_t texels = 0; /* Of the widest kind, which has the lowest limit. */
+    cuda.cuDeviceGetTexture1DLinearMaxWidth(&texels, UNSIGNED_INT32, 4, g->device);
     return (device_limits){
         .group_size = (unsigned)attribute(g->device, MAX_THREADS_PER_BLOCK),
         .declared_bytes = (size_t)declared,
         .group_bytes = (size_t)(on_request > declared ? on_request : declared),
         .constant_bytes = (size_t)attribute(g->device, TOTAL_CONSTANT_MEMORY),
         .constant_tables = DEVICE_MAX_ARGUMENTS,
-        .texels = (size_t)attribute(g->device, MAXIMUM_TEXTURE1D_LINEAR_WIDTH),
+        .texels = texels,
         .texture_alignment = (size_t)attribute(g->device, TEXTURE_ALIGNMENT),
         .doubles = true,
         .warps = g->architecture >= 70,
@@ -146,11 +148,19 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     return check(result, "open the GPU", err);
 }
 
+/* Clearing and copying to the GPU return early. Our own kernels queue up behind them, but a user's,
+ * on another stream, would not. */
+static int finished(int result)
+{
+    return result ? result : cuda.cuCtxSynchronize();
+}
+
 static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_error *err)
 {
     make_current(device);
     int result = cuda.cuMemAlloc_v2(handle, bytes);
-    return check(result ? result : cuda.cuMemsetD8_v2(*handle, 0, bytes), "allocate", err);
+    return check(result ? result : finished(cuda.cuMemsetD8_v2(*handle, 0, bytes)), "allocate",
+                 err);
 }
 
 static void release(lf_device *device, device_buffer buffer)
@@ -163,7 +173,7 @@ static lf_status write_buffer(lf_device *device, void *handle, const void *from,
                               lf_error *err)
 {
     make_current(device);
-    return check(cuda.cuMemcpyHtoD_v2(handle, from, bytes), "copy to the GPU", err);
+    return check(finished(cuda.cuMemcpyHtoD_v2(handle, from, bytes)), "copy to the GPU", err);
 }
 
 static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err)
@@ -270,8 +280,7 @@ static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned
         result =
             cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->options.shape.size, 1, 1,
                                 (unsigned)arguments->pool_bytes, NULL, arguments->values, NULL);
-    if (!result) result = cuda.cuEventRecord(g->end, NULL);
-    if (!result) result = cuda.cuCtxSynchronize();
+    if (!result) result = finished(cuda.cuEventRecord(g->end, NULL));
     if (!result) result = cuda.cuEventElapsedTime(&elapsed, g->start, g->end);
     *ms = elapsed;
     return check(result, "run the kernel", err);

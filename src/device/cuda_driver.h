@@ -18,7 +18,6 @@ enum { /* CU_DEVICE_ATTRIBUTE_ */
        TEXTURE_ALIGNMENT = 14,
        MULTIPROCESSOR_COUNT = 16,
        INTEGRATED = 18,
-       MAXIMUM_TEXTURE1D_LINEAR_WIDTH = 69,
        COMPUTE_CAPABILITY_MAJOR = 75,
        COMPUTE_CAPABILITY_MINOR = 76,
        MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
@@ -68,6 +67,8 @@ typedef struct cuda_texture {
     F(cuDeviceGetName, char *name, int size, int device)                                         \
     F(cuDeviceGetAttribute, int *value, int attribute, int device)                               \
     F(cuDeviceTotalMem_v2, size_t *bytes, int device)                                            \
+    F(cuDeviceGetTexture1DLinearMaxWidth, size_t *texels, int format, unsigned channels,         \
+      int device)                                                                                \
     F(cuDevicePrimaryCtxRetain, void **context, int device)                                      \
     F(cuDevicePrimaryCtxRelease_v2, int device)                                                  \
     F(cuCtxSetCurrent, void *context)                                                            \

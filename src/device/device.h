@@ -97,6 +97,7 @@ typedef struct device_limits {
     size_t constant_bytes;
     unsigned constant_tables;
     size_t texels;            /* 0 if there are no textures. */
+    unsigned missing_texels;  /* The sum of the sizes, in bytes, that a texel cannot have. */
     size_t texture_alignment; /* Of a buffer's address, where it has one. */
     bool doubles;             /* And 64-bit atomics, with which to add them. */
     bool warps;               /* Threads can find others in their warp that hold the same value. */

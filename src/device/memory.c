@@ -7,7 +7,9 @@ lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, l
 {
     *out = (device_buffer){.bytes = bytes};
     lf_status status = bytes ? device->ops->allocate(device, bytes, &out->handle, err) : LF_OK;
-    if (status) error_prefix(err, "cannot get %.0f MB on %s", (double)bytes / 1e6, device->info.id);
+    if (!status) return LF_OK;
+    device_release(device, out); /* Some drivers fail only when it is cleared. */
+    error_prefix(err, "cannot get %.0f MB on %s", (double)bytes / 1e6, device->info.id);
     return status;
 }
 
@@ -32,7 +34,7 @@ lf_status lf_memory_new(lf_device *device, size_t bytes, void **memory, lf_error
 {
     device_buffer buffer;
     lf_status status = device_allocate(device, bytes, &buffer, err);
-    *memory = status ? NULL : buffer.handle;
+    *memory = buffer.handle;
     return status;
 }
 

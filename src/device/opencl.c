@@ -14,6 +14,7 @@
 
 enum { THREADS_PER_UNIT = 2048, CPU_GROUP_SIZE = 32, CPU_GROUPS_PER_UNIT = 4 };
 enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de, NVIDIA_REGISTERS = 65536 };
+enum { NVIDIA_COMPUTE_CAPABILITY = 0x4000, FLAGS_SIZE = 160, MAX_FORMATS = 256 };
 
 /* clang-format off */
 #define DRIVER_FUNCTIONS(F) \
@@ -23,7 +24,7 @@ enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64, NVIDIA_VENDOR = 0x10de, NVIDIA_REGI
     F(clCreateProgramWithSource) F(clCreateProgramWithBinary) F(clBuildProgram) F(clGetProgramInfo) \
     F(clGetProgramBuildInfo) F(clReleaseProgram) F(clCreateKernel) F(clReleaseKernel) \
     F(clSetKernelArg) F(clEnqueueNDRangeKernel) F(clFinish) F(clEnqueueCopyBuffer) F(clCreateImage) \
-    F(clGetEventProfilingInfo) F(clReleaseEvent)
+    F(clGetEventProfilingInfo) F(clReleaseEvent) F(clGetSupportedImageFormats)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(name) *(name);
@@ -121,6 +122,33 @@ static void close_device(lf_device *device)
     free(s);
 }
 
+static cl_image_format format_of(size_t texel_bytes)
+{
+    if (texel_bytes > 4)
+        return (cl_image_format){texel_bytes == 16 ? CL_RGBA : CL_RG, CL_UNSIGNED_INT32};
+    return (cl_image_format){CL_R, texel_bytes == 1   ? CL_UNSIGNED_INT8
+                                   : texel_bytes == 2 ? CL_UNSIGNED_INT16
+                                                      : CL_UNSIGNED_INT32};
+}
+
+/* OpenCL 1.2 promises only the formats with four channels. */
+static unsigned find_missing_texels(cl_context context)
+{
+    cl_image_format formats[MAX_FORMATS];
+    cl_uint count = 0;
+    cl.clGetSupportedImageFormats(context, CL_MEM_READ_ONLY, CL_MEM_OBJECT_IMAGE1D_BUFFER,
+                                  MAX_FORMATS, formats, &count);
+    unsigned missing = 0;
+    for (unsigned bytes = 1; bytes < 16; bytes *= 2) {
+        cl_image_format wanted = format_of(bytes);
+        bool found = false;
+        for (cl_uint i = 0; i < count && i < MAX_FORMATS; i++)
+            found |= !memcmp(&formats[i], &wanted, sizeof wanted);
+        if (!found) missing |= bytes;
+    }
+    return missing;
+}
+
 static device_limits limits_of(cl_device_id device, bool gpu)
 {
     size_t group_size = 0, texels = 0;
@@ -162,6 +190,7 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
         return check(result, "open the device", err);
     }
     device->limits = limits_of(s->device, device->info.gpu);
+    device->limits.missing_texels = find_missing_texels(s->context);
     return LF_OK;
 }
 
@@ -217,12 +246,7 @@ static lf_status texture_new(lf_device *device, device_buffer buffer, size_t tex
                              void **texture, lf_error *err)
 {
     const session *s = device->driver;
-    cl_image_format format = {texel_bytes == 16  ? CL_RGBA
-                              : texel_bytes == 8 ? CL_RG
-                                                 : CL_R,
-                              texel_bytes == 1   ? CL_UNSIGNED_INT8
-                              : texel_bytes == 2 ? CL_UNSIGNED_INT16
-                                                 : CL_UNSIGNED_INT32};
+    cl_image_format format = format_of(texel_bytes);
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
                                  .image_width = buffer.bytes / texel_bytes,
                                  .buffer = buffer.handle};
@@ -236,20 +260,32 @@ static void texture_free(lf_device *device, void *texture)
     release(device, (device_buffer){.handle = texture});
 }
 
-static lf_status build(const session *s, cl_program program, build_options options, lf_error *err)
+static void add_nvidia_flags(cl_device_id device, group_shape shape, char *flags)
+{
+    cl_uint capability = 0;
+    QUERY(device, NVIDIA_COMPUTE_CAPABILITY, capability);
+    if (capability < 6) flags = stpcpy(flags, " -DLACKS_DOUBLE_ADD");
+    unsigned threads = shape.size * shape.per_unit;
+    if (threads > NVIDIA_REGISTERS / 256)
+        sprintf(flags, " -cl-nv-maxrregcount=%u", NVIDIA_REGISTERS / threads / 8 * 8);
+}
+
+static void write_flags(cl_device_id device, build_options options, char flags[FLAGS_SIZE])
 {
     cl_device_fp_config arithmetic = 0;
-    QUERY(s->device, CL_DEVICE_SINGLE_FP_CONFIG, arithmetic);
+    QUERY(device, CL_DEVICE_SINGLE_FP_CONFIG, arithmetic);
     const char *rounding = arithmetic & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT
                                ? "-cl-fp32-correctly-rounded-divide-sqrt"
                                : "";
-    char flags[128];
-    int length = snprintf(flags, sizeof flags, "-cl-std=CL1.2 -w %s",
-                          options.rough ? "-cl-denorms-are-zero" : rounding);
-    unsigned threads = options.shape.size * options.shape.per_unit;
-    if (is_nvidia(s->device) && threads > NVIDIA_REGISTERS / 256)
-        snprintf(flags + length, sizeof flags - (size_t)length, " -cl-nv-maxrregcount=%u",
-                 NVIDIA_REGISTERS / threads / 8 * 8);
+    flags +=
+        sprintf(flags, "-cl-std=CL1.2 -w %s", options.rough ? "-cl-denorms-are-zero" : rounding);
+    if (is_nvidia(device)) add_nvidia_flags(device, options.shape, flags);
+}
+
+static lf_status build(const session *s, cl_program program, build_options options, lf_error *err)
+{
+    char flags[FLAGS_SIZE];
+    write_flags(s->device, options, flags);
     cl_int result = cl.clBuildProgram(program, 1, &s->device, flags, NULL, NULL);
     if (result == CL_SUCCESS) return LF_OK;
     size_t size = 0;

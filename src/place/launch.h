@@ -1,7 +1,7 @@
 /* A kernel with its arguments, on a device.
  *
- * Arguments are named as in the kernel's signature, and those left unset are empty or 0. The first
- * failure sticks: later calls do nothing, and those that give a status report it. */
+ * Arguments are named as in the kernel's signature, and all but a VALUE may be left empty. The
+ * first failure sticks: later calls do nothing, and those that give a status report it. */
 #ifndef PLACE_LAUNCH_H
 #define PLACE_LAUNCH_H
 

@@ -7,7 +7,6 @@ static void reserve(launch *l, device_buffer *buffer, size_t bytes)
     if (l->status || bytes <= buffer->bytes) return;
     device_release(l->device, buffer);
     l->status = device_allocate(l->device, bytes, buffer, l->err);
-    if (l->status) device_release(l->device, buffer);
 }
 
 static void place_table(launch *l, size_t i)

@@ -56,6 +56,8 @@ static lf_status check_texture(const device_limits *limits, const launch_argumen
     if (!limits->texels) return REFUSE("the device has no textures");
     if (a->item_size > 2 && a->item_size % 4)
         return REFUSE("an entry of %zu bytes is not whole texels", a->item_size);
+    if (limits->missing_texels & texel_bytes(a->item_size))
+        return REFUSE("the device has no texels of %zu bytes", texel_bytes(a->item_size));
     if (texels > limits->texels)
         return REFUSE("%zu texels are more than a texture's %zu", texels, limits->texels);
     if (limits->texture_alignment && (uintptr_t)a->buffer.handle % limits->texture_alignment)
@@ -157,6 +159,13 @@ static lf_status fit_general(const launch *l, const variant *v, size_t knob, lf_
     return value > most ? REFUSE("a thread runs at most %u items abreast", most) : LF_OK;
 }
 
+static lf_status check_group_bytes(size_t bytes, size_t limit, lf_error *err)
+{
+    size_t room = limit > OWN_GROUP_BYTES ? limit - OWN_GROUP_BYTES : 0;
+    if (bytes <= room) return LF_OK;
+    return REFUSE("it needs %zu bytes of shared memory, of which a group has %zu", bytes, room);
+}
+
 static lf_status fit_knob(const launch *l, variant *v, size_t knob, usage *used, lf_error *err)
 {
     const device_limits *limits = &l->device->limits;
@@ -165,10 +174,9 @@ static lf_status fit_knob(const launch *l, variant *v, size_t knob, usage *used,
         knob < l->signature.count ? l->signature.arguments[knob].kind : ARGUMENT_VALUE;
     if (kind == ARGUMENT_TABLE && fit_table(l, v, knob, used, err)) return LF_ERR_INPUT;
     if (kind == ARGUMENT_TALLY && fit_tally(l, v, knob, used, err)) return LF_ERR_INPUT;
-    size_t bytes = used->pool + used->declared;
-    size_t room = (used->pool ? limits->group_bytes : limits->declared_bytes) - OWN_GROUP_BYTES;
-    if (launch_threads(l) || bytes <= room) return LF_OK;
-    return REFUSE("it needs %zu bytes of shared memory, of which a group has %zu", bytes, room);
+    if (launch_threads(l)) return LF_OK;
+    if (check_group_bytes(used->declared, limits->declared_bytes, err)) return LF_ERR_INPUT;
+    return check_group_bytes(used->pool + used->declared, limits->group_bytes, err);
 }
 
 lf_status variant_fit(const launch *l, variant *v, lf_error *err)
@@ -181,6 +189,7 @@ lf_status variant_fit(const launch *l, variant *v, lf_error *err)
         error_prefix(err, "%s=%s", knob_name(&l->signature, knob), name);
         return LF_ERR_INPUT;
     }
+    if (v->recipe.experiment.pooled && !used.pool) used.pool = ALIGNMENT; /* OpenCL refuses 0. */
     if (used.pool > v->pool_bytes) v->pool_bytes = used.pool;
     return LF_OK;
 }
