@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TEXT_BYTES = 1 << 20, MOST_VALUE_BYTES = 512, DEVICE_ALIGNMENT = 16 };
+enum {
+    MOST_TEXT_BYTES = 1 << 20,
+    MOST_VALUE_BYTES = 512, /* Of all together. Some devices take only 1024 bytes of arguments. */
+    DEVICE_ALIGNMENT = 16,
+};
 
 struct lf_kernel {
     kernel_source source;
@@ -35,7 +39,7 @@ static lf_status describe_parameter(const signature *sig, const kernel_argument 
                                     lf_error *err)
 {
     layout type = {0};
-    lf_status status = type_lay_out(sig->tokens, a->type, NULL, &type, err);
+    lf_status status = type_lay_out(&sig->defined, a->type, NULL, &type, err);
     *p = (lf_parameter){.role = (lf_role)a->kind, .type = {"", type.size, type.fields, type.count}};
     snprintf(p->name, sizeof p->name, "%s", a->name);
     const token *last = a->type_end - 1;
@@ -44,11 +48,20 @@ static lf_status describe_parameter(const signature *sig, const kernel_argument 
     if (!status && *type.fields->path == '[')
         return token_fail(a->type, err, "%s: put an array inside a struct to make it an entry",
                           a->name);
-    if (!status && a->kind == ARGUMENT_VALUE && type.size > MOST_VALUE_BYTES)
-        return token_fail(a->type, err,
-                          "%s has %zu bytes, and a VALUE may have %d: make it a TABLE", a->name,
-                          type.size, MOST_VALUE_BYTES);
     return status;
+}
+
+static lf_status check_values(const signature *sig, const lf_parameter *parameters, lf_error *err)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < sig->count; i++) {
+        if (parameters[i].role == LF_VALUE) bytes += parameters[i].type.size;
+        if (bytes > MOST_VALUE_BYTES)
+            return token_fail(sig->arguments[i].type, err,
+                              "with %s the VALUEs have %zu bytes, and may have %d: make it a TABLE",
+                              parameters[i].name, bytes, MOST_VALUE_BYTES);
+    }
+    return LF_OK;
 }
 
 static lf_status read_kernel(lf_kernel *k, lf_error *err)
@@ -58,6 +71,7 @@ static lf_status read_kernel(lf_kernel *k, lf_error *err)
     if (!status) status = foreign_check(&sig, err);
     for (; !status && k->count < sig.count; k->count++)
         status = describe_parameter(&sig, &sig.arguments[k->count], &k->parameters[k->count], err);
+    if (!status) status = check_values(&sig, k->parameters, err);
     memcpy(k->name, sig.name, sizeof k->name);
     signature_free(&sig);
     return status;
@@ -167,6 +181,9 @@ lf_status kernel_launch(launch *l, lf_device *device, const lf_kernel *kernel,
     if (!params || params->size != sizeof *params)
         return l->status =
                    FAIL(err, LF_ERR_INPUT, "size: start lf_kernel_params from LF_KERNEL_DEFAULTS");
+    if ((unsigned)params->tuning.mode > LF_TUNE_NEVER)
+        return l->status =
+                   FAIL(err, LF_ERR_INPUT, "tuning.mode: %d is not one", params->tuning.mode);
     l->checked = !params->unchecked;
     if (!l->status) l->status = match(l, kernel, arguments, count, matched, err);
     for (size_t i = 0; !l->status && i < kernel->count; i++) {

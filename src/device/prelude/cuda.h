@@ -23,8 +23,9 @@ typedef unsigned int uint;
 typedef unsigned long ulong;
 #include "device/prelude/integers.h"
 
-#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+/* NVRTC has no built-ins for these. */
+#define INFINITY (1.0f / 0.0f)
+#define NAN (0.0f / 0.0f)
 #define FLT_MAX 0x1.fffffep127f
 #define FLT_MIN 0x1p-126f
 #define FLT_EPSILON 0x1p-23f
@@ -51,6 +52,10 @@ template <typename A> FUNCTION auto generic_magnitude(A a) -> decltype(+a)
 #define min(a, b) generic_lesser(a, b)
 #define max(a, b) generic_greater(a, b)
 #define abs(a) generic_magnitude(a)
+/* The type in which a function such as pow works on `x`. */
+__device__ float generic_real(float);
+template <typename A> __device__ double generic_real(A);
+#define REAL_TYPE(x) decltype(generic_real(x))
 
 #define fused fmaf
 #define absf fabsf

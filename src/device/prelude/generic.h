@@ -16,3 +16,6 @@
         __typeof__((a) + 0) signed_value = (a);          \
         signed_value < 0 ? -signed_value : signed_value; \
     })
+
+/* The type in which a function such as pow works on `x`. */
+#define REAL_TYPE(x) __typeof__(_Generic((x) + 0, float : 0.0f, default : 0.0))

@@ -45,8 +45,9 @@
 #define swap_if_equal atomic_cmpxchg
 #define double_bits as_ulong
 #define bits_double as_double
-#define abandon_thread() /* OpenCL cannot, so it goes on with index 0. */
 
+#undef NAN /* Some define it with a call, which cannot stand in a constant. */
+#define NAN (0.0f / 0.0f)
 #define sqrtf(x) sqrt((float)(x))
 #define rsqrtf(x) rsqrt((float)(x))
 #define cbrtf(x) cbrt((float)(x))
@@ -112,8 +113,10 @@ FUNCTION bool warp_all(bool condition)
 }
 #define add_float_atomic(word, value) \
     asm volatile("red.global.add.f32 [%0], %1;" ::"l"(word), "f"(value) : "memory")
+#ifndef LACKS_DOUBLE_ADD
 #define add_double_atomic(word, value) \
     asm volatile("red.global.add.f64 [%0], %1;" ::"l"(word), "d"(value) : "memory")
+#endif
 #else
 #define warp_gather()
 #define warp_all(condition) (condition)

@@ -11,4 +11,5 @@
 #define WATCH_MEMBERS   \
     ulong item;         \
     GLOBAL uint *trace; \
-    uint accesses;
+    uint accesses;      \
+    bool faulted;

@@ -8,8 +8,8 @@
 #define PARAMETER_TEXTURE_TABLE(type, name) PARAMETER_TABLE(type, name) TEXTURE_PARAMETER(name)
 #define PARAMETER_SHARED_TABLE PARAMETER_TABLE
 #define PARAMETER_TILED_TABLE PARAMETER_TABLE
-#if HAS_GLOBAL_TABLES /* Told that outputs overlap nothing, the compiler would make them \
-                         read-only. */
+/* Told that outputs overlap nothing, the compiler would make those tables read-only. */
+#if HAS_GLOBAL_TABLES
 #define PARAMETER_OUT(type, name) PARAMETER_ARRAY(GLOBAL slot_of_##name *, name)
 #else
 #define PARAMETER_OUT(type, name) PARAMETER_ARRAY(GLOBAL slot_of_##name *__restrict, name)

@@ -72,5 +72,5 @@ FUNCTION void THIS(close)(THIS(tally_of) * t, thread_state *thread)
 
 #define THIS_MERGES (THIS_WAY & TALLY_MERGE)
 #define THIS_CELLS \
-    for (ulong cell = thread->lane; cell < t->shape.extent; cell += thread->all_lanes)
+    for (ulong cell = thread->lane; cell < t->shape.extent; cell += GROUPS * GROUP_SIZE)
 #include "place/prelude/tally.h"

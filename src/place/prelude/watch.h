@@ -15,6 +15,16 @@ FUNCTION uint bend(const thread_state *thread, uint index)
 #endif
 
 #if IS_CHECKED
+/* A thread that cannot stop at a fault, or that the group needs for loading tiles, goes on with
+ * index 0. The generator has the user's loops test HAS_FAULTED, or a search might never end. */
+#if defined abandon_thread && !HAS_TILED_TABLES
+#define HAS_FAULTED false
+#define AFTER_FAULT(thread) abandon_thread()
+#else
+#define HAS_FAULTED (self->thread.faulted)
+#define AFTER_FAULT(thread) (thread)->faulted = true
+#endif
+
 /* Only a new lowest item is logged, so the log holds the first fault however many there are. */
 static __attribute__((noinline, unused)) void log_fault(GLOBAL uint *counters, uint argument,
                                                         uint item, long index)
@@ -49,9 +59,9 @@ FUNCTION uint check_index(thread_state *thread, uint argument, uint site, bool b
                           uint length)
 {
     if ((ulong)index >= length) {
-        log_fault(thread->counters, argument, (uint)(thread->item - thread->work.first_item),
-                  index);
-        abandon_thread();
+        uint item = (uint)(thread->item - thread->work.first_item);
+        if (!thread->faulted) log_fault(thread->counters, argument, item, index);
+        AFTER_FAULT(thread);
         return 0;
     }
     if (IS_TRACED)
@@ -63,7 +73,7 @@ FUNCTION uint check_index(thread_state *thread, uint argument, uint site, bool b
 #define INDEX(array, index)                                                                      \
     check_index(&self->thread, NUMBER_OF_##array, __LINE__, IS_BENT(array), (long)((index) | 0), \
                 LEN(array))
-#define OPEN_WATCH(words) self->thread.trace = (words)
+#define OPEN_WATCH(words) (self->thread.trace = (words), self->thread.faulted = false)
 #define NOTE_ITEM(number) self->thread.item = (number)
 #else
 #define INDEX BENT

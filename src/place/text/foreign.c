@@ -5,13 +5,12 @@
 
 static const char c_words[] =
     "break case const continue default defined do else enum for goto if inline return signed "
-    "sizeof "
-    "static struct switch typedef union unsigned void volatile while true false";
-static const char language_words[] =
-    "KERNEL FUNCTION CONTEXT ctx ITEM AT LEN SET ADD ARG EACH x y z w s0 s1 s2 s3 s4 s5 s6 s7 s8 "
-    "s9 "
-    "sa sb sc sd se sf min max abs isnan isinf isfinite INFINITY NAN FLT_MAX FLT_MIN FLT_EPSILON "
-    "DBL_MAX INT_MAX INT_MIN UINT_MAX M_PI";
+    "sizeof static struct switch typedef union unsigned void volatile while";
+static const char language_words[] = "KERNEL FUNCTION CONTEXT ctx ITEM AT LEN SET ADD ARG EACH "
+                                     "x y z w s0 s1 s2 s3 s4 s5 s6 s7 s8 s9 sa sb sc sd se sf";
+static const char library_words[] =
+    "true false min max abs isnan isinf isfinite INFINITY NAN FLT_MAX FLT_MIN FLT_EPSILON DBL_MAX "
+    "INT_MAX INT_MIN UINT_MAX M_PI";
 /* Each also with an f at its end. */
 static const char maths_words[] =
     "sqrt rsqrt cbrt fabs floor ceil trunc round rint fmin fmax fma fmod copysign hypot exp exp2 "
@@ -19,18 +18,41 @@ static const char maths_words[] =
 
 static bool is_maker(const token *t)
 {
+    if (t->length <= 5 || strncmp(t->start, "make_", 5) != 0) return false;
     lf_scalar scalar;
-    token type = {TOKEN_WORD, t->start + 5, t->length - 5, 0, NULL, 0};
-    return type.length > 0 && !strncmp(t->start, "make_", 5) && type_vector_width(&type, &scalar);
+    token type = {TOKEN_WORD, .start = t->start + 5, .length = t->length - 5};
+    return type_vector_width(&type, &scalar);
 }
 
-bool foreign_is_own(const token *t)
+static bool is_in_library(const token *t)
 {
-    if (t->kind != TOKEN_WORD || !strncmp(t->start, "__", 2)) return false;
     token stem = *t;
     stem.length -= t->start[t->length - 1] == 'f';
-    return !(token_among(t, c_words) || token_among(t, language_words) || type_is_built_in(t) ||
-             token_among(t, maths_words) || token_among(&stem, maths_words) || is_maker(t));
+    return type_is_built_in(t) || token_among(t, library_words) || token_among(t, maths_words) ||
+           token_among(&stem, maths_words) || is_maker(t);
+}
+
+static bool is_called(const token *t)
+{
+    const char *after = t->start + t->length;
+    return after[strspn(after, " \t\n")] == '(';
+}
+
+bool foreign_is_own(const signature *sig, const token *t)
+{
+    if (!sig->foreign || t->kind != TOKEN_WORD || !strncmp(t->start, "__", 2) ||
+        token_among(t, c_words) || token_among(t, language_words))
+        return false;
+    if (!is_in_library(t) || definitions_find(&sig->defined, t, false)) return true;
+    return signature_find(sig, t->start, (size_t)t->length) < sig->count && !is_called(t);
+}
+
+int foreign_real_arguments(const signature *sig, const token *t)
+{
+    if (!sig->foreign || t->kind != TOKEN_WORD || !is_called(t) || !token_among(t, maths_words) ||
+        foreign_is_own(sig, t))
+        return 0;
+    return token_is(t, "fma") ? 3 : 1 + token_among(t, "fmin fmax fmod copysign hypot pow atan2");
 }
 
 void foreign_restore_names(lf_error *err)
@@ -56,8 +78,15 @@ static lf_status check_directive(const token *t, lf_error *err)
             return LF_OK;
         return token_fail(t, err, "a kernel is one file, and cannot #include another");
     }
-    while (token_next_within(t, &inner))
+    bool is_pragma = token_is(&inner, "pragma");
+    if (token_is(&inner, "define") && token_next_within(t, &inner) &&
+        token_among(&inner, "signed unsigned char short int long"))
+        return token_fail(t, err, "a macro cannot be named %.*s", SPELT(&inner));
+    while (token_next_within(t, &inner)) {
         if (token_is(&inner, "##")) return token_fail(t, err, "a kernel's macros cannot use ##");
+        if (is_pragma && token_is(&inner, "pack"))
+            return token_fail(t, err, "a kernel's structs cannot be packed");
+    }
     return LF_OK;
 }
 
@@ -92,11 +121,27 @@ static lf_status check_use(const signature *sig, const token *t, lf_error *err)
     return LF_OK;
 }
 
+/* Habits from C, CUDA and OpenCL that only some of the compilers would refuse. */
+static lf_status check_habit(const signature *sig, const token *t, lf_error *err)
+{
+    bool in_body = t > sig->body && t < sig->end;
+    if (in_body && token_is(t, "return") && !token_is(t + 1, ";"))
+        return token_fail(t, err, "a kernel returns nothing: SET an OUT instead");
+    if (in_body && token_is(t, "static") && !token_is(t + 1, "const"))
+        return token_fail(t, err, "items share no variables: ADD to a TALLY instead");
+    if (token_among(t, "__syncthreads __shared__ __local"))
+        return token_fail(t, err, "leave out %.*s: Lightfast places and shares the arrays",
+                          SPELT(t));
+    return LF_OK;
+}
+
 lf_status foreign_check(const signature *sig, lf_error *err)
 {
     lf_status status = LF_OK;
-    for (const token *t = sig->tokens; !status && t->kind != TOKEN_END; t++)
+    for (const token *t = sig->tokens; !status && t->kind != TOKEN_END; t++) {
         status = t->kind == TOKEN_DIRECTIVE ? check_directive(t, err) : check_use(sig, t, err);
+        if (!status) status = check_habit(sig, t, err);
+    }
     for (const kernel_argument *a = sig->arguments; !status && a < sig->arguments + sig->count; a++)
         if (a->kind == ARGUMENT_VALUE && token_among(a->type, "bool size_t"))
             status =

@@ -7,8 +7,13 @@
 
 #include "place/text/signature.h"
 
-/* Whether a token is one of the user's own names, and not a word of C or of the language. */
-bool foreign_is_own(const token *t);
+/* Whether a token is one of the user's own names, and not a word of C or of the language. A name
+ * from the library, such as `min`, is the user's if the text defines it. */
+bool foreign_is_own(const signature *sig, const token *t);
+
+/* The number of arguments, if `t` calls a function such as pow that takes any real type. The GPUs'
+ * compilers refuse a mix of types there, so such calls go through a macro, real_pow. */
+int foreign_real_arguments(const signature *sig, const token *t);
 
 /* Takes those underscores out of a compiler's message. */
 void foreign_restore_names(lf_error *err);

@@ -1,11 +1,10 @@
 #include "place/text/generate.h"
 
+#include "place/text/library.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-
-#define EACH_ARGUMENT(a, sig) \
-    for (const kernel_argument *a = (sig)->arguments; (a) < (sig)->arguments + (sig)->count; (a)++)
 
 static bool is_plain_tally(const kernel_argument *a)
 {
@@ -61,38 +60,52 @@ static const char *table_kind(unsigned way)
     return kinds[way];
 }
 
-static void put_arguments(const writer *w, const recipe *r)
+static bool has_way(const signature *sig, const recipe *r, size_t i, unsigned way)
 {
+    return sig->arguments[i].kind == ARGUMENT_TABLE && r->placement.of[i].way == way;
+}
+
+static bool any_has_way(const signature *sig, const recipe *r, unsigned way)
+{
+    bool any = false;
+    for (size_t i = 0; i < sig->count; i++)
+        any |= has_way(sig, r, i, way);
+    return any;
+}
+
+static void put_argument(const writer *w, const recipe *r, size_t i)
+{
+    const kernel_argument *a = &w->sig->arguments[i];
+    choice c = r->placement.of[i];
+    const char *kind = a->kind == ARGUMENT_TABLE   ? table_kind(c.way)
+                       : a->kind == ARGUMENT_INOUT ? "OUT"
+                       : a->kind == ARGUMENT_DIAL  ? "VALUE"
+                       : a->exact                  ? "EXACT_TALLY"
+                                                   : argument_kind_names[a->kind];
+    write_format(w, " \\\n    X(%s, %T, %N, ", kind, a, a->name);
+    if (a->exact) /* Whether the window is open is left to run time. */
+        write_format(w, "(%d, %d))", c.slots, c.way & (TALLY_EXCHANGE | TALLY_DROPPED));
+    else
+        write_format(w, "%d)", a->kind == ARGUMENT_CONSTANT && r->constants ? r->constants[i] : 0);
+}
+
+static void put_argument_lists(const writer *w, const recipe *r)
+{
+    const signature *sig = w->sig;
+    const kernel_argument *a = sig->arguments;
     fputs("#define ARGUMENTS(X)", w->out);
-    for (size_t i = 0; i < w->sig->count; i++) {
-        const kernel_argument *a = &w->sig->arguments[i];
-        choice c = r->placement.of[i];
-        const char *kind = a->kind == ARGUMENT_TABLE   ? table_kind(c.way)
-                           : a->kind == ARGUMENT_INOUT ? "OUT"
-                           : a->kind == ARGUMENT_DIAL  ? "VALUE"
-                           : a->exact                  ? "EXACT_TALLY"
-                                                       : argument_kind_names[a->kind];
-        write_format(w, " \\\n    X(%s, %T, %N, ", kind, a, a->name);
-        if (a->exact) /* Whether the window is open is left to run time. */
-            write_format(w, "(%d, %d))", c.slots, c.way & (TALLY_EXCHANGE | TALLY_DROPPED));
-        else
-            write_format(w, "%d)",
-                         a->kind == ARGUMENT_CONSTANT && r->constants ? r->constants[i] : 0);
-    }
+    for (size_t i = 0; i < sig->count; i++)
+        put_argument(w, r, i);
     fputs("\n#define STAGED_TABLES(X)", w->out);
-    for (size_t i = 0; i < w->sig->count; i++) {
-        unsigned way = r->placement.of[i].way;
-        if (w->sig->arguments[i].kind == ARGUMENT_TABLE && recipe_stages(r, i) &&
-            way != TABLE_TILED)
-            write_format(w, " X(%N, %d)", w->sig->arguments[i].name, way == TABLE_ASYNC);
-    }
+    for (size_t i = 0; i < sig->count; i++)
+        if (a[i].kind == ARGUMENT_TABLE && recipe_stages(r, i) && !has_way(sig, r, i, TABLE_TILED))
+            write_format(w, " X(%N, %d)", a[i].name, has_way(sig, r, i, TABLE_ASYNC));
     fputs("\n#define TEXTURES(X)", w->out);
-    EACH_ARGUMENT(a, w->sig)
-    if (a->kind == ARGUMENT_TABLE && r->placement.of[a - w->sig->arguments].way == TABLE_TEXTURE)
-        write_format(w, " X(%N)", a->name);
+    for (size_t i = 0; i < sig->count; i++)
+        if (has_way(sig, r, i, TABLE_TEXTURE)) write_format(w, " X(%N)", a[i].name);
     fputs("\n#define TALLIES(X)", w->out);
-    EACH_ARGUMENT(a, w->sig)
-    if (a->kind == ARGUMENT_TALLY) write_format(w, " X(%N)", a->name);
+    for (size_t i = 0; i < sig->count; i++)
+        if (a[i].kind == ARGUMENT_TALLY) write_format(w, " X(%N)", a[i].name);
     fputs("\n", w->out);
 }
 
@@ -100,7 +113,7 @@ static bool holds_array(const signature *sig, const kernel_argument *a)
 {
     layout type = {0};
     bool found = false;
-    if (!type_is_built_in(a->type)) type_lay_out(sig->tokens, a->type, NULL, &type, NULL);
+    if (!type_is_built_in(a->type)) type_lay_out(&sig->defined, a->type, NULL, &type, NULL);
     for (size_t i = 0; i < type.count; i++)
         found |= strchr(type.fields[i].path, '[') != NULL;
     free(type.fields);
@@ -133,11 +146,8 @@ static void put_definitions(const writer *w, const split *s, const recipe *r)
 {
     const signature *sig = w->sig;
     const choice *of = r->placement.of;
-    bool global = false, tiled = false, constants = false, tallies = false;
+    bool tiled = any_has_way(sig, r, TABLE_TILED), tallies = false;
     for (size_t i = 0; i < sig->count; i++) {
-        global |= sig->arguments[i].kind == ARGUMENT_TABLE && of[i].way == TABLE_GLOBAL;
-        tiled |= sig->arguments[i].kind == ARGUMENT_TABLE && of[i].way == TABLE_TILED;
-        constants |= sig->arguments[i].kind == ARGUMENT_TABLE && of[i].way == TABLE_CONSTANT;
         tallies |= sig->arguments[i].kind == ARGUMENT_TALLY;
         put_array_words(w, r, (int)i);
     }
@@ -155,8 +165,9 @@ static void put_definitions(const writer *w, const split *s, const recipe *r)
         {"IS_INDEPENDENT", !tallies && !sums},
         {"HAS_SUMS", sums},
         {"HAS_POOL", recipe_uses_pool(sig, r)},
-        {"HAS_GLOBAL_TABLES", global},
-        {"HAS_CONSTANT_TABLES", constants},
+        {"HAS_GLOBAL_TABLES", any_has_way(sig, r, TABLE_GLOBAL)},
+        {"HAS_CONSTANT_TABLES", any_has_way(sig, r, TABLE_CONSTANT)},
+        {"HAS_TILED_TABLES", tiled},
         {"HAS_DOUBLES", r->doubles},
         {"IS_CHECKED", r->checked},
         {"IS_TRACED", r->experiment.traced},
@@ -165,47 +176,8 @@ static void put_definitions(const writer *w, const split *s, const recipe *r)
     };
     for (size_t i = 0; i < COUNT(values); i++)
         fprintf(w->out, "#define %s %" PRIu64 "\n", values[i].name, values[i].value);
-    write_format(w, "#define KERNEL_NAME %N\n", sig->name);
-    put_arguments(w, r);
-}
-
-/* Plain structs, because only those mean the same to all three compilers. */
-static void put_vector(FILE *out, lf_scalar scalar, int width)
-{
-    const char *number = scalar_names[scalar];
-    char name[16];
-    snprintf(name, sizeof name, "%s%d", number, width);
-    fprintf(out, "#undef %1$s\n#define %1$s plain_%1$s\n#define make_%1$s plain_make_%1$s\n", name);
-    fprintf(out, "typedef struct %s {", name);
-    for (int i = 0; i < width; i++)
-        fprintf(out, " %s %s;", number, type_vector_member(width, i));
-    fprintf(out, " } %1$s;\nFUNCTION %1$s make_%1$s(", name);
-    for (int i = 0; i < width; i++)
-        fprintf(out, "%s%s %s", i ? ", " : "", number, type_vector_member(width, i));
-    fprintf(out, ") { %s made = {", name);
-    for (int i = 0; i < width; i++)
-        fprintf(out, "%s%s", i ? ", " : "", type_vector_member(width, i));
-    fputs("}; return made; }\n", out);
-}
-
-static void put_vector_once(FILE *out, token word, unsigned done[LF_FLOAT64 + 1])
-{
-    if (word.length > 5 && !strncmp(word.start, "make_", 5)) word.start += 5, word.length -= 5;
-    lf_scalar scalar;
-    int width = type_vector_width(&word, &scalar);
-    if (!width || done[scalar] >> width & 1) return;
-    done[scalar] |= 1u << width;
-    put_vector(out, scalar, width);
-}
-
-static void put_vectors(const writer *w)
-{
-    unsigned done[LF_FLOAT64 + 1] = {0};
-    for (const token *t = w->sig->tokens; t->kind != TOKEN_END; t++) {
-        put_vector_once(w->out, *t, done);
-        for (token inner = *t; t->kind == TOKEN_DIRECTIVE && token_next_within(t, &inner);)
-            put_vector_once(w->out, inner, done);
-    }
+    write_format(w, "#define KERNEL_NAME body_of_%s\n", sig->name);
+    put_argument_lists(w, r);
 }
 
 static void put_tally(const writer *w, const char *text, const recipe *r, size_t i)
@@ -223,47 +195,54 @@ static void put_tally(const writer *w, const char *text, const recipe *r, size_t
 static bool starts_file_constant(const token *t)
 {
     if (!token_is(t, "const")) return false;
-    while (t->kind != TOKEN_END && !token_among(t, "= ; ("))
+    do
         t = token_skip(t);
+    while (t->kind != TOKEN_END && !token_among(t, "= ; ( const"));
     return token_is(t, "=");
 }
 
-static void put_part(const writer *w, const token *t, const token *end)
+/* Of a function that can reach the arguments. `t` is not the text's first token. */
+static bool is_body_with_context(const token *t)
 {
+    return token_is(t, "{") && token_is(t - 1, ")") && token_is(t + t[-1].partner, "CONTEXT");
+}
+
+static void put_part(const writer *w, const token *t, const token *end, bool guarded)
+{
+    bool foreign = w->sig->foreign;
     write_line_mark(w, t);
     for (const token *next; t < end; t = next) {
         next = token_skip(t) < end ? token_skip(t) : end;
-        bool foreign = w->sig->foreign;
         if (foreign && starts_file_constant(t)) fputs("FILE_CONSTANT ", w->out);
         /* FUNCTION and FILE_CONSTANT say as much, and without them C would emit no code. */
         if (foreign && token_among(t, "static inline"))
             write_gap(w, t);
         else
-            write_tokens(w, t, next);
+            write_code(w, t, next, guarded && t > w->sig->tokens && is_body_with_context(t));
     }
     fputs("\n", w->out);
 }
 
-static void put_kernel(const writer *w, const split *s, bool abreast)
+static void put_kernel(const writer *w, const split *s, bool guarded)
 {
     const signature *sig = w->sig;
     write_line_mark(w, sig->start);
-    write_format(w, "FUNCTION void %N(CONTEXT, %s)", sig->name,
+    write_format(w, "FUNCTION void body_of_%s(CONTEXT, %s)", sig->name,
                  sig->stepped ? "LANES" : "UNUSED ulong ITEM");
     write_body_start(w);
     write_line_mark(w, sig->body);
     write_gap(w, sig->body);
-    write_tokens(w, sig->body + 1, sig->end);
+    write_code(w, sig->body + 1, sig->end, guarded);
     fputs("}\n", w->out);
-    if (abreast) {
+    if (s->scanned) {
         fputs("#if IS_SPLIT\n", w->out);
-        split_write(w, s);
+        split_write(w, s, guarded);
         fputs("#endif\n", w->out);
     }
     const token *last = sig->end;
     while (last->kind != TOKEN_END)
         last++;
-    put_part(w, sig->end, last);
+    put_part(w, sig->end, last, guarded);
 }
 
 char *generate_program(const signature *sig, const split *s, const kernel_frame *frame,
@@ -272,18 +251,19 @@ char *generate_program(const signature *sig, const split *s, const kernel_frame 
     char *program = NULL;
     size_t size;
     writer w = {open_memstream(&program, &size), sig};
+    bool guarded = sig->foreign && r->checked;
     if (!w.out) return NULL;
     if (r->experiment.scalar) fputs("#pragma GCC optimize(\"no-tree-vectorize\")\n", w.out);
     put_definitions(&w, s, r);
     fputs(frame->prelude, w.out);
-    put_vectors(&w);
-    put_part(&w, sig->tokens, sig->head);
+    write_library(&w);
+    put_part(&w, sig->tokens, sig->head, guarded);
     fputs(frame->head, w.out);
     for (size_t i = 0; i < sig->count; i++)
         if (is_plain_tally(&sig->arguments[i])) put_tally(&w, frame->tally, r, i);
     fputs(frame->words, w.out);
-    put_part(&w, sig->head, sig->start);
-    put_kernel(&w, s, s->scanned);
+    put_part(&w, sig->head, sig->start, guarded);
+    put_kernel(&w, s, guarded);
     fputs(frame->entry, w.out);
     bool failed = ferror(w.out);
     if (!fclose(w.out) && !failed) return program;

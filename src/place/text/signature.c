@@ -37,7 +37,7 @@ static lf_status read_tally_type(const signature *sig, kernel_argument *a, lf_er
     a->exact = !sig->foreign && token_is(a->type, "exact");
     if (a->exact) return LF_OK;
     layout type = {0};
-    lf_status status = type_lay_out(sig->tokens, a->type, NULL, &type, err);
+    lf_status status = type_lay_out(&sig->defined, a->type, NULL, &type, err);
     bool is_number = !status && !*type.fields->path && type.size >= sizeof(int);
     if (is_number) a->scalar = type.fields->scalar;
     free(type.fields);
@@ -65,7 +65,7 @@ static lf_status read_argument(signature *sig, const token **at, lf_error *err)
         good = t > a->type && token_is(t, ",") && copy_name(t + 1, a->name) && token_is(t + 2, ")");
     }
     if (!good)
-        return token_fail(*at, err,
+        return token_fail(*at + token_is(*at, ","), err,
                           "kernel %s: argument %zu is not like TABLE(type, name), with "
                           "TABLE, OUT, INOUT, TALLY or VALUE and a name of under %d letters",
                           sig->name, sig->count + 1, SIGNATURE_NAME_SIZE);
@@ -97,12 +97,30 @@ static const token *find_kernel(const token *t)
     return t;
 }
 
+/* The first pair that does not match is the nearest to the mistake. */
+static lf_status check_brackets(const token *t, lf_error *err)
+{
+    const token *unclosed = NULL;
+    for (; t->kind != TOKEN_END; t++) {
+        const token *other = t + t->partner;
+        if (other->kind == TOKEN_END) unclosed = t;
+        if (!token_among(t, ") ] }")) continue;
+        if (other == t) return token_fail(t, err, "this %c closes nothing", *t->start);
+        if (strchr("()[]{}", *other->start)[1] != *t->start)
+            return token_fail(t, err, "this %c does not match the %c on line %d", *t->start,
+                              *other->start, other->line);
+    }
+    return unclosed ? token_fail(unclosed, err, "this %c is never closed", *unclosed->start)
+                    : LF_OK;
+}
+
 lf_status signature_read(const char *text, bool foreign, signature *out, lf_error *err)
 {
     *out = (signature){.tokens = tokens_read(text),
                        .foreign = foreign,
                        .stepped = !foreign && strstr(text, "\n#define STATE_FIELDS")};
-    if (!out->tokens) return FAIL(err, LF_ERR_MEMORY, "no memory for a kernel's text");
+    if (!out->tokens || !definitions_read(out->tokens, &out->defined))
+        return FAIL(err, LF_ERR_MEMORY, "no memory for a kernel's text");
     const token *t = out->start = find_kernel(out->tokens);
     if (t->kind == TOKEN_END || !copy_name(t + 2, out->name))
         return token_fail(t, err, "there is no KERNEL(name, ...)");
@@ -112,8 +130,9 @@ lf_status signature_read(const char *text, bool foreign, signature *out, lf_erro
     if (status) return status;
     out->body = t + 1;
     out->end = token_skip(out->body);
-    if (!token_is(out->body, "{") || !token_is(out->end - 1, "}"))
+    if (!token_is(out->body, "{"))
         return token_fail(out->body, err, "kernel %s needs a body between { and }", out->name);
+    if (check_brackets(out->tokens, err)) return LF_ERR_INPUT;
     t = find_kernel(out->end);
     if (t->kind != TOKEN_END) return token_fail(t, err, "a file may hold only one KERNEL");
     out->head = find_head(out);
@@ -123,5 +142,7 @@ lf_status signature_read(const char *text, bool foreign, signature *out, lf_erro
 void signature_free(signature *sig)
 {
     free(sig->tokens);
+    free(sig->defined.sorted);
     sig->tokens = NULL;
+    sig->defined = (definitions){0};
 }

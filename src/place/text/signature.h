@@ -33,6 +33,7 @@ typedef struct kernel_argument {
 
 typedef struct signature {
     token *tokens; /* Of the whole text, which must outlive them. */
+    definitions defined;
     char name[SIGNATURE_NAME_SIZE];
     kernel_argument arguments[SIGNATURE_MAX_ARGUMENTS];
     size_t count;

@@ -31,7 +31,8 @@ typedef struct split {
 void split_plan(const signature *sig, split *out);
 void split_free(split *s);
 
-/* Writes run_abreast(ctx, first, stride), which runs ITEMS_PER_THREAD items. */
-void split_write(const writer *w, const split *s);
+/* Writes run_abreast(ctx, first, stride), which runs ITEMS_PER_THREAD items. `checked` guards its
+ * inner loops, as write_code does. */
+void split_write(const writer *w, const split *s, bool checked);
 
 #endif

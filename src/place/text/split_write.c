@@ -56,7 +56,7 @@ static bool ends_unset_local(const split *s, const token *t)
     return false;
 }
 
-static void write_statements(const writer *w, const split *s, size_t number)
+static void write_statements(const writer *w, const split *s, size_t number, bool checked)
 {
     const split_stage *stage = &s->stages[number];
     write_line_mark(w, stage->start);
@@ -70,13 +70,27 @@ static void write_statements(const writer *w, const split *s, size_t number)
             fputs("each_entry", w->out);
             write_gap(w, t += 5);
         } else {
-            write_tokens(w, t, t + 1);
+            write_code(w, t, t + 1, checked);
         }
     }
 }
 
+/* One pass of a loop's body. Its index has a block of its own, because it may hide a local. */
+static void write_pass(const writer *w, const split *s, size_t number, bool guarded, bool checked)
+{
+    const token *index = s->stages[number].index;
+    fputs("{ UNUSED const uint ", w->out);
+    write_type(w, index, index + 1);
+    /* A loop that runs once gives `continue` and `break` their meanings. */
+    fputs(" = scanned; UNUSED bool broke = true; do", w->out);
+    write_statements(w, s, number, checked);
+    fputs("while ((broke = false));", w->out);
+    fputs(guarded ? "looping[abreast] = !broke; any_looping |= !broke; }" : " }", w->out);
+}
+
 /* `guard` names the flags of the items that take part, if some may not. */
-static void write_stage(const writer *w, const split *s, size_t number, const char *guard)
+static void write_stage(const writer *w, const split *s, size_t number, const char *guard,
+                        bool checked)
 {
     const split_stage *stage = &s->stages[number];
     fputs("\n    ABREAST { UNUSED const ulong ITEM = abreast_first + (ulong)abreast * "
@@ -86,33 +100,31 @@ static void write_stage(const writer *w, const split *s, size_t number, const ch
     if (guard) write_format(w, "if (%s[abreast]) ", guard);
     fputs("{ ", w->out);
     write_loads(w, s, number);
-    /* A loop that runs once gives `continue` and `break` their meanings. */
-    fputs(stage->index ? "UNUSED bool broke = true; do" : "{", w->out);
-    write_statements(w, s, number);
-    if (stage->index) fputs("while ((broke = false));", w->out);
-    if (stage->index && guard) fputs("looping[abreast] = !broke; any_looping |= !broke;", w->out);
+    if (stage->index)
+        write_pass(w, s, number, guard, checked);
+    else
+        write_statements(w, s, number, checked);
     if (number + 1 < s->stage_count) write_saves(w, s, number);
-    fputs(stage->index ? " }" : " } }", w->out);
+    fputs(" }", w->out);
     if (has(stage->start, stage->end, "return")) write_format(w, " end%d:;", (int)number);
     fputs(" }", w->out);
 }
 
-static void write_loop(const writer *w, const split *s, size_t number)
+static void write_loop(const writer *w, const split *s, size_t number, bool checked)
 {
     const split_stage *loop = &s->stages[number];
     const kernel_argument *table = &w->sig->arguments[loop->table];
     bool guarded = has(w->sig->body, loop->end, "return") || has(loop->start, loop->end, "break");
     if (guarded) fputs("\n    ABREAST looping[abreast] = alive[abreast];", w->out);
-    write_format(w, "\n    SCAN(%N) { UNUSED const uint ", table->name);
-    write_type(w, loop->index, loop->index + 1);
-    write_format(w, " = scanned; UNUSED const %T each_entry = SCANNED(%N);", table, table->name);
+    write_format(w, "\n    SCAN(%N) { UNUSED const %T each_entry = SCANNED(%N);", table->name,
+                 table, table->name);
     if (guarded) fputs(" int any_looping = 0;", w->out);
-    write_stage(w, s, number, guarded ? "looping" : NULL);
+    write_stage(w, s, number, guarded ? "looping" : NULL, checked);
     /* In a tiled scan this leaves only the tile, so the thread still meets each barrier. */
     fputs(guarded ? " if (!any_looping) break; }" : " }", w->out);
 }
 
-void split_write(const writer *w, const split *s)
+void split_write(const writer *w, const split *s, bool checked)
 {
     fputs("\nFUNCTION void run_abreast(CONTEXT, ulong abreast_first, uint abreast_stride)", w->out);
     write_body_start(w);
@@ -126,9 +138,10 @@ void split_write(const writer *w, const split *s)
     for (size_t i = 0; i < s->stage_count; i++) {
         const split_stage *stage = &s->stages[i];
         if (stage->index)
-            write_loop(w, s, i);
+            write_loop(w, s, i, checked);
         else if (stage->start < stage->end)
-            write_stage(w, s, i, has(w->sig->body, stage->start, "return") ? "alive" : NULL);
+            write_stage(w, s, i, has(w->sig->body, stage->start, "return") ? "alive" : NULL,
+                        checked);
     }
     fputs("\n} }\n", w->out);
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_LINES = 1 << 30 };
+
 static bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
@@ -99,10 +101,30 @@ static void obey_line_mark(token *t)
 {
     token inner = *t;
     if (!token_next_within(t, &inner) || !token_is(&inner, "line")) return;
-    if (token_next_within(t, &inner)) t->line = (int)strtol(inner.start, NULL, 10) - 1;
+    if (token_next_within(t, &inner))
+        t->line = (int)(strtoul(inner.start, NULL, 10) % MOST_LINES) - 1;
     if (!token_next_within(t, &inner) || inner.kind != TOKEN_QUOTED) return;
     t->file = inner.start;
     t->file_length = inner.length;
+}
+
+/* While a bracket is open, its `partner` is the number of the open one before it. */
+static token *pair_brackets(token *all, int end)
+{
+    int open = -1;
+    for (int i = 0; i < end || open >= 0; i += i < end) {
+        bool is_sign = all[i].kind == TOKEN_SIGN;
+        if (is_sign && strchr("([{", *all[i].start)) {
+            all[i].partner = open;
+            open = i;
+        } else if (open >= 0 && (i == end || (is_sign && strchr(")]}", *all[i].start)))) {
+            int outer = all[open].partner;
+            all[open].partner = i - open;
+            if (i < end) all[i].partner = open - i;
+            open = outer;
+        }
+    }
+    return all;
 }
 
 token *tokens_read(const char *text)
@@ -120,7 +142,7 @@ token *tokens_read(const char *text)
             t.line += *from == '\n';
         if (t.kind == TOKEN_DIRECTIVE) obey_line_mark(&t);
         all[count] = t;
-        if (t.kind == TOKEN_END) return all;
+        if (t.kind == TOKEN_END) return pair_brackets(all, (int)count);
     }
     free(all);
     return NULL;
@@ -138,7 +160,7 @@ bool token_is(const token *t, const char *spelling)
 
 bool token_same(const token *a, const token *b)
 {
-    return is_spelt(a, b->start, (size_t)b->length);
+    return a->length == b->length && (!a->length || is_spelt(a, b->start, (size_t)b->length));
 }
 
 bool token_among(const token *t, const char *spellings)
@@ -152,12 +174,8 @@ bool token_among(const token *t, const char *spellings)
 
 const token *token_skip(const token *t)
 {
-    for (int depth = 0; t->kind != TOKEN_END;) {
-        if (t->kind == TOKEN_SIGN) depth += !!strchr("([{", *t->start) - !!strchr(")]}", *t->start);
-        t++;
-        if (depth <= 0) break;
-    }
-    return t;
+    if (t->partner > 0) t += t->partner;
+    return t + (t->kind != TOKEN_END);
 }
 
 token token_meaning(const token *all, const token *word)

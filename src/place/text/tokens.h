@@ -23,6 +23,8 @@ typedef struct token {
     int line;
     const char *file; /* In its quotes, as the last #line gave it. */
     int file_length;
+    /* From a bracket to its other half, or to the end if it is never closed. Otherwise 0. */
+    int partner;
 } token;
 
 /* The arguments for "%.*s". */

@@ -4,13 +4,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DEEPEST = 16 };
+enum { DEEPEST = 16, MOST_INTEGER_WORDS = 4 };
 
 const char *const scalar_names[] = {"char", "uchar", "short", "ushort", "int",
                                     "uint", "long",  "ulong", "float",  "double"};
 static const char *const other_names[] = {
-    "int8_t",   "uint8_t bool", "int16_t",         "uint16_t", "int32_t",
-    "uint32_t", "int64_t",      "uint64_t size_t", "",         ""};
+    "int8_t",  "uint8_t bool",    "int16_t", "uint16_t", "int32_t signed", "uint32_t unsigned",
+    "int64_t", "uint64_t size_t", "",        ""};
 
 static const char integer_words[] = "signed unsigned char short int long";
 
@@ -53,6 +53,13 @@ static const token *past_const(const token *t)
     return t + token_is(t, "const");
 }
 
+static const token *past_integer(const token *t)
+{
+    for (int words = 0; words < MOST_INTEGER_WORDS && token_among(t, integer_words); words++)
+        t++;
+    return t;
+}
+
 const token *type_skip(const token *t)
 {
     t = past_const(t);
@@ -60,8 +67,7 @@ const token *type_skip(const token *t)
         t += 1 + (t[1].kind == TOKEN_WORD);
         if (token_is(t, "{")) t = token_skip(t);
     } else if (token_among(t, integer_words)) {
-        while (token_among(t, integer_words))
-            t++;
+        t = past_integer(t);
     } else {
         t += t->kind == TOKEN_WORD;
     }
@@ -69,7 +75,7 @@ const token *type_skip(const token *t)
 }
 
 typedef struct reader {
-    const token *all;
+    const definitions *known;
     int depth;
     lf_error *err;
 } reader;
@@ -107,11 +113,45 @@ static lf_scalar integer_of(const token *t)
 {
     lf_scalar scalar = LF_INT32;
     bool is_unsigned = false;
-    for (; token_among(t, integer_words); t++) {
+    for (const token *end = past_integer(t); t < end; t++) {
         is_unsigned |= token_is(t, "unsigned");
         if (token_among(t, "char short long")) find_scalar(t, &scalar);
     }
     return scalar + is_unsigned;
+}
+
+static lf_status check_definite(reader *r, const token *where, const definition *d)
+{
+    if (!d || !d->ambiguous) return LF_OK;
+    return token_fail(where, r->err, "%.*s has more than one definition; keep only one",
+                      SPELT(&d->name));
+}
+
+/* Gives `t` itself, unless it is a macro that stands for one token. */
+static lf_status expand(reader *r, const token *t, token *meaning)
+{
+    const definition *d = definitions_find(r->known, t, false);
+    *meaning = d && d->value.kind != TOKEN_END ? d->value : *t;
+    return check_definite(r, t, d);
+}
+
+static const token *past_brackets(const token *t)
+{
+    while (token_is(t, "["))
+        t = token_skip(t);
+    return t;
+}
+
+static lf_status append_vector(reader *r, const token *where, layout *whole, lf_scalar scalar,
+                               int width)
+{
+    lf_status status = LF_OK;
+    for (int i = 0; !status && i < width; i++) {
+        char path[4];
+        snprintf(path, sizeof path, ".%s", type_vector_member(width, i));
+        status = append_number(r, where, whole, path, scalar);
+    }
+    return status;
 }
 
 static lf_status read_declared(reader *r, const token *type, const token *brackets, layout *out);
@@ -125,9 +165,7 @@ static lf_status read_members(reader *r, const token *brace, layout *out)
     for (const token *type = t; !status && !token_is(t, "}"); t++) {
         if (t == type) t = type_skip(type);
         const token *name = t;
-        t += name->kind == TOKEN_WORD;
-        while (token_is(t, "["))
-            t = token_skip(t);
+        t = past_brackets(t + (name->kind == TOKEN_WORD));
         if (name->kind != TOKEN_WORD || !token_among(t, ", ;"))
             return token_fail(name, r->err,
                               "\"%.*s\": a struct that is an argument may hold only "
@@ -150,11 +188,18 @@ static lf_status read_members(reader *r, const token *brace, layout *out)
 static lf_status read_struct(reader *r, const token *tag, layout *out)
 {
     if (token_is(tag, "{")) return read_members(r, tag, out);
-    for (const token *t = r->all; t->kind != TOKEN_END; t++)
-        if (token_is(t, "struct") && tag->kind == TOKEN_WORD && token_same(t + 1, tag) &&
-            token_is(t + 2, "{"))
-            return read_members(r, t + 2, out);
-    return token_fail(tag, r->err, "struct %.*s is not defined", SPELT(tag));
+    const definition *d = definitions_find(r->known, tag, true);
+    if (!d) return token_fail(tag, r->err, "struct %.*s is not defined", SPELT(tag));
+    return check_definite(r, tag, d) ? LF_ERR_INPUT : read_members(r, d->start, out);
+}
+
+static lf_status read_typedef(reader *r, const definition *d, layout *out)
+{
+    const token *brackets = type_skip(d->start) + 1;
+    if (!token_among(past_brackets(brackets), ", ;"))
+        return token_fail(brackets, r->err, "expected ; after the typedef of %.*s",
+                          SPELT(&d->name));
+    return read_declared(r, d->start, brackets, out);
 }
 
 static lf_status read_type(reader *r, const token *t, layout *out)
@@ -162,28 +207,23 @@ static lf_status read_type(reader *r, const token *t, layout *out)
     t = past_const(t);
     if (token_is(t, "struct")) return read_struct(r, t + 1, out);
     if (token_among(t, integer_words)) return append_number(r, t, out, "", integer_of(t));
-    token word = token_meaning(r->all, t);
+    token word;
+    if (expand(r, t, &word)) return LF_ERR_INPUT;
+    const definition *d = definitions_find(r->known, &word, false);
+    if (check_definite(r, t, d)) return LF_ERR_INPUT;
+    if (d && d->kind == DEFINED_TYPE) return read_typedef(r, d, out);
     lf_scalar scalar;
-    if (find_scalar(&word, &scalar)) return append_number(r, t, out, "", scalar);
-    int width = type_vector_width(&word, &scalar);
-    lf_status status = LF_OK;
-    for (int i = 0; !status && i < width; i++) {
-        char path[4];
-        snprintf(path, sizeof path, ".%s", type_vector_member(width, i));
-        status = append_number(r, t, out, path, scalar);
-    }
-    if (width) return status;
-    for (const token *d = r->all; d < t; d++) {
-        const token *name = token_is(d, "typedef") ? type_skip(d + 1) : NULL;
-        if (name && token_same(name, &word)) return read_declared(r, d + 1, name + 1, out);
-    }
+    if (!d && find_scalar(&word, &scalar)) return append_number(r, t, out, "", scalar);
+    int width = d ? 0 : type_vector_width(&word, &scalar);
+    if (width) return append_vector(r, t, out, scalar, width);
     return token_fail(t, r->err, "\"%.*s\" is not a number, a vector or a struct of those",
                       SPELT(t));
 }
 
 static lf_status read_array(reader *r, const token *type, const token *bracket, layout *out)
 {
-    token size = token_meaning(r->all, bracket + 1);
+    token size;
+    if (expand(r, bracket + 1, &size)) return LF_ERR_INPUT;
     long count = size.kind == TOKEN_NUMBER ? strtol(size.start, NULL, 0) : 0;
     if (count < 1 || !token_is(bracket + 2, "]"))
         return token_fail(bracket, r->err,
@@ -212,8 +252,8 @@ static lf_status read_declared(reader *r, const token *type, const token *bracke
 
 /* NOLINTEND(misc-no-recursion) */
 
-lf_status type_lay_out(const token *all, const token *t, const token *brackets, layout *out,
+lf_status type_lay_out(const definitions *known, const token *t, const token *brackets, layout *out,
                        lf_error *err)
 {
-    return read_declared(&(reader){.all = all, .err = err}, t, brackets, out);
+    return read_declared(&(reader){.known = known, .err = err}, t, brackets, out);
 }

@@ -2,7 +2,7 @@
 #ifndef PLACE_TEXT_TYPES_H
 #define PLACE_TEXT_TYPES_H
 
-#include "place/text/tokens.h"
+#include "place/text/definitions.h"
 
 #include <lightfast/kernel.h>
 
@@ -29,8 +29,8 @@ bool type_is_built_in(const token *word);
 const token *type_skip(const token *t);
 
 /* Lays out the type that starts at `t`, repeated as the brackets at `brackets` say, if there are
- * any. `all` is the whole text. It fails, naming the cause, for pointers, unions and the like. */
-lf_status type_lay_out(const token *all, const token *t, const token *brackets, layout *out,
+ * any. It fails, naming the cause, for pointers, unions and the like. */
+lf_status type_lay_out(const definitions *known, const token *t, const token *brackets, layout *out,
                        lf_error *err);
 
 #endif

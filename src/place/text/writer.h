@@ -17,6 +17,9 @@ void write_line_mark(const writer *w, const token *t);
 /* The tokens up to `end`, with the space and comments after each. */
 void write_tokens(const writer *w, const token *t, const token *end);
 
+/* The same for part of a function. If `guarded`, each `for` and `while` ends once HAS_FAULTED. */
+void write_code(const writer *w, const token *t, const token *end, bool guarded);
+
 /* Only the space and comments after `t`. */
 void write_gap(const writer *w, const token *t);
 
