@@ -27,6 +27,11 @@ static bool is_legal(const launch *l, const placement *p)
     return !variant_fit(l, &v, NULL);
 }
 
+static bool uses_pool(const launch *l, const placement *p)
+{
+    return recipe_uses_pool(&l->signature, &(recipe){.placement = *p});
+}
+
 placement placement_plain(const launch *l)
 {
     placement p = {0};
@@ -48,13 +53,12 @@ placement placement_plain(const launch *l)
 placement placement_with(const launch *l, const placement *from, size_t knob, choice c,
                          knob_set fixed)
 {
-    recipe before = {.placement = *from}, after = before;
-    after.placement.of[knob] = c;
+    placement to = *from;
+    to.of[knob] = c;
     /* What a group copies or gathers is paid for once, so it should then do much work. */
-    if (!(fixed & KNOB_BIT(KNOB_GRID)) && recipe_uses_pool(&l->signature, &after) &&
-        !recipe_uses_pool(&l->signature, &before))
-        after.placement.of[KNOB_GRID].way = GRID_RESIDENT;
-    return after.placement;
+    if (!(fixed & KNOB_BIT(KNOB_GRID)) && uses_pool(l, &to) && !uses_pool(l, from))
+        to.of[KNOB_GRID].way = GRID_RESIDENT;
+    return to;
 }
 
 /* Copies cost their clearing and summing, which enough adds repay. */
@@ -236,12 +240,15 @@ lf_status placement_pin(const launch *l, const char *pins, placement *p, knob_se
     placement pinned = *p, plain = placement_plain(l);
     *fixed = 0;
     if (!pins) return LF_OK;
+    bool was_pooled = uses_pool(l, p);
     lf_status status = placement_read(&l->signature, launch_threads(l), pins, &pinned, fixed, err);
     for (size_t knob = 0; !status && knob < KNOBS; knob++)
         if (*fixed & KNOB_BIT(knob)) *p = placement_with(l, p, knob, pinned.of[knob], *fixed);
     for (size_t knob = 0; !status && knob < l->signature.count && !is_legal(l, p); knob++)
         if (kind_of(l, knob) == ARGUMENT_TALLY && !(*fixed & KNOB_BIT(knob)))
             p->of[knob] = plain.of[knob];
+    if (was_pooled && !uses_pool(l, p) && !(*fixed & KNOB_BIT(KNOB_GRID)))
+        p->of[KNOB_GRID] = plain.of[KNOB_GRID];
     variant v = variant_of(l, p);
     if (!status) status = variant_fit(l, &v, err);
     if (status) error_prefix(err, "pins");

@@ -31,10 +31,23 @@ typedef struct plain_run {
     bool may_tune;
 } plain_run;
 
+/* The splitter sees no further than tokens, so a compiler may refuse its work. */
+static bool may_run_whole(const plain_run *r)
+{
+    const launch *l = r->launch;
+    return l->status == LF_ERR_INPUT && l->source->foreign && l->split.scanned &&
+           r->choice.placement.of[KNOB_ITEMS].way > 1 && !(r->fixed & KNOB_BIT(KNOB_ITEMS));
+}
+
 static lf_status adopt_choice(plain_run *r)
 {
     double start = system_now_ms();
-    launch_build(r->launch, &r->choice.placement);
+    if (r->launch->status) return r->launch->status;
+    if (launch_build(r->launch, &r->choice.placement) && may_run_whole(r)) {
+        r->launch->status = LF_OK;
+        r->choice.placement.of[KNOB_ITEMS].way = 1;
+        launch_build(r->launch, &r->choice.placement);
+    }
     r->report->compile_ms += system_now_ms() - start;
     placement_describe(r->launch, &r->choice.placement, r->report->placement,
                        sizeof r->report->placement);

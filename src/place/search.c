@@ -79,6 +79,23 @@ static void run_search(search *s)
         settled = turn_knob(s, order[i % count]) ? 0 : settled + 1;
 }
 
+/* The plain kernel with the pins is the first rival, so that the winner is never slower. It needs
+ * no check, and so there is a winner even if items race to set one entry and no two runs agree. */
+static void enter_first(search *s, const runner *start)
+{
+    const launch *l = s->track->launch;
+    const placement *guess = &start->variant.recipe.placement;
+    placement plain = s->track->plain.recipe.placement;
+    for (size_t knob = 0; knob < KNOBS; knob++)
+        if (s->fixed & KNOB_BIT(knob))
+            plain = placement_with(l, &plain, knob, guess->of[knob], s->fixed);
+    s->runners[s->count++] = *start;
+    s->tried[s->tried_count++] = *guess;
+    s->timed = 1;
+    enter(s, &plain);
+    s->runners[s->count - 1].checked = true;
+}
+
 lf_status search_placement(track *t, knob_set fixed, double deadline_ms, runner *best,
                            unsigned *tried)
 {
@@ -88,16 +105,7 @@ lf_status search_placement(track *t, knob_set fixed, double deadline_ms, runner 
     s->track = t;
     s->fixed = fixed;
     s->deadline_ms = INFINITY;
-
-    /* The plain kernel, with the pins, is the first rival, so that the winner is never slower. */
-    const placement *start = &best->variant.recipe.placement;
-    placement plain = t->plain.recipe.placement;
-    for (size_t knob = 0; knob < KNOBS; knob++)
-        if (fixed & KNOB_BIT(knob)) plain = placement_with(l, &plain, knob, start->of[knob], fixed);
-    s->runners[s->count++] = *best;
-    s->tried[s->tried_count++] = *start;
-    s->timed = 1;
-    enter(s, &plain);
+    enter_first(s, best);
     race_build(l, s->runners, s->count, INFINITY);
     race_check(t, s->runners);
     hold_race(s);

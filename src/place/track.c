@@ -90,12 +90,29 @@ static bool reals_agree(const void *got, const void *expected, lf_scalar type, s
     return true;
 }
 
+/* The gaps between a struct's fields may hold anything. */
+static bool fields_agree(const launch *l, size_t i, const char *got, const char *expected)
+{
+    layout type = {0};
+    const launch_argument *a = &l->arguments[i];
+    bool same =
+        !type_lay_out(&l->signature.defined, l->signature.arguments[i].type, NULL, &type, NULL) &&
+        type.size == a->item_size;
+    for (size_t entry = 0; same && entry < a->buffer.bytes; entry += type.size)
+        for (const lf_field *f = type.fields; same && f < type.fields + type.count; f++)
+            same = !memcmp(got + entry + f->offset, expected + entry + f->offset,
+                           lf_scalar_size(f->scalar));
+    free(type.fields);
+    return same;
+}
+
 static bool agrees(const track *t, const variant *v, size_t i, const void *got)
 {
     const launch *l = t->launch;
     const kernel_argument *declared = &l->signature.arguments[i];
     if (declared->kind != ARGUMENT_TALLY || declared->scalar < LF_FLOAT32)
-        return !memcmp(got, t->expected[i], l->arguments[i].buffer.bytes);
+        return !memcmp(got, t->expected[i], l->arguments[i].buffer.bytes) ||
+               fields_agree(l, i, got, t->expected[i]);
     bool single = recipe_tally_types(&l->signature, &v->recipe, i).sum == LF_FLOAT32;
     double rounding = single ? FLT_EPSILON * sqrt(t->sample.items) : 1e-9;
     return reals_agree(got, t->expected[i], declared->scalar, l->arguments[i].shape.length,

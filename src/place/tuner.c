@@ -19,6 +19,7 @@ enum {
      * a longer run, and the first kind again if one of those won. */
     ROUNDS = 4,
     COMPILING_ROUND = 2,
+    FINISHED = ROUNDS * ROUND_STRIDE,
 };
 
 static const double least_gain = 0.005, hopeless_gain = -0.1;
@@ -48,7 +49,8 @@ lf_status tuner_begin(tuner *t, launch *l, const placement *start, const lf_tuni
     if (t->mode != LF_TUNE_NEVER) t->key = memo_key(l, items, tuning, traits);
     if (t->mode < LF_TUNE_AGAIN && memo_get(l, t->key, &found)) t->report.origin = LF_BY_CACHE;
     t->progress = t->progress_before =
-        t->mode == LF_TUNE_NEVER ? ROUNDS * ROUND_STRIDE : found.progress;
+        t->mode == LF_TUNE_NEVER ? FINISHED : found.progress >> ROUNDS;
+    t->rounds_won = found.progress % (1u << ROUNDS);
     t->report.tune_ms = system_now_ms() - began;
 
     t->best = variant_of(l, &found.placement);
@@ -57,7 +59,7 @@ lf_status tuner_begin(tuner *t, launch *l, const placement *start, const lf_tuni
     t->widest = t->best;
     /* Room for rivals with more lanes, if the run may be long enough to compile them. */
     unsigned lanes = variant_lanes(l, &t->best);
-    bool widens = !launch_threads(l) && t->progress < ROUNDS * ROUND_STRIDE &&
+    bool widens = !launch_threads(l) && t->progress < FINISHED &&
                   (t->mode != LF_TUNE_IF_WORTH || items / lanes > 1000);
     if (!l->lanes) l->lanes = widens ? lanes + lanes / 2 : lanes;
     return launch_adopt(l, &t->best);
@@ -101,7 +103,7 @@ static void find_rival(tuner *t, double left_ms)
 {
     const launch *l = t->launch;
     size_t order[KNOBS], knobs = placement_order(l, placement_knobs(l) & ~t->fixed, order);
-    for (; t->progress < ROUNDS * ROUND_STRIDE; t->progress++) {
+    for (; t->progress < FINISHED; t->progress++) {
         unsigned round = t->progress / ROUND_STRIDE;
         if (round % 2 && !(t->rounds_won >> (round - 1) & 1)) continue;
         size_t place = t->progress % ROUND_STRIDE / KNOB_STRIDE, option = t->progress % KNOB_STRIDE;
@@ -111,6 +113,12 @@ static void find_rival(tuner *t, double left_ms)
             continue;
         if (!try_option(t, order[place], options[option], left_ms) || t->has_rival) return;
     }
+}
+
+static void end_trial(tuner *t)
+{
+    t->has_rival = false;
+    t->progress++;
 }
 
 static void judge_pair(tuner *t, double gain)
@@ -125,10 +133,9 @@ static void judge_pair(tuner *t, double gain)
     bool lost =
         mean < hopeless_gain || (t->pairs > 1 && mean < least_gain) || t->pairs == MOST_PAIRS;
     if (!won && !lost) return;
-    t->has_rival = false;
+    end_trial(t);
     t->report.candidates++;
     t->report.origin = LF_BY_MEASUREMENT;
-    t->progress++;
     if (!won) return;
     t->best = t->rival;
     t->rounds_won |= 1u << (t->progress - 1) / ROUND_STRIDE;
@@ -150,21 +157,48 @@ static void note_trial(tuner *t, const slicer *s)
     t->rivals_turn = !t->rivals_turn;
 }
 
+/* The lanes that it would run, of those that the launch has room for. */
+static unsigned reach(const launch *l, const variant *v)
+{
+    unsigned lanes = variant_lanes(l, v), group = v->recipe.placement.of[KNOB_GROUP].way;
+    return lanes <= l->lanes ? lanes : l->lanes / group * group;
+}
+
+/* Plain tallies are gathered first, because another variant may keep them in another form. */
+static lf_status switch_to(tuner *t, const variant *v)
+{
+    launch *l = t->launch;
+    if (placement_same(&v->recipe.placement, &l->variant.recipe.placement)) return l->status;
+    return launch_gather(l, &t->report.run_ms) ? l->status : launch_adopt(l, v);
+}
+
+/* A rival that cannot get its memory or its texture only loses its trial. */
+static bool admit_rival(tuner *t)
+{
+    launch *l = t->launch;
+    if (!switch_to(t, &t->rival)) return true;
+    if (!placement_same(&t->rival.recipe.placement, &l->variant.recipe.placement)) return false;
+    end_trial(t);
+    l->status = LF_OK;
+    launch_adopt(l, &t->best);
+    return false;
+}
+
 lf_status tuner_step(tuner *t, slicer *s, uint64_t end)
 {
     launch *l = t->launch;
+    if (l->status) return l->status;
     double left_ms = (double)(t->items - s->next_item) * s->last.ms / (s->last.items_taken + 1.0);
-    bool settled = s->next_item > (uint64_t)SETTLING_ITEMS * l->lanes && s->next_item < end;
-    if (!t->has_rival && settled &&
+    bool draining = s->next_item == end;
+    if (!t->has_rival && !draining && s->next_item > (uint64_t)SETTLING_ITEMS * l->lanes &&
         left_ms > (t->mode == LF_TUNE_IF_WORTH ? WORTH_TRIALS : 4) * trial_ms(t))
         find_rival(t, left_ms);
 
-    bool trial = t->has_rival && s->next_item < end;
-    const variant *v = trial && t->rivals_turn ? &t->rival : &t->best;
-    bool covers = variant_lanes(l, v) >= variant_lanes(l, &t->widest);
-    if (covers) t->widest = *v;
-    if (s->next_item == end) v = &t->widest, covers = true;
-    if (!placement_same(&v->recipe.placement, &l->variant.recipe.placement)) launch_adopt(l, v);
+    const variant *v = draining ? &t->widest : &t->best;
+    if (!draining && t->has_rival && t->rivals_turn && admit_rival(t)) v = &t->rival;
+    bool trial = t->has_rival && !draining, covers = reach(l, v) >= reach(l, &t->widest);
+    if (covers && !draining) t->widest = *v;
+    switch_to(t, v);
     if (slicer_step(s, l, end, trial ? trial_ms(t) : SLICE_MS)) return l->status;
     s->busy |= !covers;
     t->report.run_ms += s->last.ms;
@@ -179,5 +213,6 @@ void tuner_end(tuner *t, lf_placement_report *report)
     if (l->status) return;
     placement_describe(l, &t->best.recipe.placement, report->placement, sizeof report->placement);
     if (t->progress != t->progress_before || t->report.candidates)
-        memo_put(l, t->key, &(memo){t->best.recipe.placement, 0, t->progress});
+        memo_put(l, t->key,
+                 &(memo){t->best.recipe.placement, 0, t->progress << ROUNDS | t->rounds_won});
 }
