@@ -45,7 +45,7 @@ TEST(help_comes_from_the_table)
 {
     char *help = photon_flags_help();
     assert_non_null(strstr(help, "-n, --photon N"));
-    assert_non_null(strstr(help, "jnii, mc2, nii (default jnii)"));
+    assert_non_null(strstr(help, "jnii, mc2, nii, bnii (default jnii)"));
     assert_non_null(strstr(help, "[Session.DoMismatch]"));
     free(help);
 }
@@ -173,11 +173,10 @@ TEST(what_is_not_built_is_refused_by_name)
         {"-O", "a", "adjoint"},
         {"-D", "PM", "trajectories"},
         {"-D", "8", "trajectories"},
-        {"-F", "bnii", "bnii"},
+        {"-F", "tx3", "tx3"},
         {"-K", "97", "svmc"},
         {"-w", "DI", "polarisation"},
         {"-N", "atlas", "downloading"},
-        {"--dumpjson", "-", "--dumpjson"},
         {"--gscatter", "5", "isotropic"},
         {"-j", "{'Optode':{'Source':{'SrcNum':3}}}", "photon sharing"},
         {"-j", "{'Optode':{'Source':{'Frequency':1e8}}}", "RF"},
@@ -189,10 +188,9 @@ TEST(what_is_not_built_is_refused_by_name)
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         REFUSED(LF_ERR_UNSUPPORTED, cases[i][2], CUBE, cases[i][0], cases[i][1]);
-    REFUSED(LF_ERR_UNSUPPORTED, ".inp", "-f", "old.inp");
     REFUSED(LF_ERR_UNSUPPORTED, "not shipped", "--bench", "colin27");
     LOAD(CUBE, "-j", "{'Session':{'DoSaveSeed':false},'Optode':{'Source':{'SrcNum':1}}}");
-    LOAD(CUBE, "-j", "{'Session':{'DoSaveSeed':1,'OutputFormat':'bnii'}}", "-q", "0", "-F", "mc2");
+    LOAD(CUBE, "-j", "{'Session':{'DoSaveSeed':1,'OutputFormat':'tx3'}}", "-q", "0", "-F", "mc2");
 }
 
 TEST(misspellings_are_refused_and_strangers_listed)

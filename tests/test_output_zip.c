@@ -1,6 +1,7 @@
 /* Compressed arrays are checked by other decoders than the ones that wrote them. */
 #include "support/unit.h"
 
+#include "formats/base64_write.h"
 #include "formats/zip_write.h"
 
 #include <nettle/base64.h>
@@ -28,7 +29,8 @@ static char *encode(const array_view *array, job_zip zip, unsigned threads)
     FILE *stream = open_memstream(&text, &size);
     base64_writer writer;
     assert_int_equal(base64_begin(&writer, stream, threads, NULL), LF_OK);
-    assert_int_equal(zip_write(&writer, array, zip, NULL), LF_OK);
+    const byte_sink sink = base64_sink(&writer);
+    assert_int_equal(zip_write(&sink, array, zip, threads, NULL), LF_OK);
     base64_end(&writer);
     fclose(stream);
     return text;

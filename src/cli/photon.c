@@ -89,7 +89,7 @@ static lf_status start(photon_run *run, bool with_device, lf_error *err)
 {
     start_up s = {.run = run};
     parallel_for(with_device ? STEPS : 1, STEPS, start_step, &s);
-    int step = s.status[STEP_INPUT] || run->job.dump_mask ? STEP_INPUT : STEP_DEVICE;
+    int step = s.status[STEP_INPUT] || !job_simulates(&run->job) ? STEP_INPUT : STEP_DEVICE;
     if (s.status[step]) *err = s.err[step];
     return s.status[step];
 }
@@ -122,10 +122,12 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
 {
     interrupt_install();
     lf_status status = start(run, flags_are_good, err);
-    if (!status && !run->job.dump_mask) status = simulate(run, err);
+    if (!status && job_simulates(&run->job)) status = simulate(run, err);
     run->times.write_start = system_now_ms();
     if (!status) status = output_set_write(&run->files, err);
-    if (!status && !run->job.log_path && !output_takes_stdout(&run->job))
+    if (!status && photon_dumps_to_stdout(&run->job))
+        status = settings_write(stdout, &run->output, err);
+    else if (!status && !run->job.log_path && !output_takes_stdout(&run->job))
         photon_print_summary(stdout, run);
 
     output_set_free(&run->files);

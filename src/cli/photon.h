@@ -34,6 +34,8 @@ typedef struct photon_run {
 /* Fills `files` from as much of the job as is known. */
 lf_status photon_name_files(photon_run *run, lf_error *err);
 
+bool photon_dumps_to_stdout(const photon_job *job);
+
 double photon_speed_per_ms(const lf_result *result);
 
 void photon_print_summary(FILE *out, const photon_run *run);

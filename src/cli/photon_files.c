@@ -1,6 +1,8 @@
 /* Which files a photon job writes, and which other names belong to it. */
 #include "cli/photon.h"
 
+#include <string.h>
+
 typedef struct named_writer {
     const char *ending;
     output_writer *write;
@@ -31,14 +33,18 @@ static lf_status add(photon_run *run, const char *stem, named_writer file, bool 
 static lf_status add_field(photon_run *run, lf_error *err)
 {
     static const named_writer fields[] = {
-        [FORMAT_JNII] = {".jnii", jnii_write},  [FORMAT_MC2] = {".mc2", mc2_write},
-        [FORMAT_NII] = {".nii", nii_write},     [FORMAT_BIN] = {".bin", mc2_write},
-        [FORMAT_ASCII] = {".dat", ascii_write}, [FORMAT_VTK] = {".vti", vti_write},
+        [FORMAT_JNII] = {".jnii", jnii_write}, [FORMAT_BNII] = {".bnii", jnii_write},
+        [FORMAT_MC2] = {".mc2", mc2_write},    [FORMAT_NII] = {".nii", nii_write},
+        [FORMAT_BIN] = {".bin", mc2_write},    [FORMAT_ASCII] = {".dat", ascii_write},
+        [FORMAT_VTK] = {".vti", vti_write},
     };
-    static const named_writer labels[] = {{"_vol.jnii", jnii_write}, {"_vol.nii", nii_write}};
+    static const named_writer labels[] = {[FORMAT_JNII] = {"_vol.jnii", jnii_write},
+                                          [FORMAT_BNII] = {"_vol.bnii", jnii_write},
+                                          [FORMAT_MC2] = {"_vol.nii", nii_write},
+                                          [FORMAT_NII] = {"_vol.nii", nii_write}};
     const photon_job *job = &run->job;
     bool wanted = job->run.save_field;
-    if (job->dump_mask) return add(run, job->stem, labels[job->format != FORMAT_JNII], true, err);
+    if (job->dump_mask) return add(run, job->stem, labels[job->format], true, err);
     if (job->format != FORMAT_VTK) return add(run, job->stem, fields[job->format], wanted, err);
 
     /* Both names are the run's, since a load that fails may not have reached the basis. */
@@ -51,6 +57,8 @@ static lf_status add_field(photon_run *run, lf_error *err)
 static lf_status add_detected(photon_run *run, lf_error *err)
 {
     const photon_job *job = &run->job;
+    if (job->format == FORMAT_BNII)
+        return add(run, job->stem, (named_writer){"_detp.jdb", jdat_write}, detects(job), err);
     if (job->format != FORMAT_JNII)
         return add(run, job->stem, (named_writer){".mch", mch_write}, detects(job), err);
     lf_status status =
@@ -66,9 +74,18 @@ static lf_status write_log(FILE *stream, void *run, lf_error *err)
     return LF_OK;
 }
 
+bool photon_dumps_to_stdout(const photon_job *job)
+{
+    return job->dump_path &&
+           (strcmp(job->dump_path, "-") == 0 || file_is_same(job->dump_path, "/dev/stdout"));
+}
+
 lf_status photon_name_files(photon_run *run, lf_error *err)
 {
     const photon_job *job = &run->job;
+    if (job->dump_path)
+        return add(run, photon_dumps_to_stdout(job) ? NULL : job->dump_path,
+                   (named_writer){"", settings_write}, true, err);
     lf_status status = add_field(run, err);
     if (!job->dump_mask) {
         if (!status) status = add_detected(run, err);

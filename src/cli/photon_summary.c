@@ -289,7 +289,7 @@ static void print_files(FILE *out, const photon_run *run)
 
 void photon_print_summary(FILE *out, const photon_run *run)
 {
-    if (run->job.dump_mask) {
+    if (!job_simulates(&run->job)) {
         print_files(out, run);
         return;
     }

@@ -47,16 +47,14 @@ void base64_put(base64_writer *writer, const void *bytes, size_t size)
     }
 }
 
-static lf_status put_block(void *writer, const void *block, size_t size, lf_error *err)
+static void put_from_sink(void *writer, const void *bytes, size_t size)
 {
-    (void)err;
-    base64_put(writer, block, size);
-    return LF_OK;
+    base64_put(writer, bytes, size);
 }
 
-lf_status base64_put_array(base64_writer *writer, const array_view *array, lf_error *err)
+byte_sink base64_sink(base64_writer *writer)
 {
-    return array_visit(array, put_block, writer, err);
+    return (byte_sink){put_from_sink, writer};
 }
 
 void base64_end(base64_writer *writer)

@@ -2,7 +2,7 @@
 #ifndef FORMATS_BASE64_WRITE_H
 #define FORMATS_BASE64_WRITE_H
 
-#include "formats/array_view.h"
+#include "formats/deflate_write.h"
 
 typedef struct base64_writer {
     FILE *stream;
@@ -14,7 +14,7 @@ typedef struct base64_writer {
 /* Follow success with base64_end. */
 lf_status base64_begin(base64_writer *writer, FILE *stream, unsigned threads, lf_error *err);
 void base64_put(base64_writer *writer, const void *bytes, size_t size);
-lf_status base64_put_array(base64_writer *writer, const array_view *array, lf_error *err);
+byte_sink base64_sink(base64_writer *writer);
 void base64_end(base64_writer *writer);
 
 #endif

@@ -69,5 +69,5 @@ lf_status jdat_write(FILE *stream, photon_output *output, lf_error *err)
         json_put(photons, names[bit],
                  jdata_new_array(&arrays[used++], size, 2, false, output->job->zip));
     }
-    return jdata_write(stream, root, arrays, output, err);
+    return jdata_writer_for(output->job->format)(stream, root, arrays, output, err);
 }

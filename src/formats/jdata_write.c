@@ -1,6 +1,7 @@
 #include "formats/jdata_write.h"
 
 #include "base/error.h"
+#include "formats/base64_write.h"
 #include "formats/zip_write.h"
 
 #include <string.h>
@@ -30,15 +31,43 @@ cJSON *jdata_new_array(const array_view *array, const size_t *size, size_t rank,
     return item;
 }
 
+bool jdata_is_place(const cJSON *node)
+{
+    return cJSON_IsRaw(node) && strstr(node->valuestring, PLACE);
+}
+
+typedef struct counting_sink {
+    const byte_sink *next;
+    size_t total;
+} counting_sink;
+
+static void put_counted(void *user, const void *bytes, size_t size)
+{
+    counting_sink *sink = user;
+    sink->total += size;
+    sink->next->put(sink->next->user, bytes, size);
+}
+
+lf_status jdata_pack(const byte_sink *sink, const array_view *array, photon_output *output,
+                     lf_error *err)
+{
+    counting_sink counter = {sink, 0};
+    lf_status status = zip_write(&(byte_sink){put_counted, &counter}, array, output->job->zip,
+                                 output->threads, err);
+    if (array->count && output->zip_count < COUNT(output->zip_ratios))
+        output->zip_ratios[output->zip_count++] =
+            (double)counter.total / (double)array_bytes(array);
+    return status;
+}
+
 static lf_status write_array(FILE *stream, const array_view *array, photon_output *output,
                              lf_error *err)
 {
     base64_writer writer;
     lf_status status = base64_begin(&writer, stream, output->threads, err);
     if (status) return status;
-    status = zip_write(&writer, array, output->job->zip, err);
-    if (array->count && output->zip_count < COUNT(output->zip_ratios))
-        output->zip_ratios[output->zip_count++] = (double)writer.total / (double)array_bytes(array);
+    const byte_sink sink = base64_sink(&writer);
+    status = jdata_pack(&sink, array, output, err);
     base64_end(&writer);
     return status;
 }

@@ -3,6 +3,7 @@
 #ifndef FORMATS_JDATA_WRITE_H
 #define FORMATS_JDATA_WRITE_H
 
+#include "formats/deflate_write.h"
 #include "formats/json_write.h"
 #include "formats/output.h"
 
@@ -12,8 +13,22 @@ const char *jdata_type_name(value_type type);
 cJSON *jdata_new_array(const array_view *array, const size_t *size, size_t rank,
                        bool first_is_fastest, job_zip zip);
 
+bool jdata_is_place(const cJSON *node);
+
+/* Compresses an array as the job asks, and notes the ratio. */
+lf_status jdata_pack(const byte_sink *sink, const array_view *array, photon_output *output,
+                     lf_error *err);
+
 /* Writes and frees `root`. `arrays` are in the order in which the document has their places. */
-lf_status jdata_write(FILE *stream, cJSON *root, const array_view *arrays, photon_output *output,
-                      lf_error *err);
+typedef lf_status jdata_writer(FILE *stream, cJSON *root, const array_view *arrays,
+                               photon_output *output, lf_error *err);
+
+/* As text, and as binary JData. */
+jdata_writer jdata_write, bjdata_write;
+
+static inline jdata_writer *jdata_writer_for(job_format format)
+{
+    return format == FORMAT_BNII ? bjdata_write : jdata_write;
+}
 
 #endif

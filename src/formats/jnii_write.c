@@ -70,5 +70,5 @@ lf_status jnii_write(FILE *stream, photon_output *output, lf_error *err)
     cJSON_AddNumberToObject(header, "TimeOffset", job->scene.gate_start_s);
     put_frame(header, &image, nii_frame_is_given(&job->frame));
     json_put(root, "NIFTIData", jdata_new_array(&image.values, size, rank, true, job->zip));
-    return jdata_write(stream, root, &image.values, output, err);
+    return jdata_writer_for(output->job->format)(stream, root, &image.values, output, err);
 }

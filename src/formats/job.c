@@ -88,6 +88,8 @@ void job_free(photon_job *job)
     free(job->report_path);
     free(job->png_path);
     free(job->log_path);
+    free(job->dump_path);
+    cJSON_Delete(job->settled);
     strings_free(&job->inputs);
     strings_free(&job->notes);
     *job = (photon_job){0};

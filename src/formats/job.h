@@ -13,6 +13,7 @@ typedef enum job_dialect { DIALECT_MCX, DIALECT_MMC } job_dialect;
 
 typedef enum job_format {
     FORMAT_JNII,
+    FORMAT_BNII,
     FORMAT_MC2,
     FORMAT_NII,
     FORMAT_BIN,
@@ -50,7 +51,9 @@ typedef struct photon_job {
     char *report_path, *png_path; /* Or NULL. */
     char *log_path;               /* Takes the summary in place of standard output, or NULL. */
     bool dump_mask;               /* Write the labels instead of running. */
-    bool show_progress;           /* Even when the output is not a terminal. */
+    char *dump_path; /* Takes the settings instead of running, or NULL. "-" is standard output. */
+    struct cJSON *settled; /* Those settings, less the volume or mesh. */
+    bool show_progress;    /* Even when the output is not a terminal. */
 
     job_strings inputs; /* The paths that were read, which no output may replace. */
     job_strings notes;  /* What the user should hear: unknown keys, surprising meanings. */
@@ -60,5 +63,10 @@ typedef struct photon_job {
     const char *geometry_key; /* The key or file that gave the volume or mesh, for messages. */
     const char *media_path;   /* The file that gave the media, or NULL if the JSON did. */
 } photon_job;
+
+static inline bool job_simulates(const photon_job *job)
+{
+    return !job->dump_mask && !job->dump_path;
+}
 
 #endif

@@ -1,10 +1,10 @@
 /* Finding and parsing the JSON that describes a job. */
 #include "base/file.h"
+#include "formats/inp_read.h"
 #include "formats/job_loader.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* The string that follows `"key":` in text that cannot be parsed whole, or NULL. */
 static cJSON *find_string(const char *text, const char *key)
@@ -75,17 +75,25 @@ static lf_status add_benchmark(job_loader *loader, lf_error *err)
     return status;
 }
 
+static lf_status add_legacy(job_loader *loader, const char *path, lf_error *err)
+{
+    cJSON *root;
+    lf_status status = inp_read(path, &root, err);
+    if (root)
+        loader->documents[loader->document_count++] = (job_document){root, loader->job->origin};
+    return status;
+}
+
 static lf_status add_file(job_loader *loader, const char *path, lf_error *err)
 {
-    const char *origin = loader->job->origin, *ending = strrchr(path, '.');
+    const char *origin = loader->job->origin;
     if (!job_add_input(loader->job, path)) return FAIL(err, LF_ERR_MEMORY, "no memory");
-    if (ending && strcasecmp(ending, ".inp") == 0)
-        return FAIL(err, LF_ERR_UNSUPPORTED, "%s: not supported: the legacy .inp format", origin);
     char *text;
     size_t size;
     lf_status status = file_read(path, &text, &size, err);
     if (status) return status;
-    status = add_document(loader, text, size, origin, err);
+    status = inp_is_file(path, text) ? add_legacy(loader, path, err)
+                                     : add_document(loader, text, size, origin, err);
     free(text);
     return status;
 }

@@ -145,6 +145,6 @@ lf_status job_read_image(job_loader *loader, const char *path, lf_error *err)
     if (loader->given.z_fastest.number != 0)
         job_note(job, "ignored -a: %s gives its own order", path);
     status = check_dim(loader, path, err);
-    if (!status) status = job_adopt_frame(loader, path, err);
+    if (!status) status = job_adopt_frame(loader, file, path, err);
     return status ? status : option_blame(file, adopt_values(loader, scale, values_lead, err), err);
 }

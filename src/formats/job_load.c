@@ -24,6 +24,15 @@ static const char *session_name(const job_loader *loader, bool input_is_sound)
     return loader->json_path ? loader->json_path : "default";
 }
 
+/* Besides a file's name, MCX takes a number: the stage at which to write, or 0 for never. */
+static const char *dump_target(const option_value *dump)
+{
+    double stage;
+    if (!dump->given) return NULL;
+    if (!option_parse_number(dump->text, &stage)) return dump->text;
+    return stage != 0 ? "-" : NULL;
+}
+
 static lf_status name_outputs(job_loader *loader, bool input_is_sound, lf_error *err)
 {
     const settings *given = &loader->given;
@@ -33,6 +42,8 @@ static lf_status name_outputs(job_loader *loader, bool input_is_sound, lf_error 
     bool stored = true;
     if (given->report.given) stored &= join(&job->report_path, given->report.text, "", "");
     if (given->png.given) stored &= join(&job->png_path, given->png.text, "", "");
+    const char *dump = dump_target(&given->dump_json);
+    if (dump) stored &= join(&job->dump_path, dump, "", "");
 
     const char *id = session_name(loader, input_is_sound);
     if (id) {
@@ -107,6 +118,7 @@ lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named,
     if (!status) status = told;
     if (!status && job->dialect == DIALECT_MCX) status = job_read_volume(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_mesh(&loader, err);
+    if (!status && job->dump_path) status = job_settle(&loader, err);
     for (size_t i = 0; i < loader.document_count; i++)
         cJSON_Delete(loader.documents[i].root);
     return status;

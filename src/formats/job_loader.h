@@ -70,6 +70,7 @@ lf_status job_read_detectors(job_loader *loader, lf_error *err);
 lf_status job_read_volume(job_loader *loader, lf_error *err);
 lf_status job_read_basis(job_loader *loader, lf_error *err); /* In job_mesh.c. */
 lf_status job_read_mesh(job_loader *loader, lf_error *err);
+lf_status job_settle(job_loader *loader, lf_error *err);
 
 /* What the input's coordinates give the domain's lowest corner: 1 in MCX's default frame, else 0.
  */

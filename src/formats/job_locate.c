@@ -38,7 +38,7 @@ static const field_name names[] = {
     {"gate_start_s", "Forward.T0", NULL, false},
     {"gate_width_s", "Forward.Dt", NULL, false},
     {"gate_count", "Forward.Dt", NULL, false},
-    {"roulette_weight", "Session.MinEnergy (-e)", "-e", false},
+    {"roulette_weight", "Session.MinEnergy (-e)", NULL, false},
     {"boundaries", "Session.BCFlags (-B)", "Session.DoMismatch (-b)", false},
     {"photons", "Session.Photons (-n)", NULL, false},
     {"max_records", "Session.MaxDetPhoton (-H)", NULL, false},

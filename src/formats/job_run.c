@@ -23,7 +23,7 @@ static lf_status read_photons(const settings *given, photon_job *job, lf_error *
     if (photons > (double)LF_MAX_PHOTONS)
         return option_blame(&given->repeat, FAIL(err, LF_ERR_INPUT, "gives over 1e15 photons"),
                             err);
-    if (photons == 0 && !job->dump_mask) {
+    if (photons == 0 && job_simulates(job)) {
         error_set(err, "there are no photons to launch; give a count, such as -n 1e6");
         return option_blame(&given->photons, LF_ERR_INPUT, err);
     }
@@ -57,7 +57,7 @@ static void read_outputs(const settings *given, photon_job *job)
     static const lf_scaling scalings[] = {LF_SCALE_NONE, LF_SCALE_ALL, LF_SCALE_POSITIVE};
     int progress = job->dialect == DIALECT_MCX ? DEBUG_MCX_PROGRESS : DEBUG_MMC_PROGRESS;
     job->show_progress = (int)given->debug.number & progress;
-    job->dump_mask = given->dump_mask.number != 0;
+    job->dump_mask = given->dump_mask.number != 0 && !job->dump_path;
     job->run.quantity = (lf_quantity)given->quantity.number;
     job->run.scaling = scalings[(int)given->normalize.number];
     job->run.save_field = given->save_field.number != 0;

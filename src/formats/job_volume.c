@@ -257,6 +257,7 @@ lf_status job_read_volume(job_loader *loader, lf_error *err)
     if (!status && more && !json_is_inline(more)) status = job_find_input(loader, more, &more, err);
     if (!status && more) status = read_shapes_document(loader, more, &list, err);
     if (!status) status = paint(loader, &list, err);
+    if (!status) status = job_read_frame(loader, err);
     free(list.shapes);
     return status;
 }

@@ -21,8 +21,14 @@ lf_status job_read_image(job_loader *loader, const char *path, lf_error *err);
 
 /* job_frame.c */
 
-/* Takes the voxels' edge from the job's frame, which came from `path`. Its messages are complete.
+/* Takes the voxels' edge from the job's frame, which came from `path` by `key`. Its messages are
+ * complete.
  */
-lf_status job_adopt_frame(job_loader *loader, const char *path, lf_error *err);
+lf_status job_adopt_frame(job_loader *loader, const option_value *key, const char *path,
+                          lf_error *err);
+
+/* Reads Domain.Frame, if it is given, in place of any file's frame. Its messages are complete. */
+lf_status job_read_frame(job_loader *loader, lf_error *err);
+cJSON *job_new_frame(const nii_frame *frame);
 
 #endif

@@ -4,6 +4,9 @@
 #include "formats/utf8.h"
 
 #include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 void json_put(cJSON *parent, const char *key, cJSON *item)
 {
@@ -45,6 +48,48 @@ cJSON *json_new_medium(const lf_medium *medium)
     cJSON_AddNumberToObject(item, "g", medium->g);
     cJSON_AddNumberToObject(item, "n", medium->n);
     return item;
+}
+
+void json_set_path(cJSON *root, const char *path, cJSON *item)
+{
+    char names[128], *rest = names;
+    snprintf(names, sizeof names, "%s", path);
+    const char *name = strsep(&rest, ".");
+    for (; rest; name = strsep(&rest, ".")) {
+        cJSON *section = cJSON_GetObjectItem(root, name);
+        root = section || !item ? section : cJSON_AddObjectToObject(root, name);
+    }
+    if (item && cJSON_HasObjectItem(root, name) && cJSON_ReplaceItemInObject(root, name, item))
+        return;
+    cJSON_DeleteItemFromObject(root, name);
+    json_put(root, name, item);
+}
+
+/* The fewest digits, from 15 up, that give `number`. */
+static void spell(double number, char *text, size_t size)
+{
+    snprintf(text, size, "%s",
+             isnan(number) ? "\"_NaN_\""
+             : number > 0  ? "\"_Inf_\""
+                           : "\"-_Inf_\"");
+    for (int digits = 15; isfinite(number) && digits <= 17; digits++) {
+        snprintf(text, size, "%.*g", digits, number);
+        if (strtod(text, NULL) == number) return;
+    }
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): cJSON limits the depth. */
+bool json_spell_numbers(cJSON *node)
+{
+    if (!node) return false;
+    for (cJSON *child = node->child; child; child = child->next)
+        if (!json_spell_numbers(child)) return false;
+    if (!cJSON_IsNumber(node)) return true;
+    char text[32];
+    spell(node->valuedouble, text, sizeof text);
+    node->valuestring = strdup(text);
+    node->type = (node->type & ~cJSON_Number) | cJSON_Raw;
+    return node->valuestring;
 }
 
 lf_status json_write(FILE *stream, cJSON *root, lf_error *err)

@@ -22,6 +22,14 @@ cJSON *json_new_medium(const lf_medium *medium);
 /* Adds `item` to `parent`, which is an array if `key` is NULL, or else frees it. */
 void json_put(cJSON *parent, const char *key, cJSON *item);
 
+/* Puts `item` in place of the member at `path`, such as "Optode.Source.Pos", and makes any objects
+ * that are missing above it. A NULL item removes the member. */
+void json_set_path(cJSON *root, const char *path, cJSON *item);
+
+/* Makes every number print so that it reads back the same: cJSON drops the last bit of some, and
+ * has no NaN or infinity. False if memory ran out. */
+bool json_spell_numbers(cJSON *node);
+
 /* Writes `root`, and frees it. */
 lf_status json_write(FILE *stream, cJSON *root, lf_error *err);
 

@@ -172,6 +172,8 @@ static lf_status read_voxels(gzFile file, const char *path, const header *h, npy
 /* A form that is not in use may hold anything. */
 static lf_status clean_frame(nii_frame *frame, lf_error *err)
 {
+    if (frame->qform < 0 || frame->qform > INT16_MAX) frame->qform = 0;
+    if (frame->sform < 0 || frame->sform > INT16_MAX) frame->sform = 0;
     if (frame->sform <= 0) memset(frame->rows, 0, sizeof frame->rows);
     double sum = 0;
     for (int axis = 0; axis < 3; axis++) {

@@ -26,6 +26,8 @@ output_writer jnii_write, nii_write, mc2_write, ascii_write, vti_write, vtu_writ
 /* The detected photons. */
 output_writer mch_write, jdat_write;
 output_writer picture_write;
+/* The job itself, as an input that needs no other file. */
+output_writer settings_write;
 
 /* The field or the labels, in the precision of the job's dialect. */
 typedef struct output_image {

@@ -14,12 +14,12 @@
 /* clang-format off */
 static const option_choice mcx_formats[] = {
     {"jnii", FORMAT_JNII, NULL}, {"mc2", FORMAT_MC2, NULL}, {"nii", FORMAT_NII, NULL},
-    {"bnii", 0, FORMAT}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
+    {"bnii", FORMAT_BNII, NULL}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
 
 static const option_choice mmc_formats[] = {
     {"ascii", FORMAT_ASCII, NULL}, {"bin", FORMAT_BIN, NULL}, {"mc2", FORMAT_MC2, NULL},
     {"nii", FORMAT_NII, NULL}, {"jnii", FORMAT_JNII, NULL}, {"vtk", FORMAT_VTK, NULL},
-    {"bnii", 0, FORMAT}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
+    {"bnii", FORMAT_BNII, NULL}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
 
 static const option_choice zips[] = {
     {"zlib", ZIP_ZLIB, NULL}, {"gzip", ZIP_GZIP, NULL}, {"base64", ZIP_BASE64, NULL},
@@ -95,10 +95,12 @@ static const option_choice back_ends[] = {
 static const option rows[] = {
     /* The input and the device. */
     {"input", 'f', NULL, TEXT(input, "FILE"), .bare = "-",
-     .help = "a JSON file, JSON text, or - for standard input"},
+     .help = "a JSON or .inp file, JSON text, or - for standard input"},
     {"bench", 'Q', NULL, TEXT(bench, "NAME"), .bare = "",
      .help = "a built-in case; without a name, list them"},
     {"json", 'j', NULL, TEXT(overrides, "JSON"), .help = "keys that replace those of the input"},
+    {"dumpjson", 0, NULL, TEXT(dump_json, "FILE"), .bare = "-",
+     .help = "write the whole job as one JSON input, instead of running"},
     {"device", 0, NULL, TEXT(device, "NAME"), .help = "cpu, cuda[:N] or opencl[:N]"},
     {"threads", 0, NULL, WHOLE(threads, 0, 4096), .help = "CPU threads; 0 or absent means all"},
     {"pin", 0, NULL, TEXT(pin, "NAME=PLACEMENT"), .help = "fix a choice instead of measuring it"},
@@ -121,7 +123,7 @@ static const option rows[] = {
      .help = "the random seed; 0, less or absent means the clock"},
     {"unitinmm", 'u', "Domain.LengthUnit", REAL(unit), .fallback = "1",
      .help = "millimetres in a voxel's edge or a mesh's unit"},
-    {"voidtime", 'k', NULL, SWITCH(time_outside, "1"),
+    {"voidtime", 'k', "Session.DoVoidTime", SWITCH(time_outside, "1"),
      .help = "count the flight before first entry as time"},
     {"reflect", 'b', "Session.DoMismatch", MCX, SWITCH(mismatch, "1"),
      .help = "reflect and refract where n changes"},
@@ -134,7 +136,7 @@ static const option rows[] = {
              "then 1 for each face that detects, else 0"},
     {"minenergy", 'e', "Session.MinEnergy", MCX, REAL(roulette), .fallback = "0",
      .help = "the weight below which photons play roulette"},
-    {"minenergy", 'e', NULL, MMC, REAL(roulette),
+    {"minenergy", 'e', "Session.MinEnergy", MMC, REAL(roulette),
      .help = "the weight below which photons play roulette (default 1e-6 with one gate, else 0)"},
     {.key = "Forward.T0", REAL(t0), .fallback = "0"},
     {.key = "Forward.T1", REAL(t1), .fallback = "5e-9"},
@@ -152,7 +154,7 @@ static const option rows[] = {
      .fallback = "jnii", .help = "the output's format"},
     {"outputformat", 'F', "Session.OutputFormat", MMC, CHOICE(format, mmc_formats),
      .fallback = "ascii", .help = "the output's format"},
-    {"zip", 'Z', NULL, CHOICE(zip, zips), .numbered = true, .fallback = "zlib",
+    {"zip", 'Z', "Session.Compression", CHOICE(zip, zips), .numbered = true, .fallback = "zlib",
      .help = "the compression in JSON output"},
     {"save2pt", 'S', "Session.DoSaveVolume", SWITCH(save_field, "1"), .help = "write the field"},
     {"normalize", 'U', "Session.DoNormalize", WHOLE(normalize, 0, 2), .bare = "1", .fallback = "1",
@@ -196,6 +198,7 @@ static const option rows[] = {
     {.key = "Domain.Dim", MCX, ANY(size)},
     {.key = "Domain.OriginType", MCX, SWITCH(origin_key, "0")},
     {.key = "Domain.VolumeFile", MCX, TEXT(volume_file, NULL)},
+    {.key = "Domain.Frame", MCX, ANY(frame)},
     {.key = "Shapes", MCX, ANY(shapes)},
     {"srcfrom0", 'z', NULL, MCX, SWITCH(origin_flag, "0"),
      .help = "the lowest corner is (0,0,0), not (1,1,1), as with Domain.OriginType 1"},
@@ -221,7 +224,7 @@ static const option rows[] = {
      .help = "output on the mesh is per node, not per element"},
     {"gridsize", 0, NULL, MMC, REAL(grid_step), .fallback = "1",
      .help = "the output grid's step in mesh units, unless Domain.Step gives it"},
-    {"surface-factor", 0, NULL, MMC, SWITCH(surface_factor, "0"),
+    {"surface-factor", 0, "Session.DoSurfaceFactor", MMC, SWITCH(surface_factor, "0"),
      .help = "scale fluence at surface nodes by (1 + Reff) / 2, as MMC does"},
 
     /* These tune or debug MCX and MMC, or matter only to a feature that is refused below. */
@@ -245,6 +248,7 @@ static const option rows[] = {
     {.key = "Session.Checkpoints", MMC, IGNORED},
     {.key = "Mesh.InitElem", MMC, IGNORED},
     {.key = "Domain.InitElem", MMC, IGNORED},
+    {.key = "Domain.Dim", MMC, IGNORED},
     {.key = "Domain.CacheBoxP0", IGNORED},
     {.key = "Domain.CacheBoxP1", IGNORED},
     {.key = "Domain.VoxelSize", IGNORED},
@@ -254,7 +258,6 @@ static const option rows[] = {
     {"saveseed", 'q', "Session.DoSaveSeed", UNBUILT("saving seeds for replay")},
     {"replaydet", 'Y', NULL, MCX, UNBUILT(REPLAY)},
     {"replaydet", 'P', NULL, MMC, UNBUILT(REPLAY)},
-    {"dumpjson", 0, NULL, UNBUILT("writing the settings as JSON")},
     {"net", 'N', NULL, UNBUILT("downloading cases")},
     {"interactive", 'i', NULL, UNBUILT("interactive input")},
     {"trajstokes", 0, NULL, UNBUILT("trajectories")},

@@ -20,7 +20,7 @@ typedef struct settings {
     option_value input, bench, overrides, help, version, list_devices, print_devices;
     option_value device, threads, pin, retune, no_tune, gpu, compute;
 
-    option_value id, root, format, zip, report, png, log, debug, dump_mask;
+    option_value id, root, format, zip, report, png, log, debug, dump_mask, dump_json;
     option_value photons, repeat, seed, quantity, normalize, save_field, save_reflectance;
     option_value detect, columns, save_exit, save_momentum, max_records;
 
@@ -30,7 +30,7 @@ typedef struct settings {
     option_value source_type, position, direction, param1, param2, weight, pattern, detectors;
 
     option_value size, origin_key, origin_flag, volume_file, media_format, z_fastest;
-    option_value shapes, more_shapes;
+    option_value shapes, more_shapes, frame;
 
     option_value mesh_id, mesh_file, mesh_nodes, mesh_elements, mesh_unit;
     option_value tracer, basis_order, grid_step, surface_factor;

@@ -1,5 +1,6 @@
 /* VTK's XML files for ParaView, in millimetres. No text of the user's goes into them. */
 #include "base/error.h"
+#include "formats/base64_write.h"
 #include "formats/output.h"
 #include "formats/zip_write.h"
 
@@ -37,7 +38,8 @@ static lf_status pack(const vtk_file *file, const array_view *array, char **text
     base64_writer writer;
     lf_status status = base64_begin(&writer, memory, file->output->threads, file->err);
     if (!status) {
-        status = zip_write(&writer, array, ZIP_ZLIB, file->err);
+        const byte_sink sink = base64_sink(&writer);
+        status = zip_write(&sink, array, ZIP_ZLIB, writer.threads, file->err);
         *packed = writer.total;
         base64_end(&writer);
     }

@@ -1,7 +1,6 @@
 #include "formats/zip_write.h"
 
 #include "base/error.h"
-#include "formats/deflate_write.h"
 
 #include <lz4frame.h>
 #include <lz4hc.h>
@@ -18,7 +17,7 @@ enum {
 };
 
 typedef struct encoder {
-    base64_writer *writer;
+    const byte_sink *sink;
     uint8_t *buffer;
     void *codec;
 } encoder;
@@ -48,7 +47,7 @@ static lf_status lzma_put(void *user, const void *block, size_t size, lf_error *
         stream->next_out = e->buffer;
         stream->avail_out = BUFFER_BYTES;
         code = lzma_code(stream, block ? LZMA_RUN : LZMA_FINISH);
-        base64_put(e->writer, e->buffer, BUFFER_BYTES - stream->avail_out);
+        e->sink->put(e->sink->user, e->buffer, BUFFER_BYTES - stream->avail_out);
     } while (code == LZMA_OK && (stream->avail_in || !block));
     return code == LZMA_OK || code == LZMA_STREAM_END ? LF_OK : codec_failed("lzma", err);
 }
@@ -77,7 +76,7 @@ static lf_status lzip_put(void *user, const void *block, size_t size, lf_error *
             taken = LZ_compress_write(e->codec, (const uint8_t *)block + done, (int)(size - done));
         int made = LZ_compress_read(e->codec, e->buffer, BUFFER_BYTES);
         if (taken < 0 || made < 0) return codec_failed("lzip", err);
-        base64_put(e->writer, e->buffer, (size_t)made);
+        e->sink->put(e->sink->user, e->buffer, (size_t)made);
         done += (size_t)taken;
     }
     return LF_OK;
@@ -97,7 +96,7 @@ static lf_status lzip_write(encoder *e, const array_view *array, lf_error *err)
 static lf_status lz4_drain(const encoder *e, size_t made, lf_error *err)
 {
     if (LZ4F_isError(made)) return codec_failed("lz4", err);
-    base64_put(e->writer, e->buffer, made);
+    e->sink->put(e->sink->user, e->buffer, made);
     return LF_OK;
 }
 
@@ -125,23 +124,24 @@ static lf_status lz4_write(encoder *e, const array_view *array, int level, lf_er
     return status;
 }
 
-static void put_base64(void *writer, const void *bytes, size_t size)
+static lf_status plain_put(void *user, const void *block, size_t size, lf_error *err)
 {
-    base64_put(writer, bytes, size);
+    (void)err;
+    const encoder *e = user;
+    e->sink->put(e->sink->user, block, size);
+    return LF_OK;
 }
 
-lf_status zip_write(base64_writer *writer, const array_view *array, job_zip zip, lf_error *err)
+lf_status zip_write(const byte_sink *sink, const array_view *array, job_zip zip, unsigned threads,
+                    lf_error *err)
 {
-    encoder e = {writer, malloc(BUFFER_BYTES), NULL};
+    encoder e = {sink, malloc(BUFFER_BYTES), NULL};
     if (!e.buffer) return codec_failed(zip_type_name(zip), err);
     lf_status status = LF_OK;
     switch (zip) {
     case ZIP_ZLIB:
-    case ZIP_GZIP:
-        status = deflate_write(&(byte_sink){put_base64, writer}, array, zip == ZIP_GZIP,
-                               writer->threads, err);
-        break;
-    case ZIP_BASE64: status = base64_put_array(writer, array, err); break;
+    case ZIP_GZIP: status = deflate_write(sink, array, zip == ZIP_GZIP, threads, err); break;
+    case ZIP_BASE64: status = array_visit(array, plain_put, &e, err); break;
     case ZIP_LZIP: status = lzip_write(&e, array, err); break;
     case ZIP_LZMA: status = lzma_write(&e, array, err); break;
     case ZIP_LZ4: status = lz4_write(&e, array, 0, err); break;
