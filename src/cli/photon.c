@@ -66,6 +66,10 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
         job_locate_error(&run->job, err);
         return status;
     }
+    if (run->job.save_dose && lf_dose_check(run->scene, err)) {
+        const lf_error cause = *err;
+        return FAIL(err, LF_ERR_INPUT, "%s: %s; use -M s -C 0", run->job.origin, cause.message);
+    }
     run->output = (photon_output){&run->job, run->scene, .threads = run->flags.threads};
     return output_set_check(&run->files, inputs_of(&run->job), err);
 }
@@ -105,7 +109,7 @@ static lf_status simulate(photon_run *run, lf_error *err)
 {
     progress_bar bar = progress_begin(run->job.show_progress && !output_takes_stdout(&run->job));
     lf_run_params params = run->job.run;
-    params.save_field |= run->job.png_path != NULL;
+    params.save_field |= run->job.png_path || run->job.save_dose;
     params.tuning = run->flags.tuning;
     params.progress = progress_update;
     params.progress_user = &bar;
@@ -124,6 +128,8 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
     lf_status status = start(run, flags_are_good, err);
     if (!status && job_simulates(&run->job)) status = simulate(run, err);
     run->times.write_start = system_now_ms();
+    if (!status && run->result && run->job.save_dose)
+        status = lf_dose_measure(run->scene, &run->job.run, run->result, &run->output.dose, err);
     if (!status) status = output_set_write(&run->files, err);
     if (!status && photon_dumps_to_stdout(&run->job))
         status = settings_write(stdout, &run->output, err);
@@ -131,6 +137,7 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
         photon_print_summary(stdout, run);
 
     output_set_free(&run->files);
+    lf_dose_free(&run->output.dose);
     lf_result_free(run->result);
     lf_scene_free(run->scene);
     lf_device_close(run->device);

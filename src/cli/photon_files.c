@@ -89,6 +89,12 @@ lf_status photon_name_files(photon_run *run, lf_error *err)
     lf_status status = add_field(run, err);
     if (!job->dump_mask) {
         if (!status) status = add_detected(run, err);
+        if (!status)
+            status =
+                add(run, job->stem, (named_writer){"_dose.csv", dose_write}, job->save_dose, err);
+        if (!status)
+            status =
+                add(run, job->stem, (named_writer){"_dvh.csv", dvh_write}, job->save_dose, err);
         if (!status) status = add(run, job->png_path, (named_writer){"", picture_write}, true, err);
         /* The report and the log come last, so that they can give the time that the rest took. */
         if (!status)

@@ -109,6 +109,28 @@ static void put_detection(cJSON *root, const photon_run *run)
     }
 }
 
+static void put_spread(cJSON *object, const lf_dose_spread *spread, double joules)
+{
+    cJSON_AddNumberToObject(object, "min", joules * spread->least);
+    cJSON_AddNumberToObject(object, "mean", joules * spread->mean);
+    cJSON_AddNumberToObject(object, "max", joules * spread->most);
+}
+
+static void put_dose(cJSON *object, const lf_dose *dose, double joules)
+{
+    cJSON_AddNumberToObject(object, "source_J", joules);
+    cJSON *list = cJSON_AddArrayToObject(object, "tissues");
+    for (const lf_tissue_dose *t = dose->tissues; t < dose->tissues + dose->count; t++) {
+        cJSON *item = cJSON_CreateObject();
+        json_put_count(item, "label", t->label);
+        cJSON_AddNumberToObject(item, "volume_mm3", t->volume_mm3);
+        cJSON_AddNumberToObject(item, "absorbed", t->absorbed);
+        put_spread(cJSON_AddObjectToObject(item, "dose_J_per_mm3"), &t->density, joules);
+        put_spread(cJSON_AddObjectToObject(item, "fluence_J_per_mm2"), &t->fluence, joules);
+        json_put(list, NULL, item);
+    }
+}
+
 static void put_times(cJSON *object, const photon_run *run)
 {
     double now = system_now_ms();
@@ -136,6 +158,8 @@ static cJSON *new_report(const photon_run *run)
     put_output(cJSON_AddObjectToObject(root, "output"), run);
     put_energy(cJSON_AddObjectToObject(root, "energy"), &run->result->energy);
     put_detection(root, run);
+    if (run->job.save_dose)
+        put_dose(cJSON_AddObjectToObject(root, "dose"), &run->output.dose, run->job.source_joules);
     cJSON *notes = cJSON_AddArrayToObject(root, "notes");
     for (size_t i = 0; i < run->job.notes.count; i++)
         json_put(notes, NULL, json_new_text(run->job.notes.items[i]));

@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_DETECTOR_ROWS = 32 };
+enum { MOST_DETECTOR_ROWS = 32, MOST_DOSE_ROWS = 32 };
 
 double photon_speed_per_ms(const lf_result *result)
 {
@@ -254,6 +254,26 @@ static void print_detectors(FILE *out, const photon_run *run)
             result->detected - result->record_count, run->job.run.max_records);
 }
 
+static void print_dose(FILE *out, const photon_run *run)
+{
+    const lf_dose *dose = &run->output.dose;
+    const double joules = run->job.source_joules;
+    if (!dose->count) return;
+    print_row(out, "Dose", "of %g J launched; means by volume", joules);
+    for (size_t i = 0; i < dose->count && i < MOST_DOSE_ROWS; i++) {
+        const lf_tissue_dose *tissue = &dose->tissues[i];
+        row(out, "");
+        fprintf(out, "medium %-3u %9.4f%% in %g mm^3: %.4g J/mm^3, fluence ", tissue->label,
+                100 * tissue->absorbed, tissue->volume_mm3, joules * tissue->density.mean);
+        if (isnan(tissue->fluence.mean))
+            fputs("unknown from -O e where mua is 0\n", out);
+        else
+            fprintf(out, "%.4g J/mm^2\n", joules * tissue->fluence.mean);
+    }
+    if (dose->count > MOST_DOSE_ROWS)
+        print_row(out, "", "and %zu more", dose->count - MOST_DOSE_ROWS);
+}
+
 static void print_size(FILE *out, int64_t bytes)
 {
     static const char *const units[] = {"B", "kB", "MB", "GB", "TB"};
@@ -301,6 +321,7 @@ void photon_print_summary(FILE *out, const photon_run *run)
     print_quantity(out, run);
     print_energy(out, run);
     print_detectors(out, run);
+    print_dose(out, run);
     print_files(out, run);
     row(out, "Time");
     fprintf(out, "%.3f s, of which transport %.3f s\n", 1e-3 * (system_now_ms() - run->times.start),

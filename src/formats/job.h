@@ -53,7 +53,9 @@ typedef struct photon_job {
     bool dump_mask;               /* Write the labels instead of running. */
     char *dump_path; /* Takes the settings instead of running, or NULL. "-" is standard output. */
     struct cJSON *settled; /* Those settings, less the volume or mesh. */
-    bool show_progress;    /* Even when the output is not a terminal. */
+    bool save_dose;
+    double source_joules; /* What the dose is scaled to. */
+    bool show_progress;   /* Even when the output is not a terminal. */
 
     job_strings inputs; /* The paths that were read, which no output may replace. */
     job_strings notes;  /* What the user should hear: unknown keys, surprising meanings. */

@@ -58,6 +58,10 @@ static void read_outputs(const settings *given, photon_job *job)
     int progress = job->dialect == DIALECT_MCX ? DEBUG_MCX_PROGRESS : DEBUG_MMC_PROGRESS;
     job->show_progress = (int)given->debug.number & progress;
     job->dump_mask = given->dump_mask.number != 0 && !job->dump_path;
+    job->save_dose = given->dose.number != 0;
+    job->source_joules = given->source_energy.number;
+    if (job->source_joules != 1 && !job->save_dose)
+        job_note(job, "the source's energy scales only the dose; add --dose");
     job->run.quantity = (lf_quantity)given->quantity.number;
     job->run.scaling = scalings[(int)given->normalize.number];
     job->run.save_field = given->save_field.number != 0;

@@ -5,12 +5,15 @@
 #include "formats/array_view.h"
 #include "formats/job.h"
 
+#include <lightfast/dose.h>
+
 enum { RECORD_GROUPS = 7 }; /* One for each LF_COLUMN_ flag. */
 
 typedef struct photon_output {
     const photon_job *job;
     const lf_scene *scene;
     const lf_result *result; /* Unused if the job dumps its labels. */
+    lf_dose dose;            /* If the job asks for it. */
     unsigned threads;        /* 0 means all. */
 
     /* Compressed over plain size, noted for each JData array as it is written. */
@@ -25,7 +28,7 @@ typedef lf_status output_writer(FILE *stream, photon_output *output, lf_error *e
 output_writer jnii_write, nii_write, mc2_write, ascii_write, vti_write, vtu_write;
 /* The detected photons. */
 output_writer mch_write, jdat_write;
-output_writer picture_write;
+output_writer picture_write, dose_write, dvh_write;
 /* The job itself, as an input that needs no other file. */
 output_writer settings_write;
 

@@ -22,6 +22,7 @@ typedef struct settings {
 
     option_value id, root, format, zip, report, png, log, debug, dump_mask, dump_json;
     option_value photons, repeat, seed, quantity, normalize, save_field, save_reflectance;
+    option_value dose, source_energy;
     option_value detect, columns, save_exit, save_momentum, max_records;
 
     option_value t0, t1, dt, mismatch, specular, boundaries, roulette, time_outside;
