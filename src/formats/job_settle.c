@@ -3,6 +3,8 @@
 #include "formats/job_voxels.h"
 #include "formats/json_write.h"
 
+#include <stdlib.h>
+
 static cJSON *new_setting(const option *row, const option_value *value)
 {
     if (!value->given && !row->fallback) return NULL;
@@ -25,11 +27,24 @@ static void set_number(cJSON *root, const char *key, double number)
     json_set_path(root, key, cJSON_CreateNumber(number));
 }
 
+/* The 0.02 that was typed, in place of 0.019999999552965164. It reads back as the same float. */
+static double as_typed(float value)
+{
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.7g", value);
+    double typed = strtod(digits, NULL);
+    return (float)typed == value ? typed : value;
+}
+
 static void settle_media(cJSON *root, const lf_scene_def *scene)
 {
     cJSON *media = cJSON_CreateArray();
-    for (size_t i = 0; i < scene->media_count; i++)
-        json_put(media, NULL, json_new_medium(&scene->media[i]));
+    for (size_t i = 0; i < scene->media_count; i++) {
+        cJSON *medium = json_new_medium(&scene->media[i]);
+        for (cJSON *member = medium ? medium->child : NULL; member; member = member->next)
+            member->valuedouble = as_typed((float)member->valuedouble);
+        json_put(media, NULL, medium);
+    }
     json_set_path(root, "Domain.Media", media);
 }
 
@@ -81,7 +96,7 @@ static void settle_mesh(cJSON *root, const lf_scene_def *scene)
     json_set_path(root, "Mesh", NULL);
     json_set_path(root, "Domain.MeshID", NULL);
     json_set_path(root, "Domain.Step", cJSON_CreateDoubleArray((double[]){step, step, step}, 3));
-    set_number(root, "Forward.N0", scene->media[0].n);
+    set_number(root, "Forward.N0", as_typed(scene->media[0].n));
     set_number(root, "Mesh.InitElem", -1); /* MMC needs the key, and then searches. */
 }
 
