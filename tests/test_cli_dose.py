@@ -127,4 +127,5 @@ def test_an_earlier_dose_is_not_left_beside_a_new_field(tmp_path):
 @pytest.mark.parametrize("flags", [(), ("-M", "s")])
 def test_cells_that_span_tissues_are_refused_before_the_run(tmp_path, flags):
     message = refusal(tmp_path, clear_mesh(), "--dose", "-n", "1e15", *flags)
+    assert message.startswith("lightfast: in.json: Session.RayTracer (-M): ")
     assert "may span tissues; use -M s -C 0" in message

@@ -71,9 +71,9 @@ def results(folder, stem):
         ("a.inp", MMC),
         ("A.INP", "\ufeff# a title\r\n" + MCX.replace("\n", "\r\n\r\n").replace("patt", "PATT")),
         ("a.txt", MCX.replace("1.5 2.5 0 1", "1.5,2.5,0,1").replace("1 2 0\n", "1, 2; 0\n")),
-        ("a.inp", MCX.replace("v.bin", '"v.bin"').replace("pattern", "9 9 9 # off\npattern")),
+        ("a.inp", MCX.replace("v.bin", '"v.bin"')),
     ],
-    ids=["mcx", "mmc", "windows", "commas", "quotes and a spare detector"],
+    ids=["mcx", "mmc", "windows", "commas", "quotes"],
 )
 def test_it_gives_the_bytes_of_the_same_json(folder, name, text):
     geometry = {"Mesh": {"MeshID": "box"}} if "box" in text else {"Domain": DOMAIN}
@@ -105,6 +105,7 @@ def test_atlasviewers_call(folder):
             "a.inp:16: expected a detector's x, y and z, but found \"pa",
         ),
         (MCX.replace("2\t1.5", "2"), "a.inp:13: expected the detectors' radius"),
+        (MCX.replace("2\t1.5", "1 1"), "a.inp:15: more rows of numbers follow"),
         (MCX.replace("p.bin", ""), "expected the pattern's file"),
         (MCX.replace("0.5 4", "0.6 4"), "a.inp: Domain.Step: not supported: voxels that are not"),
         (MCX.replace("3 0.5 0.2", "3 5 0.2"), "a.inp: Domain.Media[1].g"),

@@ -67,8 +67,9 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
         return status;
     }
     if (run->job.save_dose && lf_dose_check(run->scene, err)) {
+        job_locate_error(&run->job, err);
         const lf_error cause = *err;
-        return FAIL(err, LF_ERR_INPUT, "%s: %s; use -M s -C 0", run->job.origin, cause.message);
+        return FAIL(err, LF_ERR_INPUT, "%s; use -M s -C 0", cause.message);
     }
     run->output = (photon_output){&run->job, run->scene, .threads = run->flags.threads};
     return output_set_check(&run->files, inputs_of(&run->job), err);

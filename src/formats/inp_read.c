@@ -137,9 +137,8 @@ static bool read_detectors(scanner *s, cJSON *optode)
 static void read_source_type(scanner *s, cJSON *source)
 {
     static const char *const keys[] = {"Param1", "Param2"};
-    /* People switch detectors off by lowering their count, and leave their lines in place. */
-    while (number_follows(s))
-        scan_skip_row(s);
+    if (number_follows(s))
+        scan_fail(s, LF_ERR_INPUT, "more rows of numbers follow than the number of detectors says");
     if (s->at == s->end) return;
     read_name(s, "the source's type", source, "Type");
     scan_skip_row(s);

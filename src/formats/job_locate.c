@@ -33,6 +33,7 @@ static const field_name names[] = {
     {"mesh.elements", "Mesh.MeshElem", NULL, true},
     {"mesh.labels", "Mesh.MeshElem", NULL, true},
     {"mesh.grid_step", "Domain.Step (--gridsize)", NULL, false},
+    {"mesh.basis", "Session.RayTracer (-M)", NULL, false},
     {"mesh", "Mesh", NULL, true},
     {"unit_mm", "Domain.LengthUnit (-u)", NULL, false},
     {"gate_start_s", "Forward.T0", NULL, false},

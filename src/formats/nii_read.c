@@ -39,8 +39,10 @@ static void *in_order(void *field, size_t size, bool swapped)
 #define TAKE(field)                                                                            \
     (in_order((char *)raw + offsetof(__typeof__(*raw), field), sizeof raw->field, h->swapped), \
      (double)raw->field)
+/* NOLINTBEGIN(bugprone-macro-parentheses): `list` is a member's name. */
 #define TAKE_3(list) TAKE(list[1]), TAKE(list[2]), TAKE(list[3])
 #define TAKE_4(list) TAKE(list[0]), TAKE_3(list)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define TAKE_HEADER                                                                    \
     (header)                                                                           \
     {                                                                                  \
@@ -134,7 +136,7 @@ static lf_status find_scalar(double datatype, lf_scalar *scalar, lf_error *err)
                 datatype);
 }
 
-static lf_status find_shape(const header *h, npy_shape *shape, lf_error *err)
+static lf_status find_shape(const header *h, lf_scalar scalar, npy_shape *shape, lf_error *err)
 {
     if (h->size[0] < 1 || h->size[0] > MAX_RANK)
         return FAIL(err, LF_ERR_INPUT, "dim[0] must be from 1 to %d, not %g", MAX_RANK, h->size[0]);
@@ -147,7 +149,7 @@ static lf_status find_shape(const header *h, npy_shape *shape, lf_error *err)
         shape->size[axis - 1] = (size_t)h->size[axis];
         count *= h->size[axis];
     }
-    if (count <= (double)system_memory_bytes()) return LF_OK;
+    if (count * (double)lf_scalar_size(scalar) <= (double)system_memory_bytes()) return LF_OK;
     return FAIL(err, LF_ERR_MEMORY, "its %.3g values do not fit in memory", count);
 }
 
@@ -157,7 +159,7 @@ static lf_status read_voxels(gzFile file, const char *path, const header *h, npy
     lf_scalar scalar;
     npy_shape shape;
     lf_status status = find_scalar(h->datatype, &scalar, err);
-    if (!status) status = find_shape(h, &shape, err);
+    if (!status) status = find_shape(h, scalar, &shape, err);
     if (!status) status = npy_new(path, scalar, &shape, array, err);
     if (status) return status;
     array->fortran_order = true;
