@@ -87,6 +87,19 @@ def test_the_dump_runs_alone_to_the_same_bytes(tmp_path, case):
     assert json.loads(photon(second, dump, "--dumpjson", "2")) == json.loads(dump)
 
 
+def test_compression_does_not_depend_on_where_memory_lies(tmp_path):
+    """Each process has other addresses. Sparse blocks are the ones that showed it."""
+    scene = turbid(clear_volume())
+    scene["Domain"] |= {"Dim": [32, 32, 32], "Media": [[0, 0, 1, 1], [0.001, 1, 0, 1.4]]}
+    scene["Shapes"] = [{"ZLayers": [1, 32, 1]}]
+    scene["Forward"] = {"T1": 4e-10, "Dt": 1e-12}
+    written = set()
+    for _ in range(12):
+        photon(tmp_path, scene, "-n", "50", "-B", "mmmmmm")
+        written.add((tmp_path / "out.jnii").read_bytes())
+    assert len(written) == 1
+
+
 def test_the_clocks_seed_is_kept_and_only_the_dump_is_written(tmp_path):
     photon(tmp_path, clear_volume(), "-E", "0", "--dumpjson", "job.json")
     assert outputs(tmp_path) == {"job.json"}

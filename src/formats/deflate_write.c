@@ -13,6 +13,7 @@
 
 enum {
     BATCH_BLOCKS = 256,
+    LEAD_BYTES = 16,
     PACKED_BYTES = ARRAY_BLOCK_BYTES + 1024, /* A block that does not shrink is stored. */
 };
 
@@ -36,20 +37,29 @@ typedef struct workspace {
     _Alignas(16) uint8_t scratch[ARRAY_BLOCK_BYTES];
 } workspace;
 
+static bool feed(struct isal_zstream *stream, size_t size, uint16_t flush)
+{
+    stream->avail_in = (uint32_t)size;
+    stream->flush = flush;
+    return isal_deflate(stream) == COMP_OK && !stream->avail_in && stream->avail_out;
+}
+
 static packed_block pack(workspace *work, const void *bytes, size_t size, bool gzip,
                          uint8_t *packed)
 {
     struct isal_zstream *stream = &work->stream;
-    isal_deflate_stateless_init(stream);
+    isal_deflate_init(stream);
     stream->level = 1;
     stream->level_buf = work->level_buffer;
     stream->level_buf_size = sizeof work->level_buffer;
-    stream->flush = FULL_FLUSH;
     stream->next_in = (uint8_t *)bytes;
-    stream->avail_in = (uint32_t)size;
     stream->next_out = packed;
     stream->avail_out = PACKED_BYTES;
-    if (isal_deflate_stateless(stream) != COMP_OK) return (packed_block){0};
+    /* If ISA-L 2.30 starts a stream with a long input, about one block in a thousand comes out
+     * differently, though valid, as the address of `stream` changes. A short lead avoids that. */
+    size_t lead = size > LEAD_BYTES ? LEAD_BYTES : 0;
+    if ((lead && !feed(stream, lead, SYNC_FLUSH)) || !feed(stream, size - lead, FULL_FLUSH))
+        return (packed_block){0};
     uint32_t checksum = gzip ? crc32_gzip_refl(0, bytes, size) : isal_adler32(1, bytes, size);
     return (packed_block){size, stream->total_out, checksum, false};
 }
