@@ -6,7 +6,6 @@
 #include "device/cc.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,22 +64,4 @@ void device_unload_all(lf_device *device)
         device->ops->unload(device, &entry->kernel);
         free(entry);
     }
-}
-
-lf_status compiler_refuses(const char *compiler, const char *log, lf_error *err)
-{
-    enum { ENOUGH = 600 }; /* Later errors mostly follow from the first. */
-    char errors[sizeof err->message] = "";
-    size_t used = 0;
-    for (const char *line = log; *line && used < ENOUGH; line += *line == '\n') {
-        size_t length = strcspn(line, "\n");
-        bool wanted = memmem(line, length, "error:", 6) ||
-                      memmem(line, length, "expansion of", 12) ||
-                      memmem(line, length, "undefined ref", 13);
-        if (wanted)
-            used += snprintf(errors + used, sizeof errors - used, "\n%.*s", (int)length, line);
-        line += length;
-    }
-    return FAIL(err, LF_ERR_INPUT, "%s cannot compile the kernel:%s%s", compiler, used ? "" : " ",
-                used ? errors : log);
 }

@@ -1,6 +1,6 @@
 #include "place/variant.h"
 
-#include "place/text/foreign.h"
+#include "place/text/explain.h"
 
 #include <stdlib.h>
 
@@ -217,7 +217,7 @@ static lf_status compile(const launch *l, variant *v, lf_error *err)
     free(text);
     if (status != LF_ERR_INPUT) return status;
     if (!l->source->foreign) return LF_ERR_DEVICE;
-    foreign_restore_names(err);
+    explain_refusal(&l->signature, err);
     return status;
 }
 

@@ -1,6 +1,5 @@
 #include "place/text/foreign.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const char c_words[] =
@@ -53,19 +52,6 @@ int foreign_real_arguments(const signature *sig, const token *t)
         foreign_is_own(sig, t))
         return 0;
     return token_is(t, "fma") ? 3 : 1 + token_among(t, "fmin fmax fmod copysign hypot pow atan2");
-}
-
-void foreign_restore_names(lf_error *err)
-{
-    if (!err) return;
-    char *to = err->message;
-    bool in_place = false; /* The file's name, which starts a line of the log. */
-    for (const char *from = to; *from; from++) {
-        if (*from == '\n' || *from == ':') in_place = *from == '\n';
-        if (in_place || *from != '_' || isalnum((unsigned char)from[1]) || from[1] == '_')
-            *to++ = *from;
-    }
-    *to = 0;
 }
 
 static lf_status check_directive(const token *t, lf_error *err)

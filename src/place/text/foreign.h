@@ -15,9 +15,6 @@ bool foreign_is_own(const signature *sig, const token *t);
  * compilers refuse a mix of types there, so such calls go through a macro, real_pow. */
 int foreign_real_arguments(const signature *sig, const token *t);
 
-/* Takes those underscores out of a compiler's message. */
-void foreign_restore_names(lf_error *err);
-
 /* Finds the mistakes that a compiler would report in the generator's words, or not at all. */
 lf_status foreign_check(const signature *sig, lf_error *err);
 

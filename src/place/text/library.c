@@ -35,16 +35,15 @@ static void put_vector_once(FILE *out, token word, unsigned done[LF_FLOAT64 + 1]
 
 static void put_real_function(const writer *w, const token *name)
 {
-    static const char *const forms[] = {
-        "(a) %.*s((REAL_TYPE(a))(a))\n",
-        "(a, b) %.*s((REAL_TYPE((a) + (b)))(a), (REAL_TYPE((a) + (b)))(b))\n",
-        "(a, b, c) %.*s((REAL_TYPE((a) + (b) + (c)))(a), (REAL_TYPE((a) + (b) + (c)))(b), "
-        "(REAL_TYPE((a) + (b) + (c)))(c))\n",
-    };
+    static const char *const sums[] = {"a", "(a) + (b)", "(a) + (b) + (c)"};
     int count = foreign_real_arguments(w->sig, name);
     if (!count) return;
-    fprintf(w->out, "#undef real_%.*s\n#define real_%.*s", SPELT(name), SPELT(name));
-    fprintf(w->out, forms[count - 1], SPELT(name));
+    fprintf(w->out, "#undef real_%.*s\n", SPELT(name));
+    fprintf(w->out, "#define real_%.*s(%.*s) %.*s(", SPELT(name), 3 * count - 2, "a, b, c",
+            SPELT(name));
+    for (int i = 0; i < count; i++)
+        fprintf(w->out, "%s(REAL_TYPE(%s))(%c)", i ? ", " : "", sums[count - 1], 'a' + i);
+    fputs(")\n", w->out);
 }
 
 void write_library(const writer *w)

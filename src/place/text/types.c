@@ -80,6 +80,12 @@ typedef struct reader {
     lf_error *err;
 } reader;
 
+/* To a power of two. */
+static size_t aligned(size_t size, size_t alignment)
+{
+    return (size + alignment - 1) & ~(alignment - 1);
+}
+
 /* Puts `part` at the end of `whole`, with `prefix` before each of its paths. */
 static lf_status append(reader *r, const token *where, layout *whole, const char *prefix,
                         const layout *part)
@@ -90,7 +96,7 @@ static lf_status append(reader *r, const token *where, layout *whole, const char
     lf_field *fields = realloc(whole->fields, count * sizeof *fields);
     if (!fields) return FAIL(r->err, LF_ERR_MEMORY, "no memory for a type");
     whole->fields = fields;
-    size_t offset = (whole->size + part->alignment - 1) / part->alignment * part->alignment;
+    size_t offset = aligned(whole->size, part->alignment);
     for (const lf_field *from = part->fields; whole->count < count; from++) {
         lf_field *to = &fields[whole->count++];
         *to = (lf_field){.scalar = from->scalar, .offset = offset + from->offset};
@@ -181,7 +187,7 @@ static lf_status read_members(reader *r, const token *brace, layout *out)
     }
     if (status) return status;
     if (!out->count) return token_fail(brace, r->err, "the struct is empty");
-    out->size = (out->size + out->alignment - 1) / out->alignment * out->alignment;
+    out->size = aligned(out->size, out->alignment);
     return LF_OK;
 }
 
