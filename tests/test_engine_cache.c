@@ -2,10 +2,9 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "place/run.h"
-#include "support/device.h"
+#include "test_engine_support.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <limits.h>
 #include <string.h>
@@ -14,34 +13,15 @@
 
 extern const kernel_source square_kernel;
 
-static char folder[64];
+static const char *folder;
 static const device_ops *real_ops;
 static int compilations;
-
-static int remove_one(const char *path, const struct stat *about, int kind, struct FTW *place)
-{
-    (void)about, (void)kind, (void)place;
-    return remove(path);
-}
-
-static void remove_tree(void *path)
-{
-    nftw(path, remove_one, 8, FTW_DEPTH | FTW_PHYS);
-}
 
 static const char *in_folder(const char *name, const char *ending)
 {
     char *path = scratch(PATH_MAX, 1);
     snprintf(path, PATH_MAX, "%s/%s%s", folder, name, ending);
     return path;
-}
-
-static void use_new_folder(void)
-{
-    snprintf(folder, sizeof folder, P_tmpdir "/lightfast-cache-XXXXXX");
-    assert_non_null(mkdtemp(folder));
-    scratch_adopt(folder, remove_tree);
-    setenv("LIGHTFAST_CACHE", folder, 1);
 }
 
 static const char *only_entry(void)
@@ -63,12 +43,8 @@ static lf_status count_compile(lf_device *device, const char *text, build_option
 
 static lf_device *open_counted(void)
 {
-    static device_ops counted;
     lf_device *device = open_device(NULL, 0);
-    real_ops = device->ops;
-    counted = *real_ops;
-    counted.compile = count_compile;
-    device->ops = &counted;
+    tamper_with(device, &real_ops)->compile = count_compile;
     return device;
 }
 
@@ -91,7 +67,7 @@ static int compiles(lf_device *device)
 TEST(a_second_open_compiles_nothing_unless_the_driver_changed)
 {
     if (on_native_cpu()) skip();
-    use_new_folder();
+    folder = use_new_cache();
     assert_int_equal(compiles(open_counted()), 1);
     assert_int_equal(compiles(open_counted()), 0);
     lf_device *updated = open_counted();
@@ -102,7 +78,7 @@ TEST(a_second_open_compiles_nothing_unless_the_driver_changed)
 TEST(a_damaged_entry_is_replaced)
 {
     if (on_native_cpu()) skip();
-    use_new_folder();
+    folder = use_new_cache();
     compiles(open_counted());
     const char *path = only_entry();
     char *data;
@@ -121,7 +97,7 @@ TEST(a_damaged_entry_is_replaced)
 TEST(a_whole_entry_that_the_driver_rejects_is_replaced)
 {
     if (on_native_cpu()) skip();
-    use_new_folder();
+    folder = use_new_cache();
     compiles(open_counted());
     cache_key key;
     snprintf(key.hex, sizeof key.hex, "%.32s", strrchr(only_entry(), '/') + 1);
@@ -135,7 +111,7 @@ TEST(a_whole_entry_that_the_driver_rejects_is_replaced)
 TEST(without_a_folder_a_device_still_compiles_once)
 {
     if (on_native_cpu()) skip();
-    use_new_folder();
+    folder = use_new_cache();
     assert_int_equal(file_write(in_folder("file", ""), "x", 1, NULL), LF_OK);
     setenv("LIGHTFAST_CACHE", in_folder("file", "/cache"), 1);
     lf_device *device = open_counted();
@@ -166,7 +142,7 @@ TEST(the_cap_drops_what_was_used_longest_ago)
 {
     enum { SIZE = 1000, CAP = 4 * SIZE + SIZE / 2 };
     static const char data[2 * CAP], *const names[] = {"a", "b", "c", "d"};
-    use_new_folder();
+    folder = use_new_cache();
     const char *other = in_folder("notes", ".txt");
     assert_int_equal(file_write(other, data, sizeof data, NULL), LF_OK);
     set_time(other, 1);

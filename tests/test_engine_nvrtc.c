@@ -2,9 +2,7 @@
 #include "device/nvrtc.h"
 #include "photon/kernel/layout.h"
 #include "place/options.h"
-#include "support/unit.h"
-
-#include <string.h>
+#include "test_engine_support.h"
 
 extern const kernel_source voxel_kernel, mesh_kernel, resolve_kernel, spheres_render_kernel;
 
@@ -109,6 +107,86 @@ TEST(the_spheres_kernel_compiles)
     check_compiles(&spheres_render_kernel, LENGTH(architectures));
 }
 
+/* An architecture that does not exist gets the PTX of the one below. */
+enum { PTX_OF_SM_90 = 91 };
+
+static const char *compile_file(const char *path, const char *pins, bool checked, int architecture)
+{
+    nvrtc compiler = load_compiler(architecture);
+    lf_error err;
+    launch l;
+    launch_begin(&l, &stand_in, &(kernel_source){read_source(path), .foreign = true}, &err);
+    l.checked = checked;
+    placement p = placement_plain(&l);
+    CHECK(!placement_read(&l.signature, 0, pins, &p, &(knob_set){0}, &err), "%s", err.message);
+    variant v = variant_of(&l, &p);
+    char *text = variant_program(&l, &v, &cuda_frame);
+    launch_end(&l);
+    scratch_adopt(text, free);
+    device_binary binary;
+    CHECK(!nvrtc_compile(&compiler, architecture, text, false, &binary, &err), "%s with %s: %s",
+          path, pins, err.message);
+    scratch_adopt(binary.data, free);
+    return binary.data;
+}
+
+/* Each has a pin, what its PTX must hold, and what it may not. */
+static void check_instructions(const char *path, const char *const (*cases)[3], size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        const char *ptx = compile_file(path, cases[i][0], false, PTX_OF_SM_90);
+        CHECK(strstr(ptx, cases[i][1]) && !strstr(ptx, cases[i][2]),
+              "%s should have %s and no %s:\n%s", cases[i][0], cases[i][1], cases[i][2], ptx);
+    }
+}
+
+TEST(a_table_is_read_as_its_placement_says)
+{
+    static const char *const cases[][3] = {
+        {"spheres=global", "ld.global.v4", "ld.global.nc"},
+        {"spheres=global,items=4", "ld.global.v4", "ld.global.nc"},
+        {"spheres=readonly", "ld.global.nc.v4", "ld.global.v4"},
+        {"spheres=constant", "ld.const.v4", "ld.global"},
+        {"spheres=texture", "tex.1d.v4", "ld.global"},
+        {"spheres=shared", "ld.shared.v4", "cp.async"},
+        {"spheres=async", "cp.async.ca", "st.shared"},
+        {"spheres=tiled,items=4", "ld.shared.v4", ".local"},
+    };
+    check_instructions("examples/kernels/spheres.c", cases, LENGTH(cases));
+}
+
+TEST(a_tally_is_added_to_as_its_placement_says)
+{
+    static const char *const cases[][3] = {
+        {"totals=atomic,counts=atomic", ".global.add.f64", ".cas"},
+        {"totals=narrow,counts=narrow", ".global.add.f32", ".add.f64"},
+        {"totals=exchange,counts=exchange", "atom.global.cas.b64", ".global.add"},
+        {"totals=warp,counts=merge+warp", "match.any.sync", ".shared"},
+        {"totals=shared,counts=shared", ".shared.add.u32", "match.any"},
+        {"totals=window,counts=copies:4", "atom.shared.cas.b32", "match.any"},
+    };
+    check_instructions("examples/kernels/histogram.c", cases, LENGTH(cases));
+}
+
+TEST(users_kernels_compile_to_machine_code)
+{
+    static const char *const cases[][2] = {
+        {"tests/kernel/every_word.c", "entry=tiled,bytes=constant,wide=texture,counts=warp"},
+        {"tests/kernel/every_word.c", "entry=texture,bytes=async,wide=shared,items=2"},
+        {"tests/kernel/every_word.c", "entry=constant,bytes=texture,wide=async,counts=window"},
+        {"tests/kernel/tallies.c", "ints=warp+shared,uints=exchange,longs=warp+narrow+window,"
+                                   "ulongs=merge+shared,floats=warp+narrow,doubles=warp+shared"},
+        {"tests/kernel/odd_locals.c", "t=tiled,u=tiled,items=2"},
+        {"tests/kernel/library.c", ""},
+        {"examples/kernels/faults.c", "planes=constant,points=texture,items=8"},
+        {"examples/kernels/lookup.c", "table=async,places=texture,items=4"},
+    };
+    for (size_t i = 0; i < LENGTH(cases); i++)
+        assert_memory_equal(compile_file(cases[i][0], cases[i][1], i % 3 != 2,
+                                         architectures[i % LENGTH(architectures)]),
+                            "\177ELF", 4);
+}
+
 TEST(an_error_carries_the_compilers_words)
 {
     nvrtc compiler = load_compiler(architectures[0]);
@@ -127,7 +205,11 @@ int main(void)
         cmocka_unit_test(the_mesh_kernel_compiles),
         cmocka_unit_test(the_resolve_kernel_compiles),
         cmocka_unit_test(the_spheres_kernel_compiles),
+        CASE(a_table_is_read_as_its_placement_says),
+        CASE(a_tally_is_added_to_as_its_placement_says),
+        CASE(users_kernels_compile_to_machine_code),
         cmocka_unit_test(an_error_carries_the_compilers_words),
     };
+    select_tests();
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -40,6 +40,6 @@ KERNEL(every_word, TABLE(class, entry), TABLE(char4, bytes), TABLE(float8, wide)
     EACH (k, bytes)
         unset += max(AT(bytes, k).w, min(k, 3));
     SET(thread, ITEM, make_float3(global.y, sqrtf(fabsf(v.s7)) / slice.x, fminf(v.s0, global.x)));
-    SET(work, ITEM, (long long)unset << 33);
+    SET(work, ITEM, (long long)((ulong)unset << 33));
     ADD(counts, abs(total) % LEN(counts), -3);
 }
