@@ -54,10 +54,10 @@ FUNCTION float maxf(float a, float b)
 }
 
 /* libm's would not vectorise. */
-#define WITHOUT_NAN(name, type, sign)         \
-    FUNCTION type name(type a, type b)        \
-    {                                         \
-        return (a sign b) | (b != b) ? a : b; \
+#define WITHOUT_NAN(name, type, sign)           \
+    FUNCTION type name(type a, type b)          \
+    {                                           \
+        return ((a sign b) | (b != b)) ? a : b; \
     }
 WITHOUT_NAN(lesser_float, float, <)
 WITHOUT_NAN(greater_float, float, >)

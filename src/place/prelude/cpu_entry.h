@@ -86,8 +86,8 @@ static __attribute__((noinline)) void run_thread(const void *const *arguments, u
                                   .all_lanes = threads * PACKET_LANES};
     self->thread.work = NEXT(slice);
     self->thread.counters = NEXT(void *);
-    long *group_sums = NEXT(void *);
-    uint *saved = NEXT(void *);
+    UNUSED long *group_sums = NEXT(void *);
+    UNUSED uint *saved = NEXT(void *);
     OPEN_WATCH(saved);
     ARGUMENTS(OPEN)
     if (self->thread.work.gathers) {
