@@ -37,8 +37,8 @@ static void place_tally(launch *l, size_t i)
     a->shape.offset = v->offsets[i];
     a->shape.extent = (unsigned)tally_cells(a);
     tally_types types = recipe_tally_types(&l->signature, &v->recipe, i);
-    if (!types.direct)
-        reserve(l, &a->words, c.copies * tally_cells(a) * lf_scalar_size(types.word));
+    size_t stride = tally_cells(a) + (launch_threads(l) ? COPY_GAP : 0);
+    if (!types.direct) reserve(l, &a->words, c.copies * stride * lf_scalar_size(types.word));
 }
 
 lf_status launch_adopt(launch *l, const variant *v)

@@ -10,11 +10,13 @@ typedef struct THIS(tally_of) {
     THIS_SUM held;
 } THIS(tally_of);
 
+#define THIS_STRIDE ((ulong)t->shape.extent + COPY_GAP)
+
 FUNCTION void THIS(open)(THIS(tally_of) * t, void *result, void *words, array_shape shape,
                          uint thread)
 {
     *t = (THIS(tally_of)){.result = result, .words = words, .shape = shape};
-    t->own = t->words + (ulong)(thread % shape.ways) * shape.extent;
+    t->own = t->words + thread % shape.ways * THIS_STRIDE;
 }
 
 FUNCTION void THIS(send_to)(THIS(tally_of) * t, uint cell, THIS_SUM amount)

@@ -70,6 +70,7 @@ FUNCTION void THIS(close)(THIS(tally_of) * t, thread_state *thread)
 #endif
 }
 
+#define THIS_STRIDE ((ulong)t->shape.extent)
 #define THIS_MERGES (THIS_WAY & TALLY_MERGE)
 #define THIS_CELLS \
     for (ulong cell = thread->lane; cell < t->shape.extent; cell += GROUPS * GROUP_SIZE)

@@ -88,6 +88,7 @@ enum {
 
 enum {
     PACKET_LANES = 64, /* Items that a CPU thread has in flight. */
+    COPY_GAP = 32,     /* Cells between threads' copies of a tally, so that they share no line. */
     STATE_WORDS = 80,  /* The most that an item may keep between slices. */
 };
 

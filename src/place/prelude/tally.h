@@ -29,7 +29,7 @@ FUNCTION void THIS(gather)(THIS(tally_of) * t, thread_state *thread)
         THIS_SUM sum = (THIS_SUM)t->result[cell];
         KEEP_ROLLED for (uint copy = 0; copy < t->shape.ways; copy++)
         {
-            GLOBAL THIS_WORD *word = t->words + (ulong)copy * t->shape.extent + cell;
+            GLOBAL THIS_WORD *word = t->words + copy * THIS_STRIDE + cell;
             sum += *word;
             *word = 0;
         }
