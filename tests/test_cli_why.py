@@ -71,11 +71,11 @@ def test_what_cannot_fit_is_skipped_with_its_reason(tmp_path):
 
 
 def test_a_scene_is_ranked(tmp_path):
-    pins = "scatters=1,crossings=1,rounds=12"
-    done = why(tmp_path, "photon", "--bench", "cube60", "--pin", pins, "--json")
+    pins = ["--pin", "scatters=1,crossings=1", "--pin=rounds=12"]
+    done = why(tmp_path, "photon", "--bench", "cube60", *pins, "--json")
     assert done.returncode == 0, done.stderr
-    ranked = timings(json.loads(done.stdout), "field")
-    assert {t["choice"] for t in ranked if t["ms"] > 0} == {"private", "queued"}
+    (ranking,) = json.loads(done.stdout)["rankings"]
+    assert {t["choice"] for t in ranking["timings"] if t["ms"] > 0} == {"private", "queued"}
     assert not list(tmp_path.iterdir())
 
 

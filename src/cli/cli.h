@@ -17,6 +17,9 @@ cli_command run_command, why_command, probe_command, devices_command;
 /* Readies the process, runs the command, and fails if its output could not be written. */
 int start_command(cli_command *command, int argc, char **argv);
 
+/* Makes one argument of every --pin. Free the result, which is NULL if memory ran out. */
+char *join_pins(int *argc, char **argv);
+
 void print_version(void);
 void print_devices(void);
 

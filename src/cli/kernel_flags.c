@@ -8,8 +8,6 @@
 
 #define AT(field) .offset = offsetof(kernel_flags, field)
 
-enum { PIN_ROW = 3 };
-
 static const option rows[] = {
     {"items", 'n', .type = OPTION_TEXT, AT(items), .argument = "ITEMS",
      .help = "how many items to run, or their shape; if absent, the length that the outputs share, "
@@ -18,8 +16,8 @@ static const option rows[] = {
      .help = "cpu, cuda[:N] or opencl[:N]"},
     {"threads", .type = OPTION_WHOLE, AT(threads), .max = 4096, .argument = "N",
      .help = "CPU threads; 0 or absent means all"},
-    [PIN_ROW] = {"pin", .type = OPTION_TEXT, AT(pin), .argument = "NAME=PLACEMENT",
-                 .help = "fix a choice instead of measuring it; may be repeated"},
+    {"pin", .type = OPTION_TEXT, AT(pin), .argument = "NAME=PLACEMENT",
+     .help = "fix a choice instead of measuring it; may be repeated"},
     {"tag", .type = OPTION_TEXT, AT(tag), .argument = "WORD",
      .help = "keep a separate cached choice for data of this kind"},
     {"unchecked", .type = OPTION_WHOLE, AT(unchecked), .max = 1, .bare = "1",
@@ -48,25 +46,13 @@ void kernel_flags_print_help(const option_table *own, FILE *out)
     option_print_help(&shared, 0, out);
 }
 
-static lf_status add_pin(kernel_flags *flags, const char *pin, lf_error *err)
-{
-    char *all;
-    if (asprintf(&all, "%s%s%s", flags->pins ? flags->pins : "", flags->pins ? "," : "", pin) < 0)
-        return FAIL(err, LF_ERR_MEMORY, "no memory for the flags");
-    free(flags->pins);
-    flags->pins = all;
-    return LF_OK;
-}
-
 static lf_status gather(int argc, char **argv, const option_table *table, option_value *slots,
                         kernel_flags *flags, lf_error *err)
 {
     lf_status status = LF_OK;
     for (int at = 0; !status && at < argc;) {
         const char *operand;
-        slots[PIN_ROW].given = false;
         status = option_gather_next(table, argc, argv, &at, slots, &operand, err);
-        if (slots[PIN_ROW].given) status = add_pin(flags, slots[PIN_ROW].text, err);
         if (operand && !flags->path)
             flags->path = operand;
         else if (operand)
@@ -106,7 +92,6 @@ lf_status kernel_flags_parse(int argc, char **argv, const option_table *own, voi
 void kernel_flags_free(kernel_flags *flags)
 {
     free(flags->words);
-    free(flags->pins);
 }
 
 lf_status kernel_flags_load(const kernel_flags *flags, lf_kernel **kernel, lf_error *err)
@@ -145,7 +130,7 @@ lf_kernel_params kernel_flags_params(const kernel_flags *flags, uint64_t items)
     lf_kernel_params params = LF_KERNEL_DEFAULTS;
     params.items = items;
     params.unchecked = flags->unchecked.number != 0;
-    params.tuning.pins = flags->pins;
+    params.tuning.pins = flags->pin.text;
     params.tuning.tag = flags->tag.text;
     return params;
 }

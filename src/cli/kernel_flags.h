@@ -10,7 +10,6 @@ typedef struct kernel_flags {
     const char *path; /* Of the kernel. NULL only with --help. */
     const char **words;
     size_t word_count;
-    char *pins; /* Of every --pin, with commas between; or NULL. */
 } kernel_flags;
 
 /* `own` lists the command's other flags, which are resolved into the zeroed struct `own_values`.

@@ -10,7 +10,9 @@ int start_command(cli_command *command, int argc, char **argv)
     setvbuf(stderr, NULL, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
     /* We use one stream. Setting up CUDA's other seven queues would take 50 ms. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
-    int status = command(argc, argv);
+    char *pins = join_pins(&argc, argv);
+    int status = pins ? command(argc, argv) : print_error(&(lf_error){"no memory for the flags"});
+    free(pins);
     if (status || (!fflush(stdout) && !ferror(stdout))) return status;
     lf_error err;
     error_set(&err, "cannot write to standard output: %s", strerror(errno));
