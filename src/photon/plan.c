@@ -86,7 +86,8 @@ run_plan plan_run(launch *l, const lf_scene *scene, const lf_run_params *params)
     plan.start.of[KNOB_GROUP] = choose_groups(l->device, scene);
     /* Where steps are mostly scatterings, adds are too few to collide. */
     if (params->save_field) plan_tally(l, scene, params, scatters == 1, &plan.start);
-    snprintf(plan.traits, sizeof plan.traits, "%.0f %u %u", 16 * share, scatters, crossings);
+    snprintf(plan.traits, sizeof plan.traits, "%.0f %u %u %u", 16 * share, scatters, crossings,
+             l->arguments[launch_index(l, "field")].most_copies);
     return plan;
 }
 

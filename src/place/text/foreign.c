@@ -121,9 +121,24 @@ static lf_status check_habit(const signature *sig, const token *t, lf_error *err
     return LF_OK;
 }
 
+/* OpenCL forbids it, and some of its compilers crash instead of saying so. */
+static lf_status check_recursion(const signature *sig, lf_error *err)
+{
+    for (const token *name = sig->tokens; name->kind != TOKEN_END; name = token_skip(name)) {
+        const token *body =
+            name->kind == TOKEN_WORD && token_is(name + 1, "(") ? token_skip(name + 1) : NULL;
+        if (!body || !token_is(body, "{")) continue;
+        for (const token *t = body, *end = token_skip(body); t < end; t++)
+            if (token_same(t, name) && token_is(t + 1, "("))
+                return token_fail(t, err, "%.*s calls itself, which a kernel cannot do: use a loop",
+                                  SPELT(t));
+    }
+    return LF_OK;
+}
+
 lf_status foreign_check(const signature *sig, lf_error *err)
 {
-    lf_status status = LF_OK;
+    lf_status status = check_recursion(sig, err);
     for (const token *t = sig->tokens; !status && t->kind != TOKEN_END; t++) {
         status = t->kind == TOKEN_DIRECTIVE ? check_directive(t, err) : check_use(sig, t, err);
         if (!status) status = check_habit(sig, t, err);
