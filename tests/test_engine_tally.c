@@ -86,7 +86,7 @@ static void upload_words(trial *t)
           "%s", t->err.message);
 }
 
-static void add_all(trial *t, choice placement)
+static void add_all(trial *t, choice way)
 {
     lf_device *device = on_native_cpu() ? open_device("cpu", CPU_THREADS) : test_device();
     launch *l = t->adding = new_launch(t, device, &add_kernel);
@@ -96,14 +96,14 @@ static void add_all(trial *t, choice placement)
     launch_table(l, "cells", t->cells, t->count, sizeof *t->cells);
     launch_array(l, "quanta", bytes, (array_shape){.length = t->count});
     launch_array(l, "planes", bytes, (array_shape){.length = t->count});
-    t->tally = tally_create(l, "totals", CELLS, placement.copies);
+    t->tally = tally_create(l, "totals", CELLS, way.copies);
     t->words = scratch(t->tally.bytes, 1);
-    for (size_t i = 0; i < (size_t)placement.copies * EXACT_PLANES; i++)
+    for (size_t i = 0; i < (size_t)way.copies * EXACT_PLANES; i++)
         if (i % EXACT_PLANES < EXACT_PLANES - 1) t->words[i * CELLS] = t->start;
     upload_words(t);
-    run(l, placement, t->count, &t->added);
+    run(l, way, t->count, &t->added);
     for (size_t plane = 0; plane < EXACT_PLANES - 1; plane++)
-        t->added.sums[SUM_CHECK] += worth(t->start, plane) * placement.copies;
+        t->added.sums[SUM_CHECK] += worth(t->start, plane) * way.copies;
 
     int *quanta = scratch(bytes, 1), *planes = scratch(bytes, 1);
     launch_read(l, "quanta", quanta, bytes);
@@ -129,26 +129,25 @@ static bool read_all(trial *t, float values[CELLS])
 }
 
 /* The words hold the sum exactly, and the floats to their own precision. */
-static void check_totals(trial *t, choice placement, float values[CELLS])
+static void check_totals(trial *t, choice way, float values[CELLS])
 {
     if (on_native_cpu())
-        placement =
-            placement.copies > 1 ? (choice){TALLY_PRIVATE, CPU_THREADS, 0} : (choice){0, 1, 0};
-    add_all(t, placement);
+        way = way.copies > 1 ? (choice){TALLY_PRIVATE, CPU_THREADS, 0} : (choice){0, 1, 0};
+    add_all(t, way);
     CHECK(read_all(t, values), "a sound tally fails its check");
     __int128 *expected = scratch(CELLS, sizeof *expected);
     for (size_t plane = 0; plane < EXACT_PLANES - 1; plane++)
-        expected[0] += worth(t->start, plane) * placement.copies;
+        expected[0] += worth(t->start, plane) * way.copies;
     for (size_t i = 0; i < t->count; i++)
         expected[t->cells[i]] += t->rounded[i];
     for (size_t cell = 0; cell < CELLS; cell++) {
         __int128 held = 0;
-        for (size_t i = 0; i < (size_t)placement.copies * EXACT_PLANES; i++)
+        for (size_t i = 0; i < (size_t)way.copies * EXACT_PLANES; i++)
             held += worth(t->words[i * CELLS + cell], i % EXACT_PLANES);
         double value = ldexp((double)expected[cell], FINEST);
         CHECK(held == expected[cell] && fabs(values[cell] - value) <= 0x1p-22 * fabs(value),
-              "copies %u, window %u: cell %zu is off by %g and reads %a for %a", placement.copies,
-              placement.slots, cell, (double)(held - expected[cell]), values[cell], value);
+              "copies %u, window %u: cell %zu is off by %g and reads %a for %a", way.copies,
+              way.slots, cell, (double)(held - expected[cell]), values[cell], value);
     }
 }
 
