@@ -1,8 +1,8 @@
 /* What light travels through, where it starts and where it is detected.
  *
- * Positions and sizes are in scene units of `unit_mm` millimetres. In a volume the unit is the
- * voxel's edge and voxel (i, j, k) fills [i, i+1) x [j, j+1) x [k, k+1). A mesh has its own
- * coordinates. Optical coefficients are per millimetre whatever the unit. */
+ * Positions and sizes are in scene units of `unit_mm` millimetres. Voxel (i, j, k) of a volume
+ * fills [i, i+1) x [j, j+1) x [k, k+1), times the voxel's edges, which are 1 by default. A mesh has
+ * its own coordinates. Optical coefficients are per millimetre whatever the unit. */
 #ifndef LIGHTFAST_SCENE_H
 #define LIGHTFAST_SCENE_H
 
@@ -15,6 +15,7 @@
 enum {
     LF_MAX_MEDIA = 65535, /* Medium 0 included. */
     LF_MAX_DETECTORS = 65535,
+    LF_MAX_SOURCES = 65535, /* Also the most patterns that share photons. */
     LF_MAX_GATES = 1000000,
     LF_MAX_SIDE = 1000000, /* Voxels along one axis. */
 };
@@ -42,10 +43,16 @@ typedef struct lf_volume {
     lf_voxel_type type;
     uint32_t size[3]; /* With exactly one size of 1, light scatters within the plane. */
     bool z_fastest;   /* C order. Otherwise x is fastest. */
+    double edges[3];  /* Of a voxel, in scene units, from 1/1000 to 1000. Zeros mean a unit cube. */
 } lf_volume;
 
 /* What the cells of the output are. */
 typedef enum lf_basis { LF_BASIS_GRID, LF_BASIS_ELEMENTS, LF_BASIS_NODES } lf_basis;
+
+/* Marks an element of a wide-field detector. Light that leaves the mesh from one is recorded, with
+ * the element's number from 1 as its detector. A mesh that has any lets light fly on through them
+ * and through label 0, as through medium 0 with no absorption or scattering. */
+#define LF_LABEL_DETECTOR 0xfffffffeu
 
 typedef struct lf_mesh {
     const double *nodes;      /* x, y, z for each node. */
@@ -90,13 +97,25 @@ typedef struct lf_source {
     double weight; /* Of a photon at launch. It cancels from normalised output. */
     double param1[4], param2[4];
     const float *pattern; /* Weights of the two pattern types; the first side is fastest. */
-    size_t pattern_count;
+    size_t pattern_count; /* Of all sets together. */
+    /* Above 1, so many patterns share every photon, and each has its own output. The set is then
+     * the fastest index of `pattern`. Such a source must be the only one. */
+    size_t pattern_sets;
+    /* An inverse CDF of the polar angle at launch, in half turns: rising values from 0 to 1. */
+    const float *angles;
+    size_t angle_count;
+    bool angles_discrete; /* Pick an entry. Otherwise interpolate between them. */
+    bool angles_add;      /* From the direction that the type gives. Otherwise from `direction`. */
 } lf_source;
 
 /* Records the photons that escape closer than `radius`. The first one in the list wins. */
 typedef struct lf_detector {
     double position[3];
     double radius;
+    /* Above 0, a numerical aperture: light counts only if medium 0's n times the sine of its angle
+     * to the axis is no more than this. */
+    double aperture;
+    double direction[3]; /* The axis, pointing into the tissue. Zeros mean the surface's normal. */
 } lf_detector;
 
 typedef enum lf_boundary {
@@ -114,7 +133,14 @@ typedef struct lf_scene_def {
     double unit_mm;
     const lf_medium *media; /* Entry 0 is the surroundings, of which only n counts. */
     size_t media_count;
+    /* An inverse CDF of the cosine of a scattering's deflection, less its ends at -1 and 1. It
+     * replaces Henyey-Greenstein in all media. */
+    const float *phase_cosines;
+    size_t phase_count;
     lf_source source;
+    const lf_source
+        *more_sources; /* Of any types. Photon i starts from source i mod their number. */
+    size_t more_source_count;
     const lf_detector *detectors;
     size_t detector_count;
 
@@ -146,10 +172,13 @@ typedef struct lf_scene lf_scene;
 typedef struct lf_scene_info {
     double low[3], high[3]; /* The corners of the volume, or of the mesh's bounding box. */
     lf_basis basis;
-    uint32_t cells[3];     /* Of the output. Elements or nodes are counted in the first alone. */
-    double cell_size;      /* The edge of a grid cell, in scene units. The grid starts at `low`. */
-    size_t recorded_media; /* Media that a detected photon's record has columns for. */
-    size_t repaired_elements; /* Flat or repeated ones, which were left out of the mesh. */
+    uint32_t cells[3];    /* Of the output. Elements or nodes are counted in the first alone. */
+    double cell_size;     /* The edge of a grid cell, in scene units. The grid starts at `low`. */
+    double cell_edges[3]; /* Of a grid cell, in scene units, or zeros. */
+    size_t sources, pattern_sets; /* At least 1 each. */
+    bool detects;                 /* It has a detector of any kind. */
+    size_t recorded_media;        /* Media that a detected photon's record has columns for. */
+    size_t repaired_elements;     /* Flat or repeated ones, which were left out of the mesh. */
 } lf_scene_info;
 
 /* What lies at a point. */
