@@ -29,7 +29,7 @@ endforeach()
 # library, which also holds the names that the shared one hides.
 file(GLOB core_sources CONFIGURE_DEPENDS base/*.c device/*.c place/*.c place/text/*.c
                                          why/*.c probe/*.c
-                                         photon/*.c spheres/*.c planet/*.c lookup/*.c)
+                                         photon/*.c fnirs/*.c spheres/*.c planet/*.c lookup/*.c)
 add_library(lightfast_objects OBJECT ${core_sources})
 target_link_libraries(lightfast_objects PUBLIC lightfast_kernels Threads::Threads m ${CMAKE_DL_LIBS})
 

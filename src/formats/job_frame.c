@@ -7,33 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Scanners and resampling leave edges that differ in their last few digits. */
-static const double tolerance = 1e-4;
-
 static bool agree(double a, double b)
 {
-    return fabs(a - b) <= tolerance * fmax(a, b);
-}
-
-static double sform_product(const nii_frame *frame, int a, int b)
-{
-    const double(*rows)[4] = frame->rows;
-    return rows[0][a] * rows[0][b] + rows[1][a] * rows[1][b] + rows[2][a] * rows[2][b];
-}
-
-/* Beside a qform, the sform may be a registration to a template, and so says nothing of size. */
-static bool sform_gives_size(const nii_frame *frame)
-{
-    return frame->sform > 0 && frame->qform <= 0;
-}
-
-static bool is_sheared(const nii_frame *frame, const uint32_t size[3])
-{
-    for (int a = 0, b = 1; a < 3; a++, b = (a + 1) % 3) {
-        double most = tolerance * sqrt(sform_product(frame, a, a) * sform_product(frame, b, b));
-        if (size[a] > 1 && size[b] > 1 && fabs(sform_product(frame, a, b)) > most) return true;
-    }
-    return false;
+    return fabs(a - b) <= NII_TOLERANCE * fmax(a, b);
 }
 
 /* A header's float32 0.1 means 0.1, and should give the same bytes as a LengthUnit of 0.1. */
@@ -48,10 +24,10 @@ static lf_status find_edge(photon_job *job, const char *path, double *edge_mm, l
 {
     const nii_frame *frame = &job->frame;
     const uint32_t *size = job->scene.volume.size;
-    bool by_sform = sform_gives_size(frame), cubes = true;
+    bool cubes = true;
     double edges[3];
     for (int axis = 0; axis < 3; axis++) {
-        double edge = by_sform ? sqrt(sform_product(frame, axis, axis)) : frame->step[axis];
+        double edge = nii_frame_edge(frame, axis);
         if (size[axis] > 1 && !agree(edge, frame->step[axis]))
             job_note(job,
                      "the sform and pixdim of %s disagree on the voxels' size; the sform counts",
@@ -62,7 +38,7 @@ static lf_status find_edge(photon_job *job, const char *path, double *edge_mm, l
     *edge_mm = without_rounding(edges[size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2]);
     for (int axis = 0; axis < 3; axis++)
         cubes &= size[axis] == 1 || agree(edges[axis], *edge_mm);
-    bool sheared = by_sform && is_sheared(frame, size);
+    bool sheared = nii_frame_is_sheared(frame, size);
     if (cubes && !sheared && *edge_mm > 0) return LF_OK;
     return FAIL(err, LF_ERR_UNSUPPORTED,
                 "%s: not supported: voxels that are not cubes (%g x %g x %g mm%s); resample it",

@@ -103,24 +103,35 @@ static lf_status apply_scale(npy_array *array, nii_scale scale, bool labels, lf_
     return LF_OK;
 }
 
+lf_status image_take_labels(npy_array *array, nii_scale scale, lf_volume *volume, lf_error *err)
+{
+    lf_status status = apply_scale(array, scale, true, err);
+    if (status) return status;
+    bool bytes = array->fields[0].scalar == LF_UINT8;
+    status = convert(array, 1, false, bytes ? LF_UINT8 : LF_UINT16, err);
+    if (status) return status;
+    volume->type = bytes ? LF_VOXEL_LABEL8 : LF_VOXEL_LABEL16;
+    volume->voxels = array->data;
+    return LF_OK;
+}
+
 static lf_status adopt_values(job_loader *loader, nii_scale scale, bool values_lead, lf_error *err)
 {
     npy_array *array = &loader->job->volume_array;
     lf_volume *volume = &loader->job->scene.volume;
-    bool labels = voxels_are_labels(volume->type);
-    lf_status status = apply_scale(array, scale, labels, err);
+    if (voxels_are_labels(volume->type)) {
+        lf_status status = image_take_labels(array, scale, volume, err);
+        if (status == LF_ERR_INPUT)
+            error_prefix(err,
+                         "labels are wanted unless Domain.MediaFormat names optical properties");
+        return status;
+    }
+    lf_status status = apply_scale(array, scale, false, err);
     if (status) return status;
-    lf_scalar scalar = LF_FLOAT32, stored = array->fields[0].scalar;
-    if (labels) {
-        scalar = stored == LF_UINT8 ? LF_UINT8 : LF_UINT16;
-        volume->type = stored == LF_UINT8 ? LF_VOXEL_LABEL8 : LF_VOXEL_LABEL16;
-    } else if (!scalar_is_real(stored)) {
+    if (!scalar_is_real(array->fields[0].scalar))
         return FAIL(err, LF_ERR_INPUT, "%s: holds integers, but Domain.MediaFormat is %s",
                     array->name, loader->given.media_format.text);
-    }
-    status = convert(array, voxel_values(volume->type), values_lead, scalar, err);
-    if (status == LF_ERR_INPUT && labels)
-        error_prefix(err, "labels are wanted unless Domain.MediaFormat names optical properties");
+    status = convert(array, voxel_values(volume->type), values_lead, LF_FLOAT32, err);
     if (!status) volume->voxels = array->data;
     return status;
 }

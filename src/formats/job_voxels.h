@@ -3,6 +3,7 @@
 #define FORMATS_JOB_VOXELS_H
 
 #include "formats/job_loader.h"
+#include "formats/nii_read.h"
 
 /* job_volume.c */
 
@@ -18,6 +19,8 @@ lf_status voxels_set_size(lf_volume *volume, const double size[3], lf_error *err
 bool job_is_image(const char *path);
 /* Its messages are complete. */
 lf_status job_read_image(job_loader *loader, const char *path, lf_error *err);
+/* Turns the array's numbers into labels, and lends them to `volume`. */
+lf_status image_take_labels(npy_array *array, nii_scale scale, lf_volume *volume, lf_error *err);
 
 /* job_frame.c */
 

@@ -44,3 +44,29 @@ void nii_frame_affine(const nii_frame *frame, double affine[3][4])
     else
         affine_of_qform(frame->qform > 0 ? frame : &unturned, affine);
 }
+
+static double sform_product(const nii_frame *frame, int a, int b)
+{
+    const double(*rows)[4] = frame->rows;
+    return rows[0][a] * rows[0][b] + rows[1][a] * rows[1][b] + rows[2][a] * rows[2][b];
+}
+
+/* Beside a qform, the sform may be a registration to a template, and so says nothing of size. */
+static bool sform_gives_size(const nii_frame *frame)
+{
+    return frame->sform > 0 && frame->qform <= 0;
+}
+
+double nii_frame_edge(const nii_frame *frame, int axis)
+{
+    return sform_gives_size(frame) ? sqrt(sform_product(frame, axis, axis)) : frame->step[axis];
+}
+
+bool nii_frame_is_sheared(const nii_frame *frame, const uint32_t size[3])
+{
+    for (int a = 0, b = 1; sform_gives_size(frame) && a < 3; a++, b = (a + 1) % 3) {
+        double most = NII_TOLERANCE * sqrt(sform_product(frame, a, a) * sform_product(frame, b, b));
+        if (size[a] > 1 && size[b] > 1 && fabs(sform_product(frame, a, b)) > most) return true;
+    }
+    return false;
+}

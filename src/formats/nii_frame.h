@@ -4,6 +4,10 @@
 #define FORMATS_NII_FRAME_H
 
 #include <stdbool.h>
+#include <stdint.h>
+
+/* Scanners and resampling leave edges that differ in their last few digits. */
+#define NII_TOLERANCE 1e-4
 
 typedef struct nii_frame {
     double unit;         /* A NIFTI_UNITS_ code of length. Any other is taken for millimetres. */
@@ -22,5 +26,9 @@ const char *nii_frame_unit_name(const nii_frame *frame);
 /* From a voxel's indices to its centre, in the frame's unit: by the sform, else the qform, else
  * the steps alone. */
 void nii_frame_affine(const nii_frame *frame, double affine[3][4]);
+
+/* The true size of a voxel along an axis, in the frame's unit. */
+double nii_frame_edge(const nii_frame *frame, int axis);
+bool nii_frame_is_sheared(const nii_frame *frame, const uint32_t size[3]);
 
 #endif

@@ -29,10 +29,8 @@ static const short datatypes[] = {[VALUE_UINT8] = NIFTI_TYPE_UINT8,
     .xyzt_units = (int)(image).frame.unit | NIFTI_UNITS_USEC, FORM_FIELDS((image).frame),        \
     .datatype = datatypes[(image).values.type], .bitpix = 8 * value_bytes((image).values.type)
 
-lf_status nii_write(FILE *stream, photon_output *output, lf_error *err)
+void nii_write_header(FILE *stream, output_image image, const lf_scene_def *scene)
 {
-    output_image image = output_describe_image(output);
-    const lf_scene_def *scene = &output->job->scene;
     if ((image.size[0] | image.size[1] | image.size[2] | image.size[3]) <= INT16_MAX) {
         nifti_1_header header = {HEADER_FIELDS(nifti_1_header, image, *scene), .magic = "n+1"};
         memcpy(header.descrip, image.description, sizeof header.descrip);
@@ -44,5 +42,11 @@ lf_status nii_write(FILE *stream, photon_output *output, lf_error *err)
         fwrite(&header, sizeof header, 1, stream);
     }
     fwrite(&(nifti1_extender){0}, sizeof(nifti1_extender), 1, stream);
+}
+
+lf_status nii_write(FILE *stream, photon_output *output, lf_error *err)
+{
+    output_image image = output_describe_image(output);
+    nii_write_header(stream, image, &output->job->scene);
     return array_write(stream, &image.values, err);
 }

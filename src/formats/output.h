@@ -42,6 +42,8 @@ typedef struct output_image {
 } output_image;
 
 output_image output_describe_image(const photon_output *output);
+/* All that comes before the values. Of the scene it takes the gates' start and width. */
+void nii_write_header(FILE *stream, output_image image, const lf_scene_def *scene);
 
 /* Of a grid, in scene units. */
 void output_cell_centre(const lf_scene_info *info, size_t cell, double centre[3]);
