@@ -27,7 +27,8 @@ TEST(large_counts_are_shared_among_blocks)
                         .columns = LF_COLUMN_SCATTERS | LF_COLUMN_PATHS};
     FILE *file = tmpfile();
     CHECK(file, "no temporary file");
-    photon_output output = {.job = &job, .scene = scene, .result = &result};
+    photon_output output = {
+        .job = &job, .scene = scene, .results = &(job_results){.result = &result}};
     assert_int_equal(mch_write(file, &output, NULL), LF_OK);
 
     rewind(file);

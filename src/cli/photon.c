@@ -66,12 +66,8 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
         job_locate_error(&run->job, err);
         return status;
     }
-    if (run->job.save_dose && lf_dose_check(run->scene, err)) {
-        job_locate_error(&run->job, err);
-        const lf_error cause = *err;
-        return FAIL(err, LF_ERR_INPUT, "%s; use -M s -C 0", cause.message);
-    }
-    run->output = (photon_output){&run->job, run->scene, .threads = run->flags.threads};
+    run->output =
+        (photon_output){&run->job, run->scene, &run->results, .threads = run->flags.threads};
     return output_set_check(&run->files, inputs_of(&run->job), err);
 }
 
@@ -109,17 +105,12 @@ static bool output_takes_stdout(const photon_job *job)
 static lf_status simulate(photon_run *run, lf_error *err)
 {
     progress_bar bar = progress_begin(run->job.show_progress && !output_takes_stdout(&run->job));
-    lf_run_params params = run->job.run;
-    params.save_field |= run->job.png_path || run->job.save_dose;
-    params.tuning = run->flags.tuning;
-    params.progress = progress_update;
-    params.progress_user = &bar;
+    const job_control control = {run->flags.tuning, progress_update, &bar};
     interrupt_hold();
-    lf_status status = lf_run(run->device, run->scene, &params, &run->result, err);
+    lf_status status =
+        job_simulate(&run->job, run->device, run->scene, control, &run->results, err);
     progress_end(&bar, !status);
     interrupt_release(NULL, 0);
-    if (status) job_locate_error(&run->job, err);
-    run->output.result = run->result;
     return status;
 }
 
@@ -129,8 +120,6 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
     lf_status status = start(run, flags_are_good, err);
     if (!status && job_simulates(&run->job)) status = simulate(run, err);
     run->times.write_start = system_now_ms();
-    if (!status && run->result && run->job.save_dose)
-        status = lf_dose_measure(run->scene, &run->job.run, run->result, &run->output.dose, err);
     if (!status) status = output_set_write(&run->files, err);
     if (!status && photon_dumps_to_stdout(&run->job))
         status = settings_write(stdout, &run->output, err);
@@ -138,8 +127,7 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
         photon_print_summary(stdout, run);
 
     output_set_free(&run->files);
-    lf_dose_free(&run->output.dose);
-    lf_result_free(run->result);
+    job_results_free(&run->results);
     lf_scene_free(run->scene);
     lf_device_close(run->device);
     job_free(&run->job);

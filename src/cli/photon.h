@@ -24,7 +24,7 @@ typedef struct photon_run {
     lf_device *device;
     lf_scene *scene;
     lf_cavities cavities;
-    lf_result *result;
+    job_results results;
     photon_output output;
     output_set files;
     bound_writer writers[MOST_OUTPUTS];

@@ -14,8 +14,8 @@ static void put_millimetres(cJSON *object, const char *key, const double point[3
 static void put_device(cJSON *object, const photon_run *run)
 {
     json_put_device(object, run->device);
-    json_put_count(object, "threads", run->result->threads);
-    json_put(object, "placement", json_new_text(run->result->placement.placement));
+    json_put_count(object, "threads", run->results.result->threads);
+    json_put(object, "placement", json_new_text(run->results.result->placement.placement));
 }
 
 static void put_cavities(cJSON *object, const lf_cavities *cavities)
@@ -77,7 +77,7 @@ static void put_output(cJSON *object, const photon_run *run)
     if (basis == LF_BASIS_GRID) cJSON_AddNumberToObject(object, "cell_mm", image.cell_mm);
     cJSON_AddNumberToObject(object, "gate_start_s", run->job.scene.gate_start_s);
     cJSON_AddNumberToObject(object, "gate_width_s", run->job.scene.gate_width_s);
-    cJSON_AddNumberToObject(object, "normalizer", run->result->normalizer);
+    cJSON_AddNumberToObject(object, "normalizer", run->results.result->normalizer);
 }
 
 static void put_energy(cJSON *object, const lf_energy *energy)
@@ -95,7 +95,7 @@ static void put_energy(cJSON *object, const lf_energy *energy)
 
 static void put_detection(cJSON *root, const photon_run *run)
 {
-    const lf_result *result = run->result;
+    const lf_result *result = run->results.result;
     json_put_count(root, "detected", result->detected);
     json_put_count(root, "records_dropped", result->detected - result->record_count);
     cJSON *list = cJSON_AddArrayToObject(root, "detectors");
@@ -137,9 +137,9 @@ static void put_times(cJSON *object, const photon_run *run)
     cJSON_AddNumberToObject(object, "read", run->times.read);
     cJSON_AddNumberToObject(object, "prepare", run->times.prepare);
     cJSON_AddNumberToObject(object, "device", run->times.device);
-    cJSON_AddNumberToObject(object, "compile", run->result->placement.compile_ms);
-    cJSON_AddNumberToObject(object, "transport", run->result->transport_ms);
-    cJSON_AddNumberToObject(object, "resolve", run->result->resolve_ms);
+    cJSON_AddNumberToObject(object, "compile", run->results.result->placement.compile_ms);
+    cJSON_AddNumberToObject(object, "transport", run->results.result->transport_ms);
+    cJSON_AddNumberToObject(object, "resolve", run->results.result->resolve_ms);
     cJSON_AddNumberToObject(object, "write", now - run->times.write_start);
     cJSON_AddNumberToObject(object, "total", now - run->times.start);
 }
@@ -149,17 +149,17 @@ static cJSON *new_report(const photon_run *run)
     cJSON *root = cJSON_CreateObject();
     cJSON_AddStringToObject(root, "version", LIGHTFAST_VERSION);
     json_put(root, "id", json_new_text(run->job.id));
-    json_put_count(root, "photons", run->result->photons);
+    json_put_count(root, "photons", run->results.result->photons);
     json_put_count(root, "seed", run->job.run.seed);
-    cJSON_AddNumberToObject(root, "photons_per_ms", photon_speed_per_ms(run->result));
+    cJSON_AddNumberToObject(root, "photons_per_ms", photon_speed_per_ms(run->results.result));
     put_device(cJSON_AddObjectToObject(root, "device"), run);
     put_domain(cJSON_AddObjectToObject(root, "domain"), run);
     put_source(cJSON_AddObjectToObject(root, "source"), run);
     put_output(cJSON_AddObjectToObject(root, "output"), run);
-    put_energy(cJSON_AddObjectToObject(root, "energy"), &run->result->energy);
+    put_energy(cJSON_AddObjectToObject(root, "energy"), &run->results.result->energy);
     put_detection(root, run);
     if (run->job.save_dose)
-        put_dose(cJSON_AddObjectToObject(root, "dose"), &run->output.dose, run->job.source_joules);
+        put_dose(cJSON_AddObjectToObject(root, "dose"), &run->results.dose, run->job.source_joules);
     cJSON *notes = cJSON_AddArrayToObject(root, "notes");
     for (size_t i = 0; i < run->job.notes.count; i++)
         json_put(notes, NULL, json_new_text(run->job.notes.items[i]));

@@ -20,7 +20,7 @@ double photon_speed_per_ms(const lf_result *result)
  * They come before any text of the user's, which could imitate them. */
 static void print_script_lines(FILE *out, const photon_run *run)
 {
-    const lf_result *result = run->result;
+    const lf_result *result = run->results.result;
     const lf_energy *energy = &result->energy;
     fprintf(out, "kernel complete: \t%.0f ms\n", result->transport_ms);
     if (result->reading_count)
@@ -70,11 +70,11 @@ static void print_device(FILE *out, const photon_run *run)
     const lf_device_info *device = lf_device_describe(run->device);
     row(out, "Device");
     fprintf(out, "%s: %s, %s, %u thread%s\n", device->id, device->name, device->driver,
-            run->result->threads, plural(run->result->threads));
+            run->results.result->threads, plural(run->results.result->threads));
     if (*lf_device_note(run->device)) print_line(out, "", lf_device_note(run->device));
     row(out, "Photons");
-    fprintf(out, "%" PRIu64 ", seed %" PRIu64, run->result->photons, run->job.run.seed);
-    if (run->result->photons < run->job.run.photons)
+    fprintf(out, "%" PRIu64 ", seed %" PRIu64, run->results.result->photons, run->job.run.seed);
+    if (run->results.result->photons < run->job.run.photons)
         fprintf(out, "; stopped short of %" PRIu64 " at the cap on records", run->job.run.photons);
     fputc('\n', out);
 }
@@ -175,7 +175,7 @@ static void print_share(FILE *out, const char *title, const char *name, double s
 
 static void print_energy(FILE *out, const photon_run *run)
 {
-    const lf_energy *energy = &run->result->energy;
+    const lf_energy *energy = &run->results.result->energy;
     print_share(out, "Light", "absorbed", energy->absorbed);
     if (energy->absorbed_error > 0) fprintf(out, " +- %.2g%%", 100 * energy->absorbed_error);
     fputc('\n', out);
@@ -220,7 +220,7 @@ static const char *why_dark(const photon_run *run, size_t index)
 
 static void print_reading(FILE *out, const photon_run *run, size_t index)
 {
-    const lf_reading *reading = &run->result->readings[index];
+    const lf_reading *reading = &run->results.result->readings[index];
     if (!reading->photons) {
         fprintf(out, "%10s photons: %s\n", "no", why_dark(run, index));
         return;
@@ -233,7 +233,7 @@ static void print_reading(FILE *out, const photon_run *run, size_t index)
 
 static void print_detectors(FILE *out, const photon_run *run)
 {
-    const lf_result *result = run->result;
+    const lf_result *result = run->results.result;
     size_t detectors = run->job.scene.detector_count;
     for (size_t i = 0; i < result->reading_count; i++) {
         if (i > MOST_DETECTOR_ROWS && i < detectors) continue;
@@ -256,7 +256,7 @@ static void print_detectors(FILE *out, const photon_run *run)
 
 static void print_dose(FILE *out, const photon_run *run)
 {
-    const lf_dose *dose = &run->output.dose;
+    const lf_dose *dose = &run->results.dose;
     const double joules = run->job.source_joules;
     if (!dose->count) return;
     print_row(out, "Dose", "of %g J launched; means by volume", joules);
@@ -325,5 +325,5 @@ void photon_print_summary(FILE *out, const photon_run *run)
     print_files(out, run);
     row(out, "Time");
     fprintf(out, "%.3f s, of which transport %.3f s\n", 1e-3 * (system_now_ms() - run->times.start),
-            1e-3 * run->result->transport_ms);
+            1e-3 * run->results.result->transport_ms);
 }

@@ -34,8 +34,8 @@ lf_status ascii_write(FILE *stream, photon_output *output, lf_error *err)
 {
     text_pages *pages = malloc(sizeof *pages);
     if (!pages) return FAIL(err, LF_ERR_MEMORY, "no memory to print the output");
-    size_t lines = output->result->field_count;
-    pages->result = output->result;
+    size_t lines = output->results->result->field_count;
+    pages->result = output->results->result;
     pages->cells = lines / output->job->scene.gate_count;
     for (size_t first = 0; first < lines; first += (size_t)PAGES * PAGE_LINES) {
         pages->first_line = first;

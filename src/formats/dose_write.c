@@ -21,8 +21,8 @@ lf_status dose_write(FILE *stream, photon_output *output, lf_error *err)
           "min_dose_J_per_mm3,mean_dose_J_per_mm3,max_dose_J_per_mm3,"
           "min_fluence_J_per_mm2,mean_fluence_J_per_mm2,max_fluence_J_per_mm2\n",
           stream);
-    for (size_t i = 0; i < output->dose.count; i++) {
-        const lf_tissue_dose *tissue = &output->dose.tissues[i];
+    for (size_t i = 0; i < output->results->dose.count; i++) {
+        const lf_tissue_dose *tissue = &output->results->dose.tissues[i];
         fprintf(stream, "%u,%.7g,%.7g,%.7g", tissue->label, tissue->volume_mm3, tissue->absorbed,
                 joules * tissue->absorbed);
         put_spread(stream, &tissue->density, joules);
@@ -51,8 +51,8 @@ lf_status dvh_write(FILE *stream, photon_output *output, lf_error *err)
     (void)err;
     const double joules = output->job->source_joules;
     fputs("label,quantity,at_least,volume_mm3,volume_share\n", stream);
-    for (size_t i = 0; i < output->dose.count; i++) {
-        const lf_tissue_dose *tissue = &output->dose.tissues[i];
+    for (size_t i = 0; i < output->results->dose.count; i++) {
+        const lf_tissue_dose *tissue = &output->results->dose.tissues[i];
         put_histogram(stream, tissue, &tissue->density, "dose_J_per_mm3", joules);
         put_histogram(stream, tissue, &tissue->fluence, "fluence_J_per_mm2", joules);
     }

@@ -26,7 +26,7 @@ static void fill_group(const array_view *array, size_t first, size_t count, void
 
 static void put_info(cJSON *info, const photon_output *output)
 {
-    const lf_result *result = output->result;
+    const lf_result *result = output->results->result;
     const lf_scene_def *scene = &output->job->scene;
     json_put_count(info, "Version", 1);
     json_put_count(info, "MediaNum", output_media_count(output));
@@ -61,9 +61,9 @@ lf_status jdat_write(FILE *stream, photon_output *output, lf_error *err)
         unsigned flag = 1U << bit;
         column_span span = output_columns(output, flag);
         if (!span.width) continue;
-        size_t size[] = {output->result->record_count, span.width};
+        size_t size[] = {output->results->result->record_count, span.width};
         bool integer = flag & (LF_COLUMN_DETECTOR | LF_COLUMN_SCATTERS);
-        groups[used] = (column_group){output->result, span};
+        groups[used] = (column_group){output->results->result, span};
         arrays[used] = (array_view){integer ? VALUE_UINT32 : VALUE_FLOAT, size[0] * size[1],
                                     &groups[used], fill_group};
         json_put(photons, names[bit],

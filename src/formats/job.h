@@ -6,7 +6,7 @@
 #include "formats/nii_frame.h"
 #include "formats/npy.h"
 
-#include <lightfast/photon.h>
+#include <lightfast/adjoint.h>
 
 /* Whose meanings the input has, and whose layouts the output takes. */
 typedef enum job_dialect { DIALECT_MCX, DIALECT_MMC } job_dialect;

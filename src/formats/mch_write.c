@@ -40,7 +40,7 @@ static uint32_t share_of(uint64_t total, uint64_t block, uint64_t blocks)
 
 lf_status mch_write(FILE *stream, photon_output *output, lf_error *err)
 {
-    const lf_result *result = output->result;
+    const lf_result *result = output->results->result;
     bool mmc = output->job->dialect == DIALECT_MMC;
     mch_header header = {
         .magic = {'M', 'C', 'X', 'H'},

@@ -49,8 +49,9 @@ output_image output_describe_image(const photon_output *output)
     }
     image.size[3] = job->scene.gate_count;
     bool wide = job->dialect == DIALECT_MMC;
-    image.values = (array_view){wide ? VALUE_DOUBLE : VALUE_FLOAT, output->result->field_count,
-                                output->result->field, wide ? widen : NULL};
+    image.values =
+        (array_view){wide ? VALUE_DOUBLE : VALUE_FLOAT, output->results->result->field_count,
+                     output->results->result->field, wide ? widen : NULL};
     quantity_words words = output_quantity(&job->run);
     snprintf(image.description, sizeof image.description, "Lightfast: %s in %s", words.name,
              words.unit);
@@ -65,7 +66,7 @@ lf_status mc2_write(FILE *stream, photon_output *output, lf_error *err)
 
 static size_t group_width(const photon_output *output, unsigned flag)
 {
-    if (!(output->result->columns & flag)) return 0;
+    if (!(output->results->result->columns & flag)) return 0;
     if (flag & (LF_COLUMN_DETECTOR | LF_COLUMN_WEIGHT)) return 1;
     if (flag & (LF_COLUMN_POSITION | LF_COLUMN_DIRECTION)) return 3;
     return lf_scene_describe(output->scene)->recorded_media;

@@ -3,18 +3,15 @@
 #define FORMATS_OUTPUT_H
 
 #include "formats/array_view.h"
-#include "formats/job.h"
-
-#include <lightfast/dose.h>
+#include "formats/job_simulate.h"
 
 enum { RECORD_GROUPS = 7 }; /* One for each LF_COLUMN_ flag. */
 
 typedef struct photon_output {
     const photon_job *job;
     const lf_scene *scene;
-    const lf_result *result; /* Unused if the job dumps its labels. */
-    lf_dose dose;            /* If the job asks for it. */
-    unsigned threads;        /* 0 means all. */
+    const job_results *results; /* Empty if the job does not simulate. */
+    unsigned threads;           /* 0 means all. */
 
     /* Compressed over plain size, noted for each JData array as it is written. */
     double zip_ratios[1 + RECORD_GROUPS];

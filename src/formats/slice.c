@@ -21,7 +21,7 @@ typedef struct remembered_sum {
 static double sum_gates(const photon_output *output, size_t cell, remembered_sum *last)
 {
     if (last->known && last->cell == cell) return last->sum;
-    const lf_result *result = output->result;
+    const lf_result *result = output->results->result;
     size_t cells = result->field_count / output->job->scene.gate_count;
     *last = (remembered_sum){true, cell, 0};
     for (size_t i = cell; i < result->field_count; i += cells)
@@ -105,7 +105,7 @@ lf_status slice_sample(slice *s, const photon_output *output, lf_error *err)
 
 void slice_brightest_point(const photon_output *output, double point[3])
 {
-    const lf_result *result = output->result;
+    const lf_result *result = output->results->result;
     size_t cell = 0;
     for (size_t i = 1; i < result->field_count; i++)
         if (result->field[i] > result->field[cell]) cell = i;

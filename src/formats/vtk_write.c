@@ -73,7 +73,7 @@ static void put_array(vtk_file *file, const char *name, int components, array_vi
 static void put_gates(vtk_file *file)
 {
     const photon_job *job = file->output->job;
-    const lf_result *result = file->output->result;
+    const lf_result *result = file->output->results->result;
     const char *key = output_quantity(&job->run).key;
     uint32_t gates = job->scene.gate_count;
     size_t cells = result->field_count / gates;

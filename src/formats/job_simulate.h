@@ -1,0 +1,45 @@
+/* From a loaded job and its scene to all that the job asks for. Nothing is printed or written. */
+#ifndef FORMATS_JOB_SIMULATE_H
+#define FORMATS_JOB_SIMULATE_H
+
+#include "formats/job.h"
+
+#include <lightfast/dose.h>
+
+/* The arrays that have a field's layout. */
+typedef enum job_content {
+    CONTENT_FIELD,   /* The output type's values: the run's field, or the first adjoint product. */
+    CONTENT_SECOND,  /* The second product of an adjoint pair. */
+    CONTENT_ERRORS,  /* The field's standard errors. */
+    CONTENT_SURFACE, /* A mesh's reflectance, with result->faces for cells. */
+    JOB_CONTENTS
+} job_content;
+
+typedef struct job_field {
+    const float *values; /* NULL if the job has none. */
+    lf_field_shape shape;
+    size_t count;
+} job_field;
+
+typedef struct job_results {
+    lf_result *result;
+    job_field fields[JOB_CONTENTS]; /* They point into the other members. */
+    lf_adjoint products[2];
+    lf_trajectories trajectories;
+    lf_dose dose;
+} job_results;
+
+/* How to run. Zeros mean the defaults. */
+typedef struct job_control {
+    lf_tuning tuning;
+    lf_progress *progress;
+    void *progress_user;
+} job_control;
+
+/* `scene` is made from job->scene. Messages are in the input's terms.
+ * Free *out with job_results_free whatever the status. */
+lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene *scene,
+                       job_control control, job_results *out, lf_error *err);
+void job_results_free(job_results *results);
+
+#endif
