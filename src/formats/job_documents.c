@@ -117,6 +117,16 @@ static lf_status add_input(job_loader *loader, lf_error *err)
     return add_file(loader, piped ? "/dev/stdin" : input, err);
 }
 
+static lf_status add_lent(job_loader *loader, lf_error *err)
+{
+    static const char origin[] = "arguments";
+    photon_job *job = loader->job;
+    if (!job->origin) job->origin = strdup(origin);
+    cJSON *root = cJSON_CreateObjectReference(loader->lent->child);
+    if (root) loader->documents[loader->document_count++] = (job_document){root, origin};
+    return root && job->origin ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory");
+}
+
 static bool describes_mesh(const cJSON *root)
 {
     /* MMC's --dumpjson calls the mesh Shapes, and its oldest files put it in Domain. */
@@ -132,7 +142,9 @@ static bool describes_mesh(const cJSON *root)
 
 lf_status job_read_documents(job_loader *loader, lf_error *err)
 {
-    lf_status first = add_input(loader, err);
+    bool lent_alone = loader->lent && !loader->given.input.given && !loader->given.bench.given;
+    lf_status first = lent_alone ? LF_OK : add_input(loader, err);
+    if (loader->lent && !first) first = add_lent(loader, err);
     const char *overrides = loader->given.overrides.text;
     if (overrides) {
         lf_status status =

@@ -6,8 +6,8 @@
 #include "formats/json_read.h"
 #include "formats/settings.h"
 
-/* A benchmark is up to three documents, and -j is one more. */
-enum { MAX_DOCUMENTS = 4 };
+/* A benchmark is up to three documents. -j and a program's own are two more. */
+enum { MAX_DOCUMENTS = 5 };
 
 typedef struct job_document {
     cJSON *root;
@@ -20,6 +20,7 @@ typedef struct job_loader {
     job_document documents[MAX_DOCUMENTS]; /* Later ones replace earlier ones, key by key. */
     size_t document_count;
     const char *json_path; /* The input, if it is a file. */
+    const cJSON *lent;     /* photon_flags.document. */
 } job_loader;
 
 /* job.c */

@@ -22,6 +22,9 @@ typedef struct photon_flags {
     lf_tuning tuning;
     int argc;
     char *const *argv;
+    /* Or NULL. A program may set it after parsing: keys that replace the input's, or stand for one.
+     * The arrays that it lends must outlive the job. */
+    const struct cJSON *document;
 } photon_flags;
 
 /* `argv` holds the arguments alone, without the names of the program and the command.

@@ -148,6 +148,18 @@ static lf_status adopt_array(job_loader *loader, json_array *array, lf_error *er
     return status;
 }
 
+/* Whether a program lends voxels that need neither converting nor painting. */
+static bool borrow_voxels(job_loader *loader, const cJSON *json, json_array *array)
+{
+    lf_voxel_type type = loader->job->scene.volume.type;
+    if (loader->given.more_shapes.given || !json_array_borrow(json, array)) return false;
+    bool real = array->kind == NUMBER_REAL;
+    bool in_order = !array->first_fastest || voxel_values(type) == 1;
+    if (array->width > 4 || (voxels_are_labels(type) ? real : !real || !in_order)) return false;
+    loader->job->volume_array.data = array->data; /* So that the job does not free them. */
+    return true;
+}
+
 /* Takes "Shapes" in either of its forms: an array of voxels, or a list that is added to `list`. */
 static lf_status read_shapes(job_loader *loader, const cJSON *json, const char *origin,
                              shape_list *list, lf_error *err)
@@ -157,8 +169,8 @@ static lf_status read_shapes(job_loader *loader, const cJSON *json, const char *
     if (!json) {
         status = FAIL(err, LF_ERR_INPUT, "Shapes: is missing");
     } else if (json_is_jdata(json) && !job->scene.volume.voxels && !list->count) {
-        json_array array;
-        status = json_array_read(json, &array, err);
+        json_array array = {0};
+        status = borrow_voxels(loader, json, &array) ? LF_OK : json_array_read(json, &array, err);
         if (!status) status = adopt_array(loader, &array, err);
         job->scene.volume.voxels = array.data;
         if (status) error_prefix(err, "Shapes");

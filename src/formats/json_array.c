@@ -148,10 +148,47 @@ static lf_status read_listed_data(const cJSON *data, json_array *array, lf_error
     return status;
 }
 
+/* The address lies in the bytes of a raw node's number, since the parser makes no raw nodes. */
+cJSON *json_array_lend(const json_array *array)
+{
+    size_t type = 0;
+    while (type < COUNT(types) &&
+           (types[type].kind != array->kind || types[type].width != array->width))
+        type++;
+    if (type == COUNT(types)) return NULL;
+    cJSON *node = cJSON_CreateObject(), *sizes = cJSON_AddArrayToObject(node, "_ArraySize_");
+    cJSON *data = cJSON_AddRawToObject(node, "_ArrayData_", "null");
+    bool whole = sizes && data && cJSON_AddStringToObject(node, "_ArrayType_", types[type].name) &&
+                 cJSON_AddStringToObject(node, "_ArrayOrder_", array->first_fastest ? "c" : "r");
+    for (size_t axis = 0; whole && axis < array->rank; axis++)
+        whole = cJSON_AddItemToArray(sizes, cJSON_CreateNumber((double)array->size[axis]));
+    if (!whole) {
+        cJSON_Delete(node);
+        return NULL;
+    }
+    memcpy(&data->valuedouble, &array->data, sizeof array->data);
+    return node;
+}
+
+bool json_array_borrow(const cJSON *node, json_array *array)
+{
+    const cJSON *data = cJSON_GetObjectItem(node, "_ArrayData_");
+    if (!cJSON_IsRaw(data) || read_header(node, array, NULL)) return false;
+    array->count = (size_t)complete_sizes(array);
+    memcpy(&array->data, &data->valuedouble, sizeof array->data);
+    return true;
+}
+
 static lf_status read_jdata(const cJSON *node, json_array *array, lf_error *err)
 {
     lf_status status = read_header(node, array, err);
     if (status) return status;
+    json_array lent = {0};
+    if (json_array_borrow(node, &lent)) {
+        status = allocate(array, err);
+        if (!status) memcpy(array->data, lent.data, array->count * array->width);
+        return status;
+    }
     bool zipped = cJSON_HasObjectItem(node, "_ArrayZipData_");
     const char *key = zipped ? "_ArrayZipData_" : "_ArrayData_";
     const cJSON *data = cJSON_GetObjectItem(node, key);

@@ -19,6 +19,13 @@ typedef struct json_array {
 
 bool json_is_jdata(const cJSON *node);
 
+/* A JData object that refers to `array`'s memory, which must outlive it. No text parses to one. */
+cJSON *json_array_lend(const json_array *array);
+
+/* Whether `node` is such an object. Then `array` has the lender's data, not to be freed or changed.
+ */
+bool json_array_borrow(const cJSON *node, json_array *array);
+
 /* A lone number is an array of rank 0. On failure `data` is NULL. */
 lf_status json_array_read(const cJSON *node, json_array *array, lf_error *err);
 
