@@ -42,6 +42,17 @@ bool on_native_cpu(void)
     return strcmp(lf_device_describe(shared_device)->id, "cpu") == 0;
 }
 
+bool at_full_size(void)
+{
+    return lf_device_describe(shared_device)->gpu || getenv("LIGHTFAST_TEST_SCALE");
+}
+
+void run_extra(void **state)
+{
+    if (!on_native_cpu() && !at_full_size()) skip();
+    (*(CMUnitTestFunction *)*state)(state);
+}
+
 static void release_device(void *device)
 {
     lf_device_close(device);

@@ -20,12 +20,25 @@ enum { SANITIZED = 0 };
 /* An entry in a list of tests. */
 #define CASE(test) cmocka_unit_test_teardown(test, scratch_clear)
 
+/* One that PoCL, which compiles and runs slowly, skips unless $LIGHTFAST_TEST_SCALE is set. */
+#define EXTRA(test)                                                  \
+    {                                                                \
+#test, run_extra, NULL, scratch_clear, &(CMUnitTestFunction) \
+        {                                                            \
+            test                                                     \
+        }                                                            \
+    }
+
+void run_extra(void **state);
 void select_tests(void);
 int open_test_device(void **state);
 int close_test_device(void **state);
 
 lf_device *test_device(void);
 bool on_native_cpu(void);
+
+/* On a GPU, or with $LIGHTFAST_TEST_SCALE. */
+bool at_full_size(void);
 
 /* Opens another device, which is closed when the test ends. */
 lf_device *open_device(const char *name, unsigned threads);

@@ -27,6 +27,7 @@ typedef enum geometry { VOXELS, MESH } geometry;
 
 /* A scenario's two entries in a list of tests. */
 #define BOTH(name) CASE(name##_in_voxels), CASE(name##_in_a_mesh)
+#define BOTH_EXTRA(name) EXTRA(name##_in_voxels), EXTRA(name##_in_a_mesh)
 
 enum { ALL_COLUMNS = 2 * LF_COLUMN_WEIGHT - 1, WORLD_MEDIA = 4 };
 
