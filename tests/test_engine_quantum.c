@@ -2,7 +2,7 @@
  * deposits. The build replaces the voxel kernel of one vector width, SHADOWED_SIMD, with a copy
  * that calls shadow_add. */
 #include "photon/cells.h"
-#include "photon/transport.h"
+#include "photon/pass.h"
 #include "support/device.h"
 #include "support/stats.h"
 
@@ -67,7 +67,7 @@ static const value *run_both(const lf_scene_def *def, lf_quantity quantity)
     lf_error err;
     CHECK(!lf_scene_create(def, &scene, &err), "%s", err.message);
     scratch_adopt(scene, release_scene);
-    world w = transport_world(scene, &params);
+    world w = pass_world(scene, &params);
     shadow = scratch((size_t)w.time.cells * def->gate_count, sizeof *shadow);
     CHECK(!lf_run(open_shadowed(), scene, &params, &result, &err), "%s", err.message);
     scratch_adopt(result, release_result);

@@ -125,8 +125,8 @@ typedef struct lf_arrival {
     lf_ticket ticket;
     float weight; /* After absorption, on the scale of the source's weight. */
     float time_s;
-    int32_t detector; /* As in its column. */
-    uint32_t source;  /* From 0. */
+    int32_t detector; /* Its number from 1, or -1 for a face or a wide-field element. */
+    uint32_t source;  /* From 0. With shared photons, the pattern's cell instead. */
 } lf_arrival;
 
 /* The sizes of a field, fastest first. `parts` is 2 for the real and the imaginary one. */
@@ -158,7 +158,7 @@ typedef struct lf_result {
     size_t field_count; /* The product of its sizes. */
     double normalizer;  /* The factor from raw sums to a grid's field; 1 if unscaled. */
     /* Of a retraced quantity: the photons that went into it, and the sum of their weights for each
-     * of the field's detectors and sources. */
+     * of the field's patterns, detectors and sources. */
     uint64_t retraced;
     double *retraced_weights;
 

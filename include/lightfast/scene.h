@@ -138,8 +138,7 @@ typedef struct lf_scene_def {
     const float *phase_cosines;
     size_t phase_count;
     lf_source source;
-    const lf_source
-        *more_sources; /* Of any types. Photon i starts from source i mod their number. */
+    const lf_source *more_sources; /* Of any types. Photons start from each in turn. */
     size_t more_source_count;
     const lf_detector *detectors;
     size_t detector_count;

@@ -4,6 +4,7 @@
 #include "base/exact_sum.h"
 #include "base/order.h"
 #include "base/system.h"
+#include "photon/tickets.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 typedef struct detector_sums {
     uint64_t photons;
     exact_sum weight, squared, by_launched;
+    exact_sum lost_real, imaginary; /* Of the phasor. */
 } detector_sums;
 
 /* In the order of a row. */
@@ -24,24 +26,30 @@ static const struct ledger_column {
     {LF_COLUMN_MOMENTUM, LEDGER_MOMENTUM},
 };
 
-lf_status detections_begin(detections *d, const lf_scene *scene, const lf_run_params *params,
-                           lf_error *err)
+size_t detections_per_row(const lf_scene *scene)
 {
+    return scene->def.detector_count + (scene->world.detected_faces || scene->extras & EXTRA_AIR);
+}
+
+lf_status detections_begin(detections *d, pass *p, lf_error *err)
+{
+    const lf_scene *scene = p->scene;
+    const lf_run_params *params = &p->params;
     size_t media = scene->info.recorded_media;
-    size_t readings = scene->def.detector_count + (scene->world.detected_faces != 0);
-    *d = (detections){.scene = scene, .columns = params->columns, .cap = params->max_records};
+    size_t readings = detections_per_row(scene) * p->shape.sources * p->shape.patterns;
+    *d = (detections){.pass = p, .columns = params->columns, .cap = params->max_records};
     if (!params->detect || !readings) return LF_OK;
     for (const struct ledger_column *c = ledger_columns; c < ledger_columns + COUNT(ledger_columns);
          c++) {
         if (!media) d->columns &= ~c->column;
         if (!(d->columns & c->column)) continue;
         d->width += media;
-        if (d->ledger_rows <= c->row) d->ledger_rows = c->row + 1;
+        if (p->ledger_rows <= c->row) p->ledger_rows = c->row + 1;
     }
     d->width += !!(d->columns & LF_COLUMN_DETECTOR) + !!(d->columns & LF_COLUMN_WEIGHT);
     d->width +=
         (d->columns & LF_COLUMN_POSITION ? 3 : 0) + (d->columns & LF_COLUMN_DIRECTION ? 3 : 0);
-    d->record_words = RECORD_LEDGER + media * (size_t)d->ledger_rows;
+    p->record_words = RECORD_LEDGER + media * (size_t)p->ledger_rows;
     d->reading_count = readings;
     d->sums = calloc(readings, sizeof *d->sums);
     return d->sums ? LF_OK : FAIL(err, LF_ERR_MEMORY, "detectors: out of memory");
@@ -56,9 +64,10 @@ static float float_at(const uint32_t *record, size_t word)
 
 static void fill_row(const detections *d, const uint32_t *record, float *row)
 {
-    const lf_scene *scene = d->scene;
+    const lf_scene *scene = d->pass->scene;
+    const int32_t detector = (int32_t)record[RECORD_DETECTOR];
     size_t media = scene->info.recorded_media;
-    if (d->columns & LF_COLUMN_DETECTOR) *row++ = (float)(int32_t)record[RECORD_DETECTOR];
+    if (d->columns & LF_COLUMN_DETECTOR) *row++ = (float)(detector < -1 ? -1 - detector : detector);
     for (const struct ledger_column *c = ledger_columns; c < ledger_columns + COUNT(ledger_columns);
          c++)
         if (d->columns & c->column)
@@ -69,7 +78,9 @@ static void fill_row(const detections *d, const uint32_t *record, float *row)
     if (d->columns & LF_COLUMN_DIRECTION)
         row = mempcpy(row, record + RECORD_DIRECTION, 3 * sizeof *row);
     if (d->columns & LF_COLUMN_WEIGHT)
-        *row = (float)(float_at(record, RECORD_LAUNCH_WEIGHT) * scene->source.weight);
+        *row = scene->info.pattern_sets > 1
+                   ? (float)record[RECORD_ORIGIN]
+                   : (float)(float_at(record, RECORD_LAUNCH_WEIGHT) * scene->source.weight);
 }
 
 static lf_status out_of_memory(const detections *d, lf_error *err)
@@ -80,19 +91,28 @@ static lf_status out_of_memory(const detections *d, lf_error *err)
                 d->count);
 }
 
+/* Replaces *items by the first `kept` in `order`. */
+static bool reorder(void *items, size_t item_bytes, const size_t *order, size_t kept)
+{
+    char *old, *sorted = malloc(kept * item_bytes + 1);
+    if (!sorted) return false;
+    memcpy(&old, items, sizeof old);
+    for (size_t i = 0; i < kept; i++)
+        memcpy(sorted + i * item_bytes, old + order[i] * item_bytes, item_bytes);
+    free(old);
+    memcpy(items, &sorted, sizeof sorted);
+    return true;
+}
+
 /* Puts the rows in the order of launch, and drops those past the cap. */
 static lf_status sort_rows(detections *d, lf_error *err)
 {
-    size_t kept = d->cap && d->cap < d->count ? d->cap : d->count,
-           row_bytes = d->width * sizeof(float);
+    size_t kept = d->cap && d->cap < d->count ? d->cap : d->count;
     size_t *order = order_by_key(d->numbers, d->count);
-    float *rows = order ? malloc(kept * row_bytes + 1) : NULL;
-    for (size_t i = 0; rows && i < kept; i++)
-        memcpy(rows + i * d->width, d->rows + order[i] * d->width, row_bytes);
+    bool sorted = order && reorder(&d->rows, d->width * sizeof(float), order, kept) &&
+                  (!d->arrivals || reorder(&d->arrivals, sizeof(lf_arrival), order, kept));
     free(order);
-    if (!rows) return out_of_memory(d, err);
-    free(d->rows);
-    d->rows = rows;
+    if (!sorted) return out_of_memory(d, err);
     d->count = d->capacity = kept;
     return LF_OK;
 }
@@ -103,56 +123,107 @@ static lf_status make_room(detections *d, size_t more, lf_error *err)
     if (status || d->count + more <= d->capacity) return status;
     /* Sorting takes a second copy of the rows, and three more words for each. */
     size_t row_bytes = d->width * sizeof(float), capacity = (d->count + more) / 2 * 3 + 1;
-    if ((d->count + more) * (2 * row_bytes + 4 * sizeof(uint64_t)) > system_memory_bytes())
+    size_t arrival_bytes = d->pass->params.save_arrivals ? sizeof(lf_arrival) : 0;
+    if ((d->count + more) * (2 * (row_bytes + arrival_bytes) + 4 * sizeof(uint64_t)) >
+        system_memory_bytes())
         return out_of_memory(d, err);
     float *rows = realloc(d->rows, capacity * row_bytes + 1);
     if (rows) d->rows = rows;
     uint64_t *numbers = realloc(d->numbers, capacity * sizeof *numbers);
     if (numbers) d->numbers = numbers;
-    if (!rows || !numbers) return out_of_memory(d, err);
+    lf_arrival *arrivals = arrival_bytes ? realloc(d->arrivals, capacity * arrival_bytes) : NULL;
+    if (arrivals) d->arrivals = arrivals;
+    if (!rows || !numbers || (arrival_bytes && !arrivals)) return out_of_memory(d, err);
     d->capacity = capacity;
     return LF_OK;
 }
 
-lf_status detections_add(detections *d, const uint32_t *records, size_t count, lf_error *err)
+static void add_to_sums(detector_sums *sums, const uint32_t *record, double share, double phase)
 {
-    lf_status status = make_room(d, count, err);
-    for (const uint32_t *record = records; !status && count--; record += d->record_words) {
-        int32_t detector = (int32_t)record[RECORD_DETECTOR];
-        detector_sums *sums = &d->sums[detector < 0 ? d->reading_count - 1 : (size_t)detector - 1];
-        double weight = float_at(record, RECORD_WEIGHT);
-        sums->photons++;
-        exact_sum_add(&sums->weight, weight);
-        exact_sum_add(&sums->squared, weight * weight);
-        exact_sum_add(&sums->by_launched, weight * float_at(record, RECORD_LAUNCH_WEIGHT));
-        fill_row(d, record, d->rows + d->count * d->width);
-        d->numbers[d->count++] = record[RECORD_NUMBER] | (uint64_t)record[RECORD_NUMBER + 1] << 32;
-        d->detected++;
+    double weight = share * float_at(record, RECORD_WEIGHT);
+    sums->photons++;
+    exact_sum_add(&sums->weight, weight);
+    exact_sum_add(&sums->squared, weight * weight);
+    exact_sum_add(&sums->by_launched, weight * share * float_at(record, RECORD_LAUNCH_WEIGHT));
+    if (!phase) return;
+    exact_sum_add(&sums->lost_real, weight * (1 - cos(phase)));
+    exact_sum_add(&sums->imaginary, -weight * sin(phase));
+}
+
+static void add_record(detections *d, const uint32_t *record)
+{
+    const pass *p = d->pass;
+    const lf_scene *scene = p->scene;
+    const size_t per_row = detections_per_row(scene), origin = record[RECORD_ORIGIN];
+    const int32_t detector = (int32_t)record[RECORD_DETECTOR];
+    const double time_s = float_at(record, RECORD_TIME) / scene_light_speed(scene);
+    detector_sums *sums = d->sums + (detector < 0 ? per_row : (size_t)detector) - 1 +
+                          (p->shape.sources > 1 ? origin * per_row : 0);
+    for (size_t set = 0; set < p->shape.patterns; set++) {
+        double share = scene_pattern_share(scene, origin, set);
+        if (share) add_to_sums(sums + set * per_row, record, share, p->params.omega * time_s);
     }
+
+    uint64_t number = record[RECORD_NUMBER] | (uint64_t)record[RECORD_NUMBER + 1] << 32;
+    fill_row(d, record, d->rows + d->count * d->width);
+    if (d->arrivals)
+        d->arrivals[d->count] =
+            (lf_arrival){ticket_of(&p->params, number),
+                         (float)(float_at(record, RECORD_WEIGHT) * scene->source.weight),
+                         (float)time_s, detector < 0 ? -1 : detector, (uint32_t)origin};
+    d->numbers[d->count++] = number;
+    d->detected++;
+}
+
+lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_error *err)
+{
+    detections *d = user;
+    lf_status status = make_room(d, count, err);
+    for (size_t i = 0; !status && i < count; i++)
+        add_record(d, records + i * d->pass->record_words);
     return status;
 }
 
-lf_status detections_finish(detections *d, launch_totals launched, lf_result *result, lf_error *err)
+static lf_reading reading_of(const detector_sums *s, launch_totals launched, bool modulated)
+{
+    moments m = {exact_sum_value(&s->weight), exact_sum_value(&s->squared),
+                 exact_sum_value(&s->by_launched)};
+    if (!launched.weight) return (lf_reading){.error = NAN};
+    lf_reading r = {s->photons, m.x / launched.weight,
+                    s->photons < 2 ? NAN : totals_error(launched, m),
+                    .effective_photons = m.x_squared ? m.x * m.x / m.x_squared : 0};
+    if (!modulated) return r;
+    r.phasor[0] = (m.x - exact_sum_value(&s->lost_real)) / launched.weight;
+    r.phasor[1] = exact_sum_value(&s->imaginary) / launched.weight;
+    return r;
+}
+
+lf_status detections_read(const detections *d, const launch_totals *rows, lf_result *result,
+                          lf_error *err)
+{
+    if (!d->reading_count) return LF_OK;
+    if (!result->readings) result->readings = malloc(d->reading_count * sizeof *result->readings);
+    if (!result->readings) return FAIL(err, LF_ERR_MEMORY, "detectors: out of memory");
+    size_t per_row = detections_per_row(d->pass->scene);
+    for (size_t i = 0; i < d->reading_count; i++)
+        result->readings[i] = reading_of(&d->sums[i], rows[i / per_row], d->pass->params.omega > 0);
+    result->reading_count = d->reading_count;
+    return LF_OK;
+}
+
+lf_status detections_finish(detections *d, lf_result *result, lf_error *err)
 {
     if (!d->reading_count) return LF_OK;
     lf_status status = d->count ? sort_rows(d, err) : LF_OK;
     if (status) return status;
-    result->readings = malloc(d->reading_count * sizeof *result->readings);
-    if (!result->readings) return FAIL(err, LF_ERR_MEMORY, "detectors: out of memory");
-    for (size_t i = 0; i < d->reading_count; i++) {
-        const detector_sums *s = &d->sums[i];
-        moments m = {exact_sum_value(&s->weight), exact_sum_value(&s->squared),
-                     exact_sum_value(&s->by_launched)};
-        result->readings[i] = (lf_reading){s->photons, m.x / launched.weight,
-                                           s->photons < 2 ? NAN : totals_error(launched, m)};
-    }
-    result->reading_count = d->reading_count;
     result->detected = d->detected;
     result->records = d->rows;
+    result->arrivals = d->arrivals;
     result->record_count = d->count;
     result->record_width = d->width;
     result->columns = d->columns;
     d->rows = NULL;
+    d->arrivals = NULL;
     return LF_OK;
 }
 
@@ -160,5 +231,6 @@ void detections_free(detections *d)
 {
     free(d->sums);
     free(d->rows);
+    free(d->arrivals);
     free(d->numbers);
 }

@@ -40,7 +40,7 @@ static cell_dose read_cell(const survey *s, size_t index, const uint32_t voxel[3
     const lf_scene *scene = s->scene;
     cell_dose cell = {0};
     double per_volume = scene->is_mesh ? scene->mesh.inverse_volumes[index] : 1;
-    if (scene->is_mesh && per_volume > 0) cell.label = scene->mesh.labels[index];
+    if (scene->is_mesh && per_volume > 0) cell.label = scene_element_label(scene, index);
     optics o =
         scene->is_mesh ? scene->media[cell.label] : volume_optics_at(scene, voxel, &cell.label);
     if (!cell.label) return cell;
@@ -159,7 +159,7 @@ lf_status lf_dose_measure(const lf_scene *scene, const lf_run_params *params,
                 (size_t)size[0] * size[1] * size[2],
                 .energy = params->quantity == LF_ENERGY,
                 .raw = params->scaling == LF_SCALE_NONE,
-                .unit_mm3 = pow(scene->def.unit_mm, 3)};
+                .unit_mm3 = pow(scene->def.unit_mm, 3) * scene_cell_volume(scene)};
     if (!result->field || result->field_count != s.cells * scene->def.gate_count ||
         params->quantity > LF_ENERGY)
         return FAIL(err, LF_ERR_INPUT, "dose needs one field of fluence rate, fluence or energy");

@@ -22,6 +22,7 @@ static lf_status lay_out_grid(double step, lf_scene *scene, lf_error *err)
                         "mesh.grid_step: %g makes %.3g cells along a side; the limit is %d", step,
                         cells[axis], LF_MAX_SIDE);
         scene->info.cells[axis] = (uint32_t)cells[axis];
+        scene->info.cell_edges[axis] = step;
     }
     scene->info.cell_size = step;
     scene->world.grid.step = (float)step;

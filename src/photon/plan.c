@@ -15,7 +15,7 @@ static double walls_per_length(const lf_scene *scene)
 {
     bool overlaid = scene->is_mesh && scene->info.basis == LF_BASIS_GRID;
     return walls_per_cell *
-           (1 / scene_step_length(scene) + (overlaid ? 1 / scene->info.cell_size : 0));
+           (1 / scene_step_length(scene) + (overlaid ? 1 / scene->info.cell_edges[0] : 0));
 }
 
 /* The share of a photon's steps that are scatterings, from a lattice of points in the tissue. */
@@ -52,27 +52,27 @@ static choice choose_groups(const lf_device *device, const lf_scene *scene)
     return (choice){size, resident / size, 0};
 }
 
-static void plan_tally(launch *l, const lf_scene *scene, const lf_run_params *params, bool frequent,
-                       placement *p)
+static void plan_tally(launch *l, const pass *work, bool frequent, placement *p)
 {
-    size_t cells = (size_t)scene->world.time.cells * scene->def.gate_count,
-           field = launch_index(l, "field");
+    const lf_run_params *params = &work->params;
+    size_t cells = work->tally_cells, field = launch_index(l, "field");
     p->of[field] = tally_choose(l->device, cells, p->of[KNOB_GROUP].way,
-                                scene->source.shape == SHAPE_POINT, frequent);
+                                work->scene->emitters[0].shape == SHAPE_POINT, frequent);
     placement pinned = *p;
     knob_set named = 0;
     if (params->tuning.pins) /* A bad one is reported when tuning begins. */
         placement_read(&l->signature, launch_threads(l), params->tuning.pins, &pinned, &named,
                        NULL);
-    bool roomy = launch_threads(l) || params->photons >= long_run_photons ||
+    bool roomy = launch_threads(l) || work->photons >= long_run_photons ||
                  params->tuning.mode != LF_TUNE_IF_WORTH;
     roomy &= params->tuning.mode != LF_TUNE_NEVER && !(named & KNOB_BIT(field));
     tally_create(l, "field", cells,
                  roomy ? tally_most_copies(l->device, cells) : pinned.of[field].copies);
 }
 
-run_plan plan_run(launch *l, const lf_scene *scene, const lf_run_params *params)
+run_plan plan_run(launch *l, const pass *p)
 {
+    const lf_scene *scene = p->scene;
     static const unsigned steps[] = {1, 2, 3, 4, 6, 8, 0}, rounds[] = {4, 6, 8, 12, 16, 24, 32, 0};
     double share = scattering_share(scene);
     unsigned scatters = 1, crossings = 1 + (share < 0.25) + (share < 0.15);
@@ -82,10 +82,13 @@ run_plan plan_run(launch *l, const lf_scene *scene, const lf_run_params *params)
     run_plan plan = {.start = placement_plain(l)};
     set_dial(l, &plan.start, "scatters", steps, scatters);
     set_dial(l, &plan.start, "crossings", steps, crossings);
-    set_dial(l, &plan.start, "rounds", rounds, crossings > 1 ? 8 : 12);
+    set_dial(l, &plan.start, "rounds", rounds,
+             p->extras & EXTRA_WAYPOINTS ? 4
+             : crossings > 1             ? 8
+                                         : 12);
     plan.start.of[KNOB_GROUP] = choose_groups(l->device, scene);
     /* Where steps are mostly scatterings, adds are too few to collide. */
-    if (params->save_field) plan_tally(l, scene, params, scatters == 1, &plan.start);
+    if (p->tally_cells) plan_tally(l, p, scatters == 1, &plan.start);
     snprintf(plan.traits, sizeof plan.traits, "%.0f %u %u %u", 16 * share, scatters, crossings,
              l->arguments[launch_index(l, "field")].most_copies);
     return plan;

@@ -3,18 +3,16 @@
 #ifndef PHOTON_PLAN_H
 #define PHOTON_PLAN_H
 
-#include "photon/scene.h"
+#include "photon/pass.h"
 #include "place/launch.h"
-
-#include <lightfast/photon.h>
 
 typedef struct run_plan {
     placement start;
     char traits[64]; /* What about the scene, beyond its sizes, decides the best placement. */
 } run_plan;
 
-/* Also gives the launch its dials and, with `save_field`, its tally. */
-run_plan plan_run(launch *l, const lf_scene *scene, const lf_run_params *params);
+/* Also gives the launch its dials and its tally. */
+run_plan plan_run(launch *l, const pass *p);
 
 /* The most steps that a photon takes in a turn. */
 unsigned plan_steps(const launch *l);

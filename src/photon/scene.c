@@ -6,7 +6,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double light_mm_per_s = 299792458000.0;
+double scene_light_speed(const lf_scene *scene)
+{
+    return 299792458000.0 / scene->def.unit_mm;
+}
+
+double scene_cell_volume(const lf_scene *scene)
+{
+    const double *edges = scene->info.cell_edges;
+    return scene->info.basis == LF_BASIS_GRID ? edges[0] * edges[1] * edges[2] : 1;
+}
 
 static lf_status take_media(const lf_scene_def *def, lf_scene *scene, lf_error *err)
 {
@@ -20,16 +29,27 @@ static lf_status take_media(const lf_scene_def *def, lf_scene *scene, lf_error *
     return LF_OK;
 }
 
+/* The unit axis, or zeros, and the least cosine to it. */
+static void take_aperture(const lf_detector *d, double outside_n, float out[4])
+{
+    double length = hypot(hypot(d->direction[0], d->direction[1]), d->direction[2]);
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] = length ? (float)(d->direction[axis] / length) : 0;
+    out[3] = d->aperture ? (float)sqrt(fmax(0, 1 - pow(d->aperture / outside_n, 2))) : -2;
+}
+
 static lf_status take_detectors(const lf_scene_def *def, lf_scene *scene, lf_error *err)
 {
     if (!def->detector_count) return LF_OK;
-    scene->detectors = malloc(def->detector_count * sizeof *scene->detectors);
+    scene->detectors = malloc(2 * def->detector_count * sizeof *scene->detectors);
     if (!scene->detectors) return FAIL(err, LF_ERR_MEMORY, "detectors: out of memory");
     for (size_t i = 0; i < def->detector_count; i++) {
         const lf_detector *d = &def->detectors[i];
         for (int axis = 0; axis < 3; axis++)
             scene->detectors[i][axis] = (float)(d->position[axis] - scene->centre[axis]);
         scene->detectors[i][3] = (float)(d->radius * d->radius);
+        take_aperture(d, def->media[0].n, scene->detectors[def->detector_count + i]);
+        if (d->aperture) scene->extras |= EXTRA_APERTURE;
     }
     return LF_OK;
 }
@@ -53,40 +73,26 @@ static void set_rules(const lf_scene_def *def, world *w)
     w->count_lost_light = def->count_lost_light;
 }
 
-/* A point source that is in tissue starts there. A pencil on a face takes the element ahead. */
-static bool find_start(lf_scene *scene)
-{
-    const source_tables *source = &scene->source;
-    scene->world.start_element = -1;
-    if (source->shape != SHAPE_POINT) return false;
-    double nudge = source->spread == SPREAD_NONE ? 8.0 * scene->world.tolerance : 0;
-    vec3 d = source->beam.axis;
-    const double *at = scene->def.source.position;
-    lf_place place = lf_scene_locate(
-        scene, (double[]){at[0] + nudge * d.x, at[1] + nudge * d.y, at[2] + nudge * d.z});
-    if (place.in_tissue) scene->world.start_element = (int)place.element;
-    return place.in_tissue;
-}
-
 /* A bound on the time that a photon spends outside before it enters. */
-static double longest_approach(const lf_scene *scene, bool starts_in_tissue)
+static double longest_approach(const lf_scene *scene)
 {
     const double *low = scene->info.low, *high = scene->info.high;
-    const source_tables *source = &scene->source;
+    const light_bounds *source = &scene->source;
     bool within = !scene->survey.has_outside;
     double square = 0;
     for (int i = 0; i < 3; i++) {
         within &= source->low[i] >= low[i] && source->high[i] <= high[i];
         square += pow(fmax(high[i] - source->low[i], source->high[i] - low[i]), 2);
     }
-    return starts_in_tissue || within || !scene->def.time_outside ? 0 : sqrt(square);
+    return !source->may_start_outside || within || !scene->def.time_outside ? 0 : sqrt(square);
 }
 
 double scene_step_length(const lf_scene *scene)
 {
     const double *low = scene->info.low, *high = scene->info.high;
     double volume = (high[0] - low[0]) * (high[1] - low[1]) * (high[2] - low[2]);
-    return scene->is_mesh ? cbrt(volume / (double)scene->mesh.element_count) : 1;
+    return cbrt(scene->is_mesh ? volume / (double)scene->mesh.element_count
+                               : scene_cell_volume(scene));
 }
 
 /* No photon in a gate is heavier than the clearest medium allows, nor than roulette makes it, so
@@ -94,7 +100,7 @@ double scene_step_length(const lf_scene *scene)
 static void set_timing(lf_scene *scene, double approach)
 {
     const lf_scene_def *def = &scene->def;
-    const double speed = light_mm_per_s / def->unit_mm, longest = 1e25, most_doublings = 96;
+    const double speed = scene_light_speed(scene), longest = 1e25, most_doublings = 96;
     const double cells_between_bankings = 2048;
     double start = def->gate_start_s * speed, width = def->gate_width_s * speed;
     double rate = isfinite(scene->survey.least_decay_rate) ? scene->survey.least_decay_rate : 0;
@@ -114,7 +120,8 @@ static lf_status build(const lf_scene_def *def, lf_scene *scene, lf_error *err)
 {
     lf_status status = take_media(def, scene, err);
     if (!status) status = (scene->is_mesh ? mesh_scene_prepare : volume_prepare)(def, scene, err);
-    if (!status) status = source_prepare(&def->source, scene, err);
+    if (scene->extras & EXTRA_AIR) scene->info.recorded_media -= AIR_MEDIA;
+    if (!status) status = emitters_prepare(def, scene, err);
     if (!status) status = take_detectors(def, scene, err);
     if (status) return status;
     if (!(def->roulette_weight >= 0 && def->roulette_weight < scene->source.weight))
@@ -124,8 +131,32 @@ static lf_status build(const lf_scene_def *def, lf_scene *scene, lf_error *err)
     scene->world.faint_weight = (float)(def->roulette_weight / scene->source.weight);
     scene->world.recorded_media = (unsigned)scene->info.recorded_media;
     set_rules(def, &scene->world);
-    set_timing(scene, longest_approach(scene, find_start(scene)));
+    set_timing(scene, longest_approach(scene));
+    if (def->phase_count) scene->extras |= EXTRA_PHASE;
+    scene->info.detects =
+        def->detector_count || scene->world.detected_faces || scene->extras & EXTRA_AIR;
     return LF_OK;
+}
+
+static lf_status create(const lf_scene_def *def, int extras, lf_scene **out, lf_error *err)
+{
+    lf_scene *scene = calloc(1, sizeof *scene);
+    if (!scene) return FAIL(err, LF_ERR_MEMORY, "no memory for a scene");
+    scene->is_mesh = def->mesh.nodes;
+    scene->extras = extras;
+    scene->def = *def;
+    scene->def.volume.voxels = NULL;
+    scene->def.mesh = (lf_mesh){0};
+    scene->def.media = NULL;
+    scene->def.source.pattern = scene->def.source.angles = scene->def.phase_cosines = NULL;
+    scene->def.more_sources = NULL;
+    scene->def.detectors = NULL;
+    lf_status status = build(def, scene, err);
+    if (status)
+        lf_scene_free(scene);
+    else
+        *out = scene;
+    return status;
 }
 
 lf_status lf_scene_create(const lf_scene_def *def, lf_scene **out, lf_error *err)
@@ -133,20 +164,11 @@ lf_status lf_scene_create(const lf_scene_def *def, lf_scene **out, lf_error *err
     *out = NULL;
     lf_status status = scene_check(def, err);
     if (status) return status;
-    lf_scene *scene = calloc(1, sizeof *scene);
-    if (!scene) return FAIL(err, LF_ERR_MEMORY, "no memory for a scene");
-    scene->is_mesh = def->mesh.nodes;
-    scene->def = *def;
-    scene->def.volume.voxels = NULL;
-    scene->def.mesh = (lf_mesh){0};
-    scene->def.media = NULL;
-    scene->def.source.pattern = NULL;
-    scene->def.detectors = NULL;
-    status = build(def, scene, err);
-    if (status)
-        lf_scene_free(scene);
-    else
-        *out = scene;
+    if (!air_is_needed(&def->mesh)) return create(def, 0, out, err);
+    lf_scene_def with_air;
+    status = air_add(def, &with_air, err);
+    if (!status) status = create(&with_air, EXTRA_AIR, out, err);
+    air_free(&with_air);
     return status;
 }
 
@@ -155,7 +177,9 @@ void lf_scene_free(lf_scene *scene)
     if (!scene) return;
     volume_free(&scene->volume);
     mesh_free(&scene->mesh);
-    free(scene->source.pattern);
+    free(scene->emitters);
+    free(scene->source_weights);
+    free(scene->samples);
     free(scene->media);
     free(scene->detectors);
     free(scene);
@@ -174,13 +198,14 @@ lf_place lf_scene_locate(const lf_scene *scene, const double point[3])
         uint32_t element;
         if (!mesh_locate(&scene->mesh, point, &element)) return place;
         place.element = element;
-        place.label = scene->mesh.labels[element];
+        place.label = scene_element_label(scene, element);
         found = scene->media[place.label];
     } else {
         uint32_t voxel[3];
         for (int axis = 0; axis < 3; axis++) {
             if (!(point[axis] >= 0 && point[axis] < scene->info.high[axis])) return place;
-            voxel[axis] = (uint32_t)point[axis];
+            double along = point[axis] / scene->info.cell_edges[axis];
+            voxel[axis] = (uint32_t)fmin(along, scene->info.cells[axis] - 1);
         }
         found = volume_optics_at(scene, voxel, &place.label);
     }

@@ -15,14 +15,22 @@ typedef struct volume_tables {
     bool bricks;
 } volume_tables;
 
+/* One source, in the kernel's form. */
 typedef struct source_tables {
     beam beam;
     int shape, profile, spread;
     float *pattern;
     size_t pattern_count;
-    double weight;          /* What the kernel's weight of 1 stands for. */
+    double weight;          /* Of its heaviest photon. */
     double low[3], high[3]; /* A box round all but a negligible part of it. */
 } source_tables;
+
+/* Of all sources together. */
+typedef struct light_bounds {
+    double weight; /* What the kernel's weight of 1 stands for. */
+    double low[3], high[3];
+    bool may_start_outside;
+} light_bounds;
 
 /* The range of the optics that light can meet. */
 typedef struct optics_survey {
@@ -39,7 +47,13 @@ struct lf_scene {
     world world;      /* Less the gains, which depend on the output. */
     volume_tables volume;
     mesh_tables mesh;
-    source_tables source;
+    int extras; /* The EXTRA_ flags that every pass needs. */
+    light_bounds source;
+    emitter *emitters;
+    double *source_weights;
+    float *samples; /* Patterns, angles and cosines. */
+    size_t sample_count;
+    size_t cancelling_set; /* A shared pattern, from 1, that adds up to 0. */
     optics_survey survey;
     optics *media; /* One more than the user's: the last stands for the edge. */
     float (*detectors)[4];
@@ -55,11 +69,39 @@ optics optics_of(lf_medium medium, double unit_mm);
 lf_medium medium_of(optics o, double unit_mm);
 void survey_add(optics_survey *survey, optics o);
 
-/* These three need scene->media. They fill their tables, and their part of the world and info. */
+/* These two need scene->media. They fill their tables, and their part of the world and info. */
 lf_status volume_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err);
 lf_status mesh_scene_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err);
-/* It also needs the geometry. */
-lf_status source_prepare(const lf_source *source, lf_scene *scene, lf_error *err);
+/* These two also need the geometry. Free out->pattern even after a failure. */
+lf_status source_prepare(const lf_source *source, const lf_scene *scene, source_tables *out,
+                         lf_error *err);
+lf_status emitters_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err);
+
+enum { AIR_MEDIA = 2 };
+bool air_is_needed(const lf_mesh *mesh);
+/* Makes a definition in which the air is tissue. Call air_free even after a failure. */
+lf_status air_add(const lf_scene_def *def, lf_scene_def *out, lf_error *err);
+void air_free(lf_scene_def *with_air);
+
+/* 0 for the air. */
+static inline uint32_t scene_element_label(const lf_scene *scene, size_t element)
+{
+    uint32_t label = scene->mesh.labels[element];
+    return label > scene->info.recorded_media ? 0 : label;
+}
+
+/* The value of a shared pattern in one of its cells, or 1 if none is shared. */
+static inline double scene_pattern_share(const lf_scene *scene, size_t pixel, size_t set)
+{
+    size_t sets = scene->info.pattern_sets;
+    return sets > 1 ? scene->samples[pixel * sets + set] : 1;
+}
+
+/* In a vacuum, in scene units per second. */
+double scene_light_speed(const lf_scene *scene);
+
+/* Of a cell of the grid, or 1 if there is none. */
+double scene_cell_volume(const lf_scene *scene);
 
 /* The size of a voxel, or of a typical element. */
 double scene_step_length(const lf_scene *scene);

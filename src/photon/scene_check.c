@@ -68,6 +68,11 @@ static lf_status check_detectors(const lf_scene_def *def, lf_error *err)
         if (!(d->radius > 0 && isfinite(d->radius)))
             return FAIL(err, LF_ERR_INPUT, "detectors[%zu].radius: %g is not a length above 0", i,
                         d->radius);
+        if (!(d->aperture >= 0 && d->aperture <= most_index))
+            return FAIL(err, LF_ERR_INPUT,
+                        "detectors[%zu].aperture: %g is not a numerical aperture", i, d->aperture);
+        if (d->aperture && !isfinite(d->direction[0] + d->direction[1] + d->direction[2]))
+            return FAIL(err, LF_ERR_INPUT, "detectors[%zu].direction: it is not finite", i);
     }
     return LF_OK;
 }

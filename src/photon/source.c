@@ -157,7 +157,13 @@ static lf_status take_pattern(draft *d, const lf_source *source, dvec counts, lf
         return FAIL(err, LF_ERR_INPUT, "source.param1: a pattern cannot have %g x %g x %g cells",
                     counts.x, counts.y, counts.z);
     size_t given = source->pattern ? source->pattern_count : 0;
-    if ((double)given != cells)
+    size_t sets = source->pattern_sets ? source->pattern_sets : 1;
+    if (sets > 1 && (double)given != cells * (double)sets)
+        return FAIL(
+            err, LF_ERR_INPUT,
+            "source.pattern: it has %zu values, but %zu patterns of %g x %g x %g are asked for",
+            given, sets, counts.x, counts.y, counts.z);
+    if (sets == 1 && (double)given != cells)
         return FAIL(
             err, LF_ERR_INPUT,
             "source.pattern: it has %zu values, but the source's parameters ask for %g x %g x %g",
@@ -329,7 +335,8 @@ static lf_status check(const lf_source *s, const lf_scene *scene, dvec origin, l
     return LF_OK;
 }
 
-lf_status source_prepare(const lf_source *source, lf_scene *scene, lf_error *err)
+lf_status source_prepare(const lf_source *source, const lf_scene *scene, source_tables *out,
+                         lf_error *err)
 {
     dvec origin = plus(from_array(source->position), from_array(scene->centre), -1);
     lf_status status = check(source, scene, origin, err);
@@ -337,7 +344,7 @@ lf_status source_prepare(const lf_source *source, lf_scene *scene, lf_error *err
 
     const struct source_kind *kind = &kinds[source->type];
     draft d = {source->param1, source->param2, kind->focuses ? source->focus : 0,
-               unit_or(from_array(source->direction), origin), .out = &scene->source};
+               unit_or(from_array(source->direction), origin), .out = out};
     d.first = downward(d.axis);
     /* At either pole the azimuth runs from +x towards +y. */
     d.second = at_pole(d.axis) ? (dvec){0, 1, 0} : cross(d.axis, d.first);

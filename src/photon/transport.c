@@ -1,60 +1,33 @@
 #include "photon/transport.h"
 
-#include <math.h>
+#include "photon/plan.h"
 
 extern const kernel_source voxel_kernel, mesh_kernel;
 
-enum {
-    /* A full weight over one cell is 2^22 quanta, so a word carries once in some hundred adds. */
-    QUANTUM_BITS = 22,
-    MOST_ENERGY_DOUBLINGS = 12,
-    MOST_ABSORBED_DOUBLINGS = 40,
-    SPARE_RECORD_BYTES = 16 << 20,
-    LANE_BUDGET_BYTES = 512 << 20,
-};
+enum { SPARE_RECORD_BYTES = 16 << 20, LANE_BUDGET_BYTES = 512 << 20 };
 
-/* The largest power of two, within 1 and 2^most, that does not take `value` above 1. */
-static float gain_for(double value, int most)
-{
-    return (float)exp2(fmax(0, fmin(most, floor(-log2(value)))));
-}
-
-world transport_world(const lf_scene *scene, const lf_run_params *params)
-{
-    const lf_scene_info *info = &scene->info;
-    world w = scene->world;
-    double cell = info->cell_size ? info->cell_size : scene_step_length(scene);
-    double most_mua = scene->survey.most_decay * M_LN2, quanta = exp2(QUANTUM_BITS);
-    if (params->quantity == LF_ENERGY) {
-        quanta *= gain_for(most_mua * cell, MOST_ENERGY_DOUBLINGS);
-        w.decay_gain = (float)(quanta * M_LN2);
-    } else {
-        quanta /= exp2(round(log2(cell)));
-        w.length_gain = (float)quanta;
-    }
-    w.escape_gain = params->save_field && params->save_reflectance ? (float)quanta : 0;
-    w.absorbed_gain = gain_for(most_mua * w.time.end, MOST_ABSORBED_DOUBLINGS);
-    return w;
-}
-
-void transport_begin(launch *l, lf_device *device, const lf_scene *scene,
-                     const lf_run_params *params, const detections *found, lf_error *err)
+static void give_constants(launch *l, const pass *p)
 {
     _Static_assert((int)LF_BASIS_GRID == BASIS_GRID && (int)LF_BASIS_NODES == BASIS_NODES,
                    "bases differ");
-    const timing *time = &scene->world.time;
-    launch_begin(l, device, scene->is_mesh ? &mesh_kernel : &voxel_kernel, err);
+    const lf_scene *scene = p->scene;
+    const timing *time = &p->world.time;
+    const emitter source = p->extras & EXTRA_EMITTERS ? (emitter){0} : scene->emitters[0];
+    bool traces = p->extras & EXTRA_WAYPOINTS;
+    /* These need to know where a photon timed out, which only a gated one keeps. */
+    bool needs_gates = traces || (p->extras & EXTRA_MARKS) == EXTRA_COMPLEX;
     launch_constant(l, "storage", scene->volume.storage);
     launch_constant(l, "bricks", scene->volume.bricks);
     launch_constant(l, "flat", scene->flat);
     launch_constant(l, "basis", (int)scene->info.basis);
-    launch_constant(l, "shape", scene->source.shape);
-    launch_constant(l, "profile", scene->source.profile);
-    launch_constant(l, "spread", scene->source.spread);
-    launch_constant(l, "gated", time->first_gate < time->last_gate);
-    launch_constant(l, "saves", params->save_field);
-    launch_constant(l, "detects", found->reading_count != 0);
-    launch_constant(l, "ledger_rows", found->ledger_rows);
+    launch_constant(l, "shape", source.shape);
+    launch_constant(l, "profile", source.profile);
+    launch_constant(l, "spread", source.spread);
+    launch_constant(l, "gated", time->first_gate < time->last_gate || needs_gates);
+    launch_constant(l, "saves", p->params.save_field);
+    launch_constant(l, "detects", p->record_words && !traces);
+    launch_constant(l, "ledger_rows", p->ledger_rows);
+    launch_constant(l, "extras", p->extras);
 }
 
 static void give_volume(launch *l, const volume_tables *t)
@@ -75,25 +48,35 @@ static void give_mesh(launch *l, const mesh_tables *t)
     launch_table(l, "slopes", t->slopes, t->element_count, sizeof *t->slopes);
 }
 
-void transport_give_tables(launch *l, const lf_scene *scene)
+void transport_begin(launch *l, lf_device *device, const pass *p, lf_error *err)
 {
+    const lf_scene *scene = p->scene;
+    launch_begin(l, device, scene->is_mesh ? &mesh_kernel : &voxel_kernel, err);
+    give_constants(l, p);
+    launch_value(l, "world", &p->world, sizeof p->world);
+    launch_value(l, "seed", &p->params.seed, sizeof p->params.seed);
+    launch_value(l, "source", &scene->emitters[0].beam, sizeof(beam));
     if (scene->is_mesh)
         give_mesh(l, &scene->mesh);
     else
         give_volume(l, &scene->volume);
     if (scene->volume.storage <= STORAGE_LABEL16)
         launch_table(l, "media", scene->media, scene->def.media_count + 1, sizeof *scene->media);
-    launch_table(l, "pattern", scene->source.pattern, scene->source.pattern_count, sizeof(float));
-    launch_table(l, "detectors", scene->detectors, scene->def.detector_count,
+    launch_table(l, "samples", scene->samples, scene->sample_count, sizeof *scene->samples);
+    launch_table(l, "detectors", scene->detectors,
+                 scene->def.detector_count * (p->extras & EXTRA_APERTURE ? 2 : 1),
                  sizeof *scene->detectors);
-    launch_value(l, "source", &scene->source.beam, sizeof scene->source.beam);
+    if (p->extras & EXTRA_EMITTERS)
+        launch_table(l, "emitters", scene->emitters, scene->info.sources, sizeof(emitter));
+    launch_table(l, "errands", p->errands, p->photons, sizeof(errand));
+    launch_table(l, "surface", p->surface, p->face_count + !p->face_count, sizeof *p->surface);
 }
 
-size_t transport_give_records(launch *l, const detections *found)
+size_t transport_give_records(launch *l, const pass *p)
 {
-    if (!found->reading_count) return 0;
+    if (!p->record_words) return 0;
     /* With thousands of media, the ledgers of a full device would not fit. */
-    size_t record_bytes = found->record_words * sizeof(uint32_t);
+    size_t record_bytes = p->record_words * sizeof(uint32_t);
     size_t most_groups = LANE_BUDGET_BYTES / (3 * record_bytes * l->lanes_per_group) + 1;
     if (l->device->kind != DEVICE_CPU && l->lanes > most_groups * l->lanes_per_group) {
         l->lanes = (unsigned)most_groups * l->lanes_per_group;
@@ -101,10 +84,13 @@ size_t transport_give_records(launch *l, const detections *found)
     }
 
     size_t lanes = l->lanes;
-    size_t notes = SCRATCH_LEDGER + found->record_words - RECORD_LEDGER;
-    size_t capacity = 2 * lanes + SPARE_RECORD_BYTES / record_bytes;
+    size_t notes = SCRATCH_LEDGER + (size_t)p->ledger_rows * p->world.recorded_media;
+    size_t length = 2 * lanes + SPARE_RECORD_BYTES / record_bytes;
+    /* The engine leaves a lane room for one record to end its turn with. A trajectory may gain a
+     * point at each step, and at its entry, an interface and its end. */
+    size_t capacity = length + (p->extras & EXTRA_WAYPOINTS ? lanes * (plan_steps(l) + 3) : 0);
     launch_array(l, "notes", lanes * notes * sizeof(uint32_t), (array_shape){.length = notes});
     launch_array(l, "records", capacity * record_bytes,
-                 (array_shape){.length = capacity, .ways = (unsigned)found->record_words});
+                 (array_shape){.length = length, .ways = (unsigned)p->record_words});
     return capacity;
 }

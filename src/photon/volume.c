@@ -196,6 +196,22 @@ done:
     return status;
 }
 
+static lf_status take_edges(const double given[3], lf_scene *scene, lf_error *err)
+{
+    double *edges = scene->info.cell_edges;
+    for (int axis = 0; axis < 3; axis++) {
+        edges[axis] = given[0] || given[1] || given[2] ? given[axis] : 1;
+        if (!(edges[axis] >= 1e-3 && edges[axis] <= 1e3))
+            return FAIL(err, LF_ERR_INPUT, "volume.edges: %g is not from 0.001 to 1000",
+                        edges[axis]);
+        if (edges[axis] != 1) scene->extras |= EXTRA_STRETCH;
+    }
+    scene->world.edges = (vec3){(float)edges[0], (float)edges[1], (float)edges[2]};
+    scene->world.density =
+        (vec3){(float)(1 / edges[0]), (float)(1 / edges[1]), (float)(1 / edges[2])};
+    return LF_OK;
+}
+
 static lf_status lay_out(const lf_scene_def *def, lf_scene *scene, lf_error *err)
 {
     const uint32_t *size = def->volume.size;
@@ -206,7 +222,8 @@ static lf_status lay_out(const lf_scene_def *def, lf_scene *scene, lf_error *err
             return FAIL(err, LF_ERR_INPUT, "volume.size: %u is not from 1 to %d", size[axis],
                         LF_MAX_SIDE);
         bricks &= size[axis] >= LEAST_BRICKED_SIDE;
-        scene->info.high[axis] = scene->info.cells[axis] = size[axis];
+        scene->info.cells[axis] = size[axis];
+        scene->info.high[axis] = size[axis] * scene->info.cell_edges[axis];
     }
     const uint64_t side = bricks ? BRICK_SIDE : 1,
                    jump_y = (size[0] / side + 1) * side * side * side;
@@ -229,7 +246,8 @@ lf_status volume_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err
     volume_tables *t = &scene->volume;
     if ((unsigned)volume->type > LF_VOXEL_MEDIUM)
         return FAIL(err, LF_ERR_INPUT, "volume.type: %d is not a type of voxel", volume->type);
-    lf_status status = lay_out(def, scene, err);
+    lf_status status = take_edges(volume->edges, scene, err);
+    if (!status) status = lay_out(def, scene, err);
     if (status) return status;
 
     bool labels = volume->type <= LF_VOXEL_LABEL32;

@@ -8,3 +8,5 @@
 #include "photon/kernel/booking.h"
 #include "photon/kernel/scattering.h"
 #include "photon/kernel/source.h"
+
+#include "photon/kernel/routes.h"

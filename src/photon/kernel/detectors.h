@@ -7,7 +7,7 @@ FUNCTION uint ledger_words(CONTEXT)
 
 FUNCTION void ledger_open(CONTEXT, ulong number)
 {
-    if (!ARG(detects)) return;
+    if (!ARG(detects) && !HAS(WAYPOINTS)) return;
     OWN(notes, RECORD_NUMBER) = (uint)number;
     OWN(notes, RECORD_NUMBER + 1) = (uint)(number >> 32);
     KEEP_ROLLED for (uint i = 0; i < ledger_words(ctx); i++) OWN(notes, SCRATCH_LEDGER + i) = 0;
@@ -23,7 +23,7 @@ FUNCTION void ledger_add(CONTEXT, int row, uint label, float value)
 /* Call it before the label changes. */
 FUNCTION void ledger_post(CONTEXT, photon *p)
 {
-    if (p->label) {
+    if (p->label && !(HAS(AIR) && p->label > ARG(world).recorded_media)) {
         ledger_add(ctx, LEDGER_PATHS, p->label, p->path);
         ledger_add(ctx, LEDGER_SCATTERS, p->label, p->scatters);
         ledger_add(ctx, LEDGER_MOMENTUM, p->label, p->momentum);
@@ -31,14 +31,25 @@ FUNCTION void ledger_post(CONTEXT, photon *p)
     p->path = p->scatters = p->momentum = 0.0f;
 }
 
-/* The number of the first detector that holds `at`, or 0. */
-FUNCTION int detector_at(CONTEXT, vec3 at)
+FUNCTION bool within_aperture(float4 aperture, vec3 direction, vec3 normal)
 {
-    KEEP_ROLLED for (uint i = 0; i < (uint)LEN(detectors); i++)
+    vec3 axis = vector(aperture.x, aperture.y, aperture.z);
+    float cosine = dot3(axis, axis) > 0.0f ? -dot3(direction, axis) : absf(dot3(direction, normal));
+    return cosine >= aperture.w;
+}
+
+/* The number of the first detector that holds `at` and accepts the light, or 0. */
+FUNCTION int detector_at(CONTEXT, const photon *p, vec3 at, vec3 direction)
+{
+    uint count = (uint)LEN(detectors) / (HAS(APERTURE) ? 2 : 1);
+    KEEP_ROLLED for (uint i = 0; i < count; i++)
     {
         float4 d = AT(detectors, i); /* The centre and the squared radius. */
         vec3 offset = moved(at, vector(d.x, d.y, d.z), -1.0f);
-        if (dot3(offset, offset) < d.w) return (int)i + 1;
+        if (dot3(offset, offset) < d.w &&
+            (!HAS(APERTURE) ||
+             within_aperture(AT(detectors, count + i), direction, geometry_normal(p))))
+            return (int)i + 1;
     }
     return 0;
 }
@@ -50,16 +61,23 @@ FUNCTION void put_vector(GLOBAL uint *words, vec3 v)
     words[2] = float_bits(v.z);
 }
 
+FUNCTION void open_record(CONTEXT, const photon *p, GLOBAL uint *words, vec3 at, float weight)
+{
+    words[RECORD_NUMBER] = OWN(notes, RECORD_NUMBER);
+    words[RECORD_NUMBER + 1] = OWN(notes, RECORD_NUMBER + 1);
+    words[RECORD_ORIGIN] = HAS(SHARING) ? p->pixel : HAS(EMITTERS) ? p->source : 0;
+    words[RECORD_WEIGHT] = float_bits(weight);
+    put_vector(words + RECORD_POSITION, at);
+}
+
 FUNCTION void record(CONTEXT, photon *p, int detector, vec3 at, vec3 direction)
 {
     ledger_post(ctx, p);
     GLOBAL uint *words = APPEND(records);
-    words[RECORD_NUMBER] = OWN(notes, RECORD_NUMBER);
-    words[RECORD_NUMBER + 1] = OWN(notes, RECORD_NUMBER + 1);
+    open_record(ctx, p, words, at, p->weight);
     words[RECORD_DETECTOR] = (uint)detector;
-    words[RECORD_WEIGHT] = float_bits(p->weight);
     words[RECORD_LAUNCH_WEIGHT] = float_bits(p->launch_weight);
-    put_vector(words + RECORD_POSITION, at);
+    words[RECORD_TIME] = float_bits(p->epoch + p->clock);
     put_vector(words + RECORD_DIRECTION, direction);
     KEEP_ROLLED for (uint i = 0; i < ledger_words(ctx); i++) words[RECORD_LEDGER + i] =
         OWN(notes, SCRATCH_LEDGER + i);

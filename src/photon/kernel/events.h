@@ -38,14 +38,18 @@ FUNCTION void enter(CONTEXT, photon *p, side s)
     geometry_pass(ctx, p);
 }
 
-FUNCTION void begin(CONTEXT, photon *p, ulong number)
+FUNCTION void begin(CONTEXT, photon *p, ulong item)
 {
-    seed_stream(p, ARG(seed), number);
-    ledger_open(ctx, number);
+    ulong number = HAS(ERRANDS) ? AT(errands, item).number : item;
+    seed_stream(p, HAS(ERRANDS) ? AT(errands, item).seed : ARG(seed), number);
+    ledger_open(ctx, item);
+    if (HAS(RETRACE)) p->item = (uint)item;
+    if (HAS(EMITTERS)) p->source = (uint)(number % LEN(emitters));
     p->stage = LAUNCHING;
 }
 
-/* Light that does not enter is drawn again, or ends as light that escaped. */
+/* Light that does not enter ends as light that escaped, or is drawn again. It may then come from
+ * any source, so that each has the share of the photons that it has of the light that enters. */
 FUNCTION void turn_away(CONTEXT, photon *p, int total)
 {
     bool ends = ARG(world).count_lost_light && p->launch_weight != 0.0f;
@@ -53,6 +57,8 @@ FUNCTION void turn_away(CONTEXT, photon *p, int total)
     add_weight(ctx, total, p->launch_weight);
     p->weight = p->launch_weight;
     p->stage = ends ? ESCAPED : LAUNCHING;
+    if (HAS(EMITTERS) && !ends && LEN(emitters) > 1)
+        p->source = (uint)((ulong)draw_bits(p) * LEN(emitters) >> 32);
 }
 
 /* Until it enters, a photon has no weight to deposit and an index of 0, which stops its clock. */
@@ -70,7 +76,7 @@ FUNCTION void launch_once(CONTEXT, photon *p)
     p->scatter_at = CLEAR_PATH * draw_exponential(p);
     if (ARG(gated)) open_gate(ctx, p, ARG(world).time.first_gate);
     p->stage = MISSED;
-    if (e.weight != 0.0f) geometry_start(ctx, p, e.position);
+    if (e.weight != 0.0f) geometry_start(ctx, p, e);
 }
 
 FUNCTION void launch(CONTEXT, photon *p)
@@ -102,6 +108,7 @@ FUNCTION void arrive(CONTEXT, photon *p)
     p->weight = p->unabsorbed_weight = p->launch_weight;
     p->clock = w->time_outside ? p->path : 0.0f;
     enter(ctx, p, s);
+    if (HAS(WAYPOINTS)) note_point(ctx, p, geometry_point(ctx, p, p->entered_at), p->weight);
 }
 
 /* Most changes of medium involve no choice, so they need not wait for the end of the turn. */
@@ -119,11 +126,13 @@ FUNCTION void change_medium(CONTEXT, photon *p)
 FUNCTION void escape(CONTEXT, photon *p, bool by_face, vec3 direction)
 {
     p->stage = ESCAPED;
-    if (!by_face) geometry_escape(ctx, p);
+    geometry_escape(ctx, p, by_face);
     if (!ARG(detects)) return;
     vec3 at = geometry_position(ctx, p);
     bool face_detects = by_face && (ARG(world).detected_faces >> geometry_face(p) & 1u);
-    int detector = face_detects ? -1 : detector_at(ctx, at);
+    int detector = face_detects ? -1 : detector_at(ctx, p, at, direction);
+    if (HAS(AIR) && by_face && p->label == ARG(world).recorded_media + 2)
+        detector = -2 - (int)geometry_element(p);
     if (detector) record(ctx, p, detector, at, direction);
 }
 
@@ -140,6 +149,7 @@ FUNCTION void meet_interface(CONTEXT, photon *p)
         return;
     }
 
+    if (HAS(WAYPOINTS)) note_point(ctx, p, geometry_position(ctx, p), p->weight);
     vec3 normal = geometry_normal(p), d = heading(p);
     bool bounces = wall == WALL_MIRROR;
     if (wall == WALL_FRESNEL) {
@@ -192,6 +202,8 @@ FUNCTION void finish(CONTEXT, photon *p)
         SUM(TOTAL_LAUNCHED_SQUARED, to_total(launched * launched) - to_total(1.0f));
         SUM(TOTAL_ABSORBED_BY_LAUNCHED, to_total(absorbed * launched) - to_total(absorbed));
     }
+    if (HAS(SHARES)) add_to_shares(ctx, p, launched, absorbed);
+    if (HAS(WAYPOINTS) && p->stage == TIMED_OUT && p->label) note_time_out(ctx, p);
     if (p->stage != DROPPED)
         add_weight(ctx, p->stage == ESCAPED ? TOTAL_ESCAPED : TOTAL_TIMED_OUT, p->weight);
     p->stage = IDLE;

@@ -38,6 +38,44 @@ typedef struct beam {
     float spread_a, spread_b; /* 1 - cos for a cone, deviations for a slit, else turns. */
 } beam;
 
+/* What a run may do beyond the plain one. None costs a run that does not use it. */
+enum {
+    EXTRA_EMITTERS = 1,   /* Sources come from a table. */
+    EXTRA_SHARING = 2,    /* Patterns share each photon. */
+    EXTRA_SHARES = 4,     /* Each source or pattern has its own totals. */
+    EXTRA_LAYERS = 8,     /* Each source has its own field. */
+    EXTRA_ERRANDS = 16,   /* Photons come from a list. */
+    EXTRA_RETRACE = 32,   /* They deposit what their errands say. */
+    EXTRA_COMPLEX = 64,   /* A cell has two parts. Unless photons retrace, light is modulated. */
+    EXTRA_PHASE = 128,    /* Deflections come from a table. */
+    EXTRA_STRETCH = 256,  /* Voxels are not unit cubes. */
+    EXTRA_APERTURE = 512, /* `detectors` goes on with an axis and a least cosine for each. */
+    EXTRA_SURFACE = 1024, /* A mesh books reflectance. */
+    EXTRA_AIR = 2048,     /* A mesh has a wide-field detector, and two media for the air. */
+    EXTRA_WAYPOINTS = 4096,
+    EXTRA_ROUTES = EXTRA_SHARING | EXTRA_LAYERS | EXTRA_RETRACE | EXTRA_COMPLEX,
+    EXTRA_MARKS = EXTRA_RETRACE | EXTRA_COMPLEX,
+};
+
+enum { ANGLES_DISCRETE = 1, ANGLES_ADD = 2 };
+
+/* A source. Its pattern and its angles lie in `samples`. */
+typedef struct emitter {
+    beam beam;
+    int shape, profile, spread;
+    int start_element; /* Where a point source in a mesh lies, or -1 to search for each photon. */
+    float weight;
+    unsigned pattern_at, angles_at, angle_count, angle_flags;
+} emitter;
+
+/* A photon to launch again. */
+typedef struct errand {
+    unsigned long seed, number;
+    float real, imaginary; /* What it multiplies its deposits by. */
+    unsigned slot;         /* The first cell of its gate and layer. */
+    unsigned spare;
+} errand;
+
 /* The kernel's form of a medium. Voxels of floats hold its first one, two or four members. */
 typedef struct optics {
     float decay; /* Halvings of the weight per unit length, or one of these: */
@@ -74,9 +112,23 @@ typedef struct timing {
     float slope, offset, limit;
 } timing;
 
+/* The tally holds, fastest first: parts, sets, cells and then a mesh's faces, gates, and layers for
+ * detectors and sources. SHARE_WORDS totals for each share follow. */
+typedef struct layering {
+    unsigned sets, parts, gates, count;
+    unsigned source_stride; /* 0 if the sources are summed. */
+    unsigned faces_at, shares_at;
+} layering;
+
+enum { SHARE_LAUNCHED, SHARE_SQUARED, SHARE_ABSORBED, SHARE_WORDS };
+
+/* A full weight over one cell is 2^22 quanta, so a word carries once in some hundred adds. */
+enum { QUANTUM_BITS = 22 };
+
 typedef struct world {
     grid grid;
     timing time;
+    layering layers;
     float length_gain, decay_gain; /* Quanta per weight x length: the first + decay x the second. */
     float escape_gain;             /* Quanta per weight of reflectance, or 0. */
     float absorbed_gain;           /* Keeps the square of a faint absorption above rounding. */
@@ -87,8 +139,12 @@ typedef struct world {
     unsigned detected_faces; /* A bit for each. */
     unsigned recorded_media;
     int reflect, specular, time_outside, count_lost_light;
-    int start_element; /* Where a point source in a mesh lies, or -1 to search for each photon. */
-    float tolerance;   /* What rounding may add to a distance from a mesh's plane. */
+    int start_element;              /* As an emitter's. */
+    float tolerance;                /* What rounding may add to a distance from a mesh's plane. */
+    vec3 edges, density;            /* Of voxels: their edges, and one over those. */
+    float turns_per_time;           /* Of the modulation. */
+    int measure;                    /* The row of the ledger that retraced photons deposit. */
+    unsigned phase_at, phase_steps; /* In `samples`, with both ends. */
 } world;
 
 /* Sums over photons. Weights are in units of 2^-TOTAL_BITS. */
@@ -110,15 +166,20 @@ enum {
 };
 
 /* The words of a detected photon's record, and of a photon's scratch: the first two are the same.
- * Each ends with its ledger, which has a float for each recorded medium in each row. */
+ * Each ends with its ledger, which has a float for each recorded medium in each row. A waypoint
+ * starts as a record does. */
 enum {
     RECORD_NUMBER, /* Two words. */
     SCRATCH_LEDGER = 2,
-    RECORD_DETECTOR = 2,
+    RECORD_ORIGIN = 2, /* Its source, or its cell in the shared patterns. */
     RECORD_WEIGHT,
-    RECORD_LAUNCH_WEIGHT,
     RECORD_POSITION,
-    RECORD_DIRECTION = RECORD_POSITION + 3,
+    RECORD_ELEMENT = RECORD_POSITION + 3,
+    WAYPOINT_WORDS,
+    RECORD_DETECTOR = RECORD_ELEMENT, /* From 1; -1 for a face; -2 less a wide-field element. */
+    RECORD_LAUNCH_WEIGHT,
+    RECORD_TIME,
+    RECORD_DIRECTION,
     RECORD_LEDGER = RECORD_DIRECTION + 3,
 };
 enum { LEDGER_PATHS, LEDGER_SCATTERS, LEDGER_MOMENTUM };

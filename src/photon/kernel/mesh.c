@@ -35,6 +35,7 @@
 #include "photon/kernel/mesh_grid.h"
 #include "photon/kernel/mesh_nodes.h"
 #include "photon/kernel/mesh_search.h"
+#include "photon/kernel/mesh_surface.h"
 
 enum { MOST_STALLS = 48 };
 
@@ -150,14 +151,32 @@ FUNCTION void geometry_wrap(CONTEXT, photon *p)
     /* The host refuses a cyclic mesh. */
 }
 
-FUNCTION void geometry_escape(CONTEXT, photon *p)
+FUNCTION void geometry_escape(CONTEXT, photon *p, bool by_face)
 {
-    /* A mesh has no cells outside the tissue to hold reflectance. */
+    if (HAS(SURFACE)) book_surface(ctx, p);
+}
+
+FUNCTION vec3 geometry_point(CONTEXT, const photon *p, float at)
+{
+    return moved(origin(p), heading(p), at);
 }
 
 FUNCTION vec3 geometry_position(CONTEXT, const photon *p)
 {
-    return moved(origin(p), heading(p), p->entered_at);
+    return geometry_point(ctx, p, p->entered_at);
+}
+
+FUNCTION uint geometry_element(const photon *p)
+{
+    return p->element;
+}
+
+FUNCTION void geometry_give(CONTEXT, photon *p)
+{
+    if (SHARES_OUT)
+        give_to_nodes(ctx, p, geometry_point(ctx, p, p->mark_at), p->real, p->imaginary);
+    else
+        give(ctx, p, p->slot, p->real, p->imaginary);
 }
 
 FUNCTION void start_ray(CONTEXT, photon *p, vec3 at)
@@ -166,13 +185,13 @@ FUNCTION void start_ray(CONTEXT, photon *p, vec3 at)
     if (WALKS_GRID) find_cell(ctx, p);
 }
 
-FUNCTION void geometry_start(CONTEXT, photon *p, vec3 at)
+FUNCTION void geometry_start(CONTEXT, photon *p, emission e)
 {
-    start_ray(ctx, p, at);
+    start_ray(ctx, p, e.position);
     p->stalls = 0;
     p->face = NO_FACE;
-    p->link = link_to((uint)ARG(world).start_element);
-    p->stage = ARG(world).start_element < 0 ? SEARCHING : ENTERING;
+    p->link = link_to((uint)e.start_element);
+    p->stage = e.start_element < 0 ? SEARCHING : ENTERING;
 }
 
 FUNCTION bool is_searching(CONTEXT, const photon *p)

@@ -17,20 +17,34 @@ FUNCTION bool is_closing(CONTEXT, const photon *p)
     return p->closing != 0;
 }
 
+/* Gives light whose centre is at a point to the element's four nodes. */
+FUNCTION void give_to_nodes(CONTEXT, photon *p, vec3 centre, float real, float imaginary)
+{
+    float4 slopes = AT(slopes, p->element);
+    /* In a sliver the heights are mostly rounding, so keep them positive and adding up to 1. */
+#define LIFT(f) maxf(HEIGHT(p, f, centre), 1e-20f)
+    float share0 = LIFT(0) * slopes.x, share1 = LIFT(1) * slopes.y;
+    float share2 = LIFT(2) * slopes.z, share3 = LIFT(3) * slopes.w;
+    float each = inverse(share0 + share1 + share2 + share3);
+    uint4 corners = AT(corners, p->element);
+#define GIVE(f) \
+    ADD(field, p->slot + of_face(corners, f), to_exact(real * (each * share##f), dither_bits(p)));
+    if (!HAS(ROUTES)) {
+        EACH_FACE(GIVE)
+        return;
+    }
+    KEEP_ROLLED for (uint f = 0; f < 4; f++)
+    {
+        float share = each * (f & 2 ? (f & 1 ? share3 : share2) : (f & 1 ? share1 : share0));
+        give(ctx, p, p->slot + of_face(corners, f), real * share, imaginary * share);
+    }
+}
+
 FUNCTION void share_out(CONTEXT, photon *p)
 {
-    if (ARG(saves) && p->light != 0.0f) {
+    if (ARG(saves) && !HAS(MARKS) && p->light != 0.0f) {
         vec3 centre = scaled(vector(p->light_x, p->light_y, p->light_z), 1.0f / p->light);
-        float4 slopes = AT(slopes, p->element);
-        /* In a sliver the heights are mostly rounding, so keep them positive and adding up to 1. */
-#define LIFT(f) maxf(HEIGHT(p, f, centre), 1e-20f)
-        float share0 = LIFT(0) * slopes.x, share1 = LIFT(1) * slopes.y;
-        float share2 = LIFT(2) * slopes.z, share3 = LIFT(3) * slopes.w;
-        float each = inverse(share0 + share1 + share2 + share3);
-#define GIVE(f)                                               \
-    ADD(field, p->slot + of_face(AT(corners, p->element), f), \
-        to_exact(p->light * (each * share##f), dither_bits(p)));
-        EACH_FACE(GIVE)
+        give_to_nodes(ctx, p, centre, p->light, 0.0f);
     }
     p->closing = 0;
     p->light = p->light_x = p->light_y = p->light_z = 0.0f;

@@ -9,6 +9,14 @@ FUNCTION float hg_sample_cos(float g, float s)
     return fused(0.5f * g, fused(-t, t, 1.0f), t);
 }
 
+/* Interpolates a table of `steps` equal steps, at u from (0, 1). */
+FUNCTION float table_sample(CONTEXT, uint first, uint steps, float u)
+{
+    float place = u * (float)steps, step = minf(round_down(place), (float)steps - 1.0f);
+    float low = AT(samples, first + (uint)step), high = AT(samples, first + (uint)step + 1);
+    return fused(high - low, place - step, low);
+}
+
 FUNCTION float sine_of(float cosine)
 {
     return root(absf(fused(-cosine, cosine, 1.0f))); /* Rounding may put the cosine past 1. */

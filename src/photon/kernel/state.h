@@ -22,13 +22,15 @@ enum {
     DROPPED,
 };
 
+#define HAS(extra) ((ARG(extras) & EXTRA_##extra) != 0)
+
 /* The last member says when a field must outlast a turn. */
 /* clang-format off */
 #define STATE_TYPE photon
 #define STATE_FIELDS(F) \
     F(int, stage, true) \
     F(uint, r0, true) F(uint, r1, true) F(uint, r2, true) F(uint, r3, true) /* Its stream. */ \
-    F(uint, dither, ARG(saves)) \
+    F(uint, dither, ARG(saves) || HAS(SHARES)) \
     F(float, dx, true) F(float, dy, true) F(float, dz, true) \
     F(float, scatter_at, true) \
     F(float, entered_at, true)          /* Where the visit began: negative after a turn. */ \
@@ -45,9 +47,14 @@ enum {
     F(uint, label, true)                /* 0 until it first enters tissue. */ \
     F(float, decay, true) F(float, free_path, true) F(float, g, true) F(float, n, true) \
     F(float, path, true)                /* These three count from the last change of label. */ \
-    F(float, scatters, ARG(ledger_rows) > LEDGER_SCATTERS) \
-    F(float, momentum, ARG(ledger_rows) > LEDGER_MOMENTUM) \
+    F(float, scatters, ARG(ledger_rows) > LEDGER_SCATTERS || HAS(RETRACE)) \
+    F(float, momentum, ARG(ledger_rows) > LEDGER_MOMENTUM || HAS(RETRACE)) \
     F(uint, slot, false) F(int, quanta, false) F(uint, plane, false) /* A deposit on its way. */ \
+    F(uint, source, HAS(EMITTERS)) F(uint, pixel, HAS(SHARING)) F(uint, item, HAS(RETRACE)) \
+    F(float, cosine, false)             /* A deflection on its way from the table. */ \
+    F(int, marked, false)               /* These five are a piece on its way: see routes.h. */ \
+    F(float, mark_at, false) F(float, mark_clock, false) \
+    F(float, real, false) F(float, imaginary, false) \
     GEOMETRY_FIELDS(F)
 /* clang-format on */
 
@@ -59,3 +66,4 @@ typedef struct side {
 
 #define FAR 1e30f
 #define LN2 0.693147181f
+#define TWO_PI 6.28318531f

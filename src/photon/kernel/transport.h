@@ -9,15 +9,19 @@
  *   geometry_beyond    what lies there
  *   geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to go on
  *   geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
+ *   geometry_point, geometry_element      where it is between walls
+ *   geometry_give      deposits a marked piece
  *
  * Frequent steps run TOGETHER, which the CPU vectorises. Those that touch memory run APART. */
 #include "photon/kernel/detectors.h"
 
+#include "photon/kernel/waypoints.h"
+
 #include "photon/kernel/events.h"
 
-FUNCTION void scatter(CONTEXT, photon *p)
+FUNCTION void deflect(CONTEXT, photon *p, float cosine)
 {
-    float cosine = hg_sample_cos(p->g, draw_signed(p)), azimuth = draw_turns(p);
+    float azimuth = draw_turns(p);
     turn(ctx, p, p->scatter_at,
          ARG(flat) ? deflected_in_plane(heading(p), ARG(world).flat_axis, cosine, azimuth)
                    : deflected(heading(p), cosine, azimuth));
@@ -27,11 +31,26 @@ FUNCTION void scatter(CONTEXT, photon *p)
     geometry_aim(ctx, p);
 }
 
+FUNCTION void scatter(CONTEXT, photon *p)
+{
+    deflect(ctx, p, hg_sample_cos(p->g, draw_signed(p)));
+}
+
+FUNCTION void look_up_cosine(CONTEXT, photon *p)
+{
+    p->cosine = table_sample(ctx, ARG(world).phase_at, ARG(world).phase_steps, draw_uniform(p));
+}
+
+FUNCTION void scatter_by_table(CONTEXT, photon *p)
+{
+    deflect(ctx, p, p->cosine);
+}
+
 /* A weight that has sunk to 0 can change nothing but a detector's count. Between mirrors such a
  * photon would fly on to the end of the last gate, however late that is. */
 FUNCTION bool is_spent(CONTEXT, const photon *p)
 {
-    return !ARG(detects) & (p->weight == 0.0f) & (p->label != 0);
+    return !ARG(detects) & !HAS(WAYPOINTS) & (p->weight == 0.0f) & (p->label != 0);
 }
 
 FUNCTION void run_out_of_time(CONTEXT, photon *p)
@@ -69,6 +88,21 @@ FUNCTION void deposit(CONTEXT, photon *p)
     p->quanta = 0;
 }
 
+FUNCTION void route(CONTEXT, photon *p)
+{
+    exact amount = {p->quanta, p->plane};
+    give(ctx, p, p->slot, from_exact(amount), 0.0f);
+    p->quanta = 0;
+}
+
+/* Takes the place of the piece's plain deposit. */
+FUNCTION void deposit_marked(CONTEXT, photon *p)
+{
+    if (HAS(RETRACE)) credit(ctx, p);
+    if (p->real != 0.0f || p->imaginary != 0.0f) geometry_give(ctx, p);
+    p->marked = p->quanta = 0;
+}
+
 FUNCTION bool is_changing(CONTEXT, const photon *p)
 {
     return p->stage == CHANGING;
@@ -97,11 +131,13 @@ KERNEL(transport,
        CONSTANT(int, storage), CONSTANT(int, bricks), CONSTANT(int, flat), CONSTANT(int, basis),
        CONSTANT(int, shape), CONSTANT(int, profile), CONSTANT(int, spread),
        CONSTANT(int, gated), CONSTANT(int, saves), CONSTANT(int, detects), CONSTANT(int, ledger_rows),
+       CONSTANT(int, extras),
        TABLE(optics, media), TABLE(uchar, labels8), TABLE(ushort, labels16),
        TABLE(float, decays), TABLE(float2, decay_paths),
        TABLE(float4, planes), TABLE(uint4, links), TABLE(tree_box, boxes), TABLE(uint, leaves),
        TABLE(uint4, corners), TABLE(float4, slopes),
-       TABLE(float, pattern), TABLE(float4, detectors),
+       TABLE(float, samples), TABLE(float4, detectors),
+       TABLE(emitter, emitters), TABLE(errand, errands), TABLE(uint, surface),
        TALLY(exact, field), SCRATCH(uint, notes), RECORDS(uint, records))
 /* clang-format on */
 {
@@ -112,13 +148,32 @@ KERNEL(transport,
     GEOMETRY_AIM;
     REPEAT (ARG(rounds)) {
         REPEAT (ARG(scatters)) {
-            TOGETHER(geometry_will_scatter, scatter);
+            if (HAS(WAYPOINTS)) APART(geometry_will_scatter, note_scatter);
+            if (HAS(PHASE)) {
+                APART(geometry_will_scatter, look_up_cosine);
+                TOGETHER(geometry_will_scatter, scatter_by_table);
+            } else {
+                TOGETHER(geometry_will_scatter, scatter);
+            }
         }
         REPEAT (ARG(crossings)) {
+            if (HAS(MARKS)) {
+                TOGETHER(geometry_will_cross, mark);
+            }
             TOGETHER_THEN(geometry_will_cross, geometry_cross, {
+                if (HAS(COMPLEX) && !HAS(RETRACE)) {
+                    TOGETHER(is_marked, modulate);
+                }
+                if (HAS(MARKS)) {
+                    OF_THOSE(is_marked, deposit_marked);
+                }
                 GEOMETRY_DEPOSIT;
                 OF_THOSE(has_crossed, geometry_look);
-                OF_THOSE(owes, deposit);
+                if (HAS(ROUTES)) {
+                    OF_THOSE(owes, route);
+                } else {
+                    OF_THOSE(owes, deposit);
+                }
                 OF_THOSE(is_changing, change_medium);
             });
             GEOMETRY_AIM;

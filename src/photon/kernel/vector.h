@@ -11,6 +11,11 @@ FUNCTION vec3 scaled(vec3 v, float k)
     return vector(v.x * k, v.y * k, v.z * k);
 }
 
+FUNCTION vec3 stretched(vec3 v, vec3 by)
+{
+    return vector(v.x * by.x, v.y * by.y, v.z * by.z);
+}
+
 /* from + k step */
 FUNCTION vec3 moved(vec3 from, vec3 step, float k)
 {

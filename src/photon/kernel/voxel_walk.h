@@ -2,16 +2,23 @@
  * photon keeps the distance to the next wall, and its pace: the distance per unit of that axis.
  * No absolute position is kept, so no photon can stick to a wall or skip one. */
 
+/* A vector counted in voxels along each axis. */
+FUNCTION vec3 in_voxels(CONTEXT, vec3 v)
+{
+    return HAS(STRETCH) ? stretched(v, ARG(world).density) : v;
+}
+
 FUNCTION float grid_wall(const photon *p)
 {
     return least3(p->wall_x, p->wall_y, p->wall_z);
 }
 
 /* How far each axis has to go to the wall ahead, from a distance along the ray. */
-FUNCTION vec3 grid_gaps(const photon *p, float at)
+FUNCTION vec3 grid_gaps(CONTEXT, const photon *p, float at)
 {
-    return vector((p->wall_x - at) * speed_along(p->dx), (p->wall_y - at) * speed_along(p->dy),
-                  (p->wall_z - at) * speed_along(p->dz));
+    vec3 d = in_voxels(ctx, heading(p));
+    return vector((p->wall_x - at) * speed_along(d.x), (p->wall_y - at) * speed_along(d.y),
+                  (p->wall_z - at) * speed_along(d.z));
 }
 
 /* Gaps to the walls ahead of a ray along `from` become those of a ray along `to`. The gaps of a ray
@@ -36,9 +43,9 @@ FUNCTION void grid_aim(photon *p, vec3 gaps, vec3 d)
 }
 
 /* Starts a new ray along `d` from a distance along the old one. */
-FUNCTION void grid_turn(photon *p, float at, vec3 d)
+FUNCTION void grid_turn(CONTEXT, photon *p, float at, vec3 d)
 {
-    grid_aim(p, regapped(grid_gaps(p, at), heading(p), d), d);
+    grid_aim(p, regapped(grid_gaps(ctx, p, at), heading(p), d), in_voxels(ctx, d));
 }
 
 /* Passes the wall at grid_wall(p), and returns its axis. */
@@ -51,7 +58,7 @@ FUNCTION axis_flags grid_pass(photon *p, float wall)
     return axis;
 }
 
-/* Starts a ray at `at` and returns the coordinates of its cell. */
+/* Starts a ray, given in voxels, and returns the coordinates of its cell. */
 FUNCTION vec3 grid_start(photon *p, const grid *g, vec3 at, vec3 d)
 {
     vec3 cell = grid_cell(g, at);

@@ -63,7 +63,7 @@ FUNCTION void geometry_aim(CONTEXT, photon *p)
 
 FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
 {
-    grid_turn(p, at, d);
+    grid_turn(ctx, p, at, d);
 }
 
 FUNCTION void geometry_cross(CONTEXT, photon *p)
@@ -147,32 +147,66 @@ FUNCTION void geometry_wrap(CONTEXT, photon *p)
     p->cell = voxel_at(ctx, with_axis(cell, p->axis, geometry_face(p) < 3 ? last : 0.0f));
 }
 
-FUNCTION vec3 geometry_position(CONTEXT, const photon *p)
+FUNCTION vec3 point_in_voxel(CONTEXT, const photon *p, uint cell, vec3 gaps)
 {
-    vec3 gaps = with_axis(grid_gaps(p, p->entered_at), p->axis, 0.0f);
-    return moved(voxel_coordinates(ctx, p->behind), regapped(gaps, heading(p), DOWNHILL), 1.0f);
+    vec3 at = moved(voxel_coordinates(ctx, cell), regapped(gaps, heading(p), DOWNHILL), 1.0f);
+    return HAS(STRETCH) ? stretched(at, ARG(world).edges) : at;
 }
 
-FUNCTION void geometry_escape(CONTEXT, photon *p)
+FUNCTION vec3 geometry_position(CONTEXT, const photon *p)
 {
-    float amount = p->weight * gain_now(ctx, p) * ARG(world).escape_gain;
-    if (amount != 0.0f) ADD(field, gate_slot(ctx, p) + p->cell, to_exact(-amount, dither_bits(p)));
+    return point_in_voxel(ctx, p, p->behind,
+                          with_axis(grid_gaps(ctx, p, p->entered_at), p->axis, 0.0f));
+}
+
+FUNCTION vec3 geometry_point(CONTEXT, const photon *p, float at)
+{
+    return point_in_voxel(ctx, p, p->cell, grid_gaps(ctx, p, at));
+}
+
+FUNCTION uint geometry_element(const photon *p)
+{
+    return 0;
+}
+
+FUNCTION void geometry_give(CONTEXT, photon *p)
+{
+    give(ctx, p, p->slot, p->real, p->imaginary);
+}
+
+/* Fluence is divided by the voxel's volume, and reflectance should be by the area of its face. */
+FUNCTION void geometry_escape(CONTEXT, photon *p, bool by_face)
+{
+    const world *w = &ARG(world);
+    if (by_face) return;
+    float amount = p->weight * gain_now(ctx, p) * w->escape_gain;
+    if (HAS(STRETCH) && w->length_gain != 0.0f) amount *= on_axis(w->edges, p->axis);
+    if (amount != 0.0f) give_escape(ctx, p, p->cell, -amount);
+}
+
+/* Rounding must not move a source off the wall that it was put on. */
+FUNCTION float snapped(float at)
+{
+    float wall = round_down(at + 0.5f);
+    return absf(at - wall) <= 0x1p-22f * absf(at) ? wall : at;
 }
 
 /* A low face belongs to the volume and a high face does not. A beam that points straight out of a
  * low face is a mistake, not light that enters and leaves at once. */
-FUNCTION bool starts_within(CONTEXT, float at, float size, float d)
+FUNCTION bool starts_within(float at, float size, float d, bool spreads)
 {
-    return at < size && (at > 0.0f || (at == 0.0f && (ARG(spread) != SPREAD_NONE || d >= 0.0f)));
+    return at < size && (at > 0.0f || (at == 0.0f && (spreads || d >= 0.0f)));
 }
 
-FUNCTION void geometry_start(CONTEXT, photon *p, vec3 at)
+FUNCTION void geometry_start(CONTEXT, photon *p, emission e)
 {
     const grid *g = &ARG(world).grid;
-    vec3 size = grid_size(g), d = heading(p);
+    vec3 size = grid_size(g), at = in_voxels(ctx, e.position), d = in_voxels(ctx, heading(p));
+    if (HAS(STRETCH)) at = vector(snapped(at.x), snapped(at.y), snapped(at.z));
     p->axis = -1;
-    if (!(starts_within(ctx, at.x, size.x, d.x) && starts_within(ctx, at.y, size.y, d.y) &&
-          starts_within(ctx, at.z, size.z, d.z))) {
+    if (!(starts_within(at.x, size.x, d.x, e.spreads) &&
+          starts_within(at.y, size.y, d.y, e.spreads) &&
+          starts_within(at.z, size.z, d.z, e.spreads))) {
         box_hit hit = hit_box(at, paces_of(d), vector(0.0f, 0.0f, 0.0f), size);
         p->stage = MISSED;
         if (hit.enter < 0.0f || hit.enter >= hit.leave || hit.enter > 1e9f) return;

@@ -18,6 +18,12 @@ FUNCTION exact to_exact(float value, uint noise)
     return rounded;
 }
 
+FUNCTION float from_exact(exact amount)
+{
+    uint exponent = 127u + EXACT_SHIFT * amount.plane - EXACT_SHIFT * EXACT_MAIN;
+    return (float)amount.quanta * bits_float(exponent << 23);
+}
+
 /* What quanta of a plane are worth, modulo EXACT_MODULUS. */
 FUNCTION long residue(long quanta, uint plane)
 {

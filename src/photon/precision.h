@@ -1,0 +1,29 @@
+/* Standard errors of a field, from the spread of batches of photons, and targets for precision. */
+#ifndef PHOTON_PRECISION_H
+#define PHOTON_PRECISION_H
+
+#include "photon/pass.h"
+
+/* Starts as zeros. */
+typedef struct batches {
+    unsigned count;
+    uint64_t photons;
+    float *field; /* After those photons. */
+    size_t field_count;
+    double region, region_spread;
+} batches;
+
+bool precision_needs_field(const lf_run_params *params);
+
+/* Where the next batch ends. Photon numbers alone decide it, so that a run is repeatable. */
+uint64_t precision_next_stop(const pass *p, uint64_t done);
+
+/* Takes note of a result after one more batch, and says in it whether the target is met. */
+lf_status precision_add(batches *b, const pass *p, lf_result *result, lf_error *err);
+
+/* Completes result->errors. */
+void precision_finish(const batches *b, const pass *p, lf_result *result);
+
+void precision_free(batches *b);
+
+#endif

@@ -1,0 +1,100 @@
+#include "photon/simulation.h"
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "base/system.h"
+#include "photon/plan.h"
+#include "photon/totals.h"
+#include "photon/transport.h"
+
+#include <stdlib.h>
+
+enum { TRAPPED_STEPS = 1 << 25 }; /* With no photon ending. */
+
+lf_status simulation_begin(simulation *sim, lf_device *device, lf_error *err)
+{
+    const pass *p = sim->pass;
+    launch *l = &sim->launch;
+    transport_begin(l, device, p, err);
+    run_plan plan = plan_run(l, p);
+    if (tuner_begin(&sim->tuner, l, &plan.start, &p->params.tuning, plan.traits, p->photons))
+        return l->status;
+    size_t capacity = transport_give_records(l, p);
+    if (capacity && !(sim->records = malloc(capacity * p->record_words * sizeof(uint32_t))))
+        return FAIL(err, LF_ERR_MEMORY, "no memory for the records of photons");
+    return l->status;
+}
+
+static lf_status check_progress(simulation *sim, bool photons_ended, lf_error *err)
+{
+    const lf_run_params *p = &sim->pass->params;
+    const __int128 *sums = sim->slicer.sums;
+    if (photons_ended) sim->turns_at_last_end = sim->slicer.turns_run;
+    uint64_t turns = sim->slicer.turns_run - sim->turns_at_last_end;
+    if (turns * plan_steps(&sim->launch) > TRAPPED_STEPS)
+        return FAIL(
+            err, LF_ERR_INPUT,
+            "gate_width_s: light is trapped: no photon has left or timed out in %d million steps. "
+            "End the last gate sooner, or use roulette",
+            TRAPPED_STEPS / 1000000);
+    if (p->progress &&
+        !p->progress(p->progress_user, (uint64_t)sums[TOTAL_PHOTONS], sim->pass->photons))
+        return FAIL(err, LF_ERR_CANCELLED, "the run was cancelled");
+    return totals_check_entry(sim->pass->scene, sums, false, err);
+}
+
+static lf_status gather_records(simulation *sim, lf_error *err)
+{
+    size_t count = sim->records_waiting;
+    sim->records_waiting = 0;
+    return count ? sim->sink(sim->sink_user, sim->records, count, err) : LF_OK;
+}
+
+typedef struct step {
+    simulation *sim;
+    uint64_t end;
+    lf_status ran, gathered;
+    lf_error gathering_err;
+} step;
+
+/* One slice's records are gathered while the device runs the next. */
+static void run_or_gather(void *shared, size_t task)
+{
+    step *s = shared;
+    if (task == 0)
+        s->ran = tuner_step(&s->sim->tuner, &s->sim->slicer, s->end);
+    else
+        s->gathered = gather_records(s->sim, &s->gathering_err);
+}
+
+static lf_status run_slice(simulation *sim, uint64_t end, lf_error *err)
+{
+    step s = {.sim = sim, .end = end};
+    bool overlap = sim->records_waiting && sim->launch.device->kind != DEVICE_CPU;
+    parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
+    if (s.ran) return s.ran;
+    if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);
+    sim->records_waiting = sim->slicer.last.records;
+    size_t bytes = sim->records_waiting * sim->pass->record_words * sizeof(uint32_t);
+    return launch_read(&sim->launch, "records", sim->records, bytes);
+}
+
+lf_status simulation_run(simulation *sim, uint64_t end, lf_error *err)
+{
+    const slicer *s = &sim->slicer;
+    double start = system_now_ms();
+    lf_status status = LF_OK;
+    while (!status && !slicer_done(s, end)) {
+        __int128 ended = s->sums[TOTAL_PHOTONS];
+        status = run_slice(sim, end, err);
+        if (!status) status = check_progress(sim, s->sums[TOTAL_PHOTONS] > ended, err);
+    }
+    sim->ms += system_now_ms() - start;
+    return status ? status : gather_records(sim, err);
+}
+
+void simulation_end(simulation *sim)
+{
+    launch_end(&sim->launch);
+    free(sim->records);
+}

@@ -1,0 +1,126 @@
+/* Follows the first photons of a run in growing batches, until their waypoints fill the room. */
+#include "base/error.h"
+#include "base/order.h"
+#include "base/system.h"
+#include "photon/simulation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { FIRST_PHOTONS = 16, MOST_GROWTH = 16 };
+
+typedef struct collection {
+    const lf_scene *scene;
+    lf_trajectories *out;
+    size_t most, capacity;
+    uint64_t cut_from; /* This photon's path and later ones do not fit. */
+} collection;
+
+static lf_status out_of_memory(const collection *c, lf_error *err)
+{
+    return FAIL(err, LF_ERR_MEMORY, "most_points: no memory for %zu points", c->out->count);
+}
+
+/* Puts the points in order, and keeps the whole paths that fit. */
+static lf_status sort_and_cut(collection *c, lf_error *err)
+{
+    lf_trajectories *t = c->out;
+    uint64_t *photons = malloc((t->count + 1) * sizeof *photons);
+    for (size_t i = 0; photons && i < t->count; i++)
+        photons[i] = t->points[i].photon;
+    size_t *order = photons ? order_by_key(photons, t->count) : NULL, kept = t->count;
+    if (order && kept > c->most) {
+        c->cut_from = photons[kept = c->most];
+        while (c->cut_from && kept && photons[kept - 1] == c->cut_from)
+            kept--;
+    }
+    lf_waypoint *sorted = order ? malloc((kept + 1) * sizeof *sorted) : NULL;
+    for (size_t i = 0; sorted && i < kept; i++)
+        sorted[i] = t->points[order[i]];
+    free(photons);
+    free(order);
+    if (!sorted) return out_of_memory(c, err);
+    free(t->points);
+    t->points = sorted;
+    t->count = c->capacity = kept;
+    return LF_OK;
+}
+
+static lf_waypoint waypoint_of(const lf_scene *scene, const uint32_t *words)
+{
+    lf_waypoint point = {.photon = words[RECORD_NUMBER] | (uint64_t)words[RECORD_NUMBER + 1] << 32,
+                         .source = scene->info.sources > 1 ? words[RECORD_ORIGIN] : 0,
+                         .element = words[RECORD_ELEMENT]};
+    memcpy(point.position, words + RECORD_POSITION, sizeof point.position);
+    memcpy(&point.weight, words + RECORD_WEIGHT, sizeof point.weight);
+    for (int axis = 0; axis < 3; axis++)
+        point.position[axis] = (float)(point.position[axis] + scene->centre[axis]);
+    point.weight = (float)(point.weight * scene->source.weight);
+    return point;
+}
+
+/* Cancels the run once the first path has been cut, since no other can be kept. */
+static lf_status collect(void *user, const uint32_t *records, size_t count, lf_error *err)
+{
+    collection *c = user;
+    lf_trajectories *t = c->out;
+    lf_status status = t->count / 2 > c->most ? sort_and_cut(c, err) : LF_OK;
+    if (status || !c->cut_from) return status ? status : FAIL(err, LF_ERR_CANCELLED, "no room");
+    if (t->count + count > c->capacity) {
+        size_t capacity = (t->count + count) / 2 * 3 + 1, bytes = capacity * sizeof *t->points;
+        lf_waypoint *grown = bytes < system_memory_bytes() / 2 ? realloc(t->points, bytes) : NULL;
+        if (!grown) return out_of_memory(c, err);
+        t->points = grown;
+        c->capacity = capacity;
+    }
+    for (; count--; records += WAYPOINT_WORDS) {
+        t->points[t->count] = waypoint_of(c->scene, records);
+        t->count += t->points[t->count].photon < c->cut_from;
+    }
+    return LF_OK;
+}
+
+static lf_status follow(simulation *sim, collection *c, lf_error *err)
+{
+    lf_trajectories *t = c->out;
+    const uint64_t all = sim->pass->photons;
+    lf_status status = LF_OK;
+    while (!status && t->photons < all && t->photons < c->cut_from && t->count <= c->most) {
+        double growth = fmin(MOST_GROWTH, 1.05 * (double)c->most / (double)(t->count + 1));
+        uint64_t end = (uint64_t)(fmax(growth, 1) * (double)t->photons) + FIRST_PHOTONS;
+        t->photons = end < all ? end : all;
+        status = simulation_run(sim, t->photons, err);
+    }
+    if (!status || !c->cut_from) status = sort_and_cut(c, err);
+    if (t->photons > c->cut_from) t->photons = c->cut_from ? c->cut_from : 1;
+    return status;
+}
+
+lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params *params,
+                   size_t most_points, lf_trajectories *out, lf_error *err)
+{
+    *out = (lf_trajectories){0};
+    lf_run_params bare = params ? *params : (lf_run_params)LF_RUN_DEFAULTS;
+    lf_status status = pass_check(scene, &bare, err);
+    if (status) return status;
+    if (!most_points) return FAIL(err, LF_ERR_INPUT, "most_points: it must be above 0");
+    bare.save_field = false;
+    bare.tuning = (lf_tuning){.mode = LF_TUNE_NEVER};
+
+    pass p;
+    collection c = {scene, out, most_points, .cut_from = UINT64_MAX};
+    simulation sim = {&p, collect, .sink_user = &c};
+    status = pass_begin(&p, scene, &bare, err);
+    p.extras = (p.extras & ~EXTRA_SHARES) | EXTRA_WAYPOINTS;
+    p.tally_cells = 0;
+    p.record_words = WAYPOINT_WORDS;
+    if (!status) status = simulation_begin(&sim, device, err);
+    if (!status) status = follow(&sim, &c, err);
+    simulation_end(&sim);
+    pass_free(&p);
+    if (!status) return LF_OK;
+    free(out->points);
+    *out = (lf_trajectories){0};
+    return status;
+}
