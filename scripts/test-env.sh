@@ -17,7 +17,8 @@ export POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=u
 
 # Tests ask for more memory than there is, and CUDA maps the range that ASan would guard.
 # cmocka may not take over the report of a crash.
-export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:handle_segv=2
+# The LLVM in PoCL replaces a thread's signal stack, which ASan would then try to unmap.
+export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:handle_segv=2:use_sigaltstack=0
 export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.supp:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
 

@@ -47,7 +47,7 @@ static void check_numbers_are_arguments(world *w)
     w->params.photons = 12345;
     check_same_text(w, first, "another seed and photon count");
     aim(w, (vec){3.3, 2, 2.5}, (vec){-0.3, 0.5, 1});
-    w->detectors[0] = (lf_detector){{1, 2, 3}, 4};
+    w->detectors[0] = (lf_detector){{1, 2, 3}, .radius = 4};
     check_same_text(w, first, "other positions");
     w->def.gate_width_s *= 7;
     check_same_text(w, first, "other times");
