@@ -109,3 +109,15 @@ def test_the_ptx_within_opencl_assembles(tmp_path, kernel, pins, instructions):
     assert all(instruction in ptx for instruction in instructions)
     (tmp_path / "k.ptx").write_text(ptx)
     output_of(assembler, "-arch=sm_75", "-O0", "-c", tmp_path / "k.ptx", "-o", tmp_path / "k.o")
+
+
+@pytest.mark.parametrize("extras", [0, 8191], ids=["plain", "everything"])
+def test_a_threads_arguments_and_state_stay_in_registers(tmp_path, extras):
+    """One address that the compiler cannot see through moves them all to slow memory."""
+    compiler = need(TOOLKIT / "bin/nvcc")
+    constants = ["saves", "storage", "detects", f"extras={extras}"]
+    program = output_of(build_folder() / "tests/print_program", "cuda", "mesh", "", *constants)
+    (tmp_path / "k.cu").write_text(program)
+    ptx = output_of(compiler, "-w", "-ptx", tmp_path / "k.cu", "-o", "/dev/stdout")
+    assert ".entry" in ptx
+    assert sum(map(int, re.findall(r"__local_depot\d*\[(\d+)\]", ptx))) <= 128

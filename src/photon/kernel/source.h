@@ -7,9 +7,6 @@ typedef struct emission {
     int start_element;
 } emission;
 
-/* A plain run's one source is folded into the kernel. */
-#define KIND(of) (HAS(EMITTERS) ? from->of : ARG(of))
-
 FUNCTION float wrapped(float turns)
 {
     return turns - round_down(turns + 0.5f);
@@ -33,42 +30,44 @@ FUNCTION vec3 within_box(const beam *b, float along_a, float along_b, float alon
 }
 
 /* The weight at a place in a box, given as a share of each side. */
-FUNCTION float profile_weight(CONTEXT, photon *p, const emitter *from, const beam *b, vec3 u)
+FUNCTION float profile_weight(CONTEXT, photon *p, const emitter *from, vec3 u)
 {
-    if (KIND(profile) == PROFILE_PATTERN) {
+    const beam *b = &from->beam;
+    if (from->profile == PROFILE_PATTERN) {
         uint i = (uint)part_of(u.x, b->counts.x), j = (uint)part_of(u.y, b->counts.y);
         uint k = (uint)part_of(u.z, b->counts.z);
         p->pixel = i + (uint)b->counts.x * (j + (uint)b->counts.y * k);
         return AT(samples, from->pattern_at + p->pixel);
     }
-    if (KIND(profile) == PROFILE_FLAT) return 1.0f;
+    if (from->profile == PROFILE_FLAT) return 1.0f;
     float a = fused(b->waves_a, u.x, b->phase_a), c = fused(b->waves_b, u.y, b->phase_b);
-    float wave = KIND(profile) == PROFILE_WAVE ? cos_turns(wrapped(a + c))
+    float wave = from->profile == PROFILE_WAVE ? cos_turns(wrapped(a + c))
                                                : sin_turns(wrapped(a)) * sin_turns(wrapped(c));
     return fused(0.5f * b->modulation, wave, 0.5f);
 }
 
 /* Gives the position relative to the beam's origin. */
-FUNCTION emission draw_place(CONTEXT, photon *p, const emitter *from, const beam *b)
+FUNCTION emission draw_place(CONTEXT, photon *p, const emitter *from)
 {
-    emission e = {vector(0.0f, 0.0f, 0.0f), b->axis, 1.0f, KIND(spread) != SPREAD_NONE,
-                  HAS(EMITTERS) ? from->start_element : ARG(world).start_element};
-    if (KIND(shape) == SHAPE_BOX || KIND(shape) == SHAPE_ARRAY) {
+    const beam *b = &from->beam;
+    emission e = {vector(0.0f, 0.0f, 0.0f), b->axis, 1.0f, from->spread != SPREAD_NONE,
+                  from->start_element};
+    if (from->shape == SHAPE_BOX || from->shape == SHAPE_ARRAY) {
         vec3 u;
         u.x = draw_uniform(p);
         u.y = draw_uniform(p);
         u.z = draw_uniform(p);
-        e.weight = profile_weight(ctx, p, from, b, u);
-        e.position = KIND(shape) == SHAPE_BOX ? within_box(b, u.x, u.y, u.z)
+        e.weight = profile_weight(ctx, p, from, u);
+        e.position = from->shape == SHAPE_BOX ? within_box(b, u.x, u.y, u.z)
                                               : within_box(b, part_of(u.x, b->counts.x),
                                                            part_of(u.y, b->counts.y), 0.0f);
-    } else if (KIND(shape) != SHAPE_POINT) {
-        float square = KIND(shape) == SHAPE_ANNULUS ? fused(b->outer_square - b->inner_square,
+    } else if (from->shape != SHAPE_POINT) {
+        float square = from->shape == SHAPE_ANNULUS ? fused(b->outer_square - b->inner_square,
                                                             draw_uniform(p), b->inner_square)
                                                     : 0.5f * b->outer_square * draw_exponential(p);
         float azimuth = wrapped(fused(b->azimuth_span, draw_uniform(p), b->azimuth));
         e.position = scaled(radial(b, azimuth), root(square));
-        if (KIND(shape) == SHAPE_HYPERBOLOID) {
+        if (from->shape == SHAPE_HYPERBOLOID) {
             vec3 sideways = cross3(b->axis, e.position);
             e.position = moved(e.position, sideways, b->twist);
             e.direction = unit_or(moved(sideways, b->axis, b->rayleigh), b->axis);
@@ -77,27 +76,28 @@ FUNCTION emission draw_place(CONTEXT, photon *p, const emitter *from, const beam
     return e;
 }
 
-FUNCTION vec3 draw_direction(CONTEXT, photon *p, const emitter *from, const beam *b, emission e)
+FUNCTION vec3 draw_direction(CONTEXT, photon *p, const emitter *from, emission e)
 {
-    if (KIND(spread) == SPREAD_NONE) return e.direction;
-    if (KIND(spread) == SPREAD_FOCUS)
+    const beam *b = &from->beam;
+    if (from->spread == SPREAD_NONE) return e.direction;
+    if (from->spread == SPREAD_FOCUS)
         return unit_or(scaled(moved(b->focus, e.position, -1.0f), b->focus_sign), b->axis);
     float u = draw_uniform(p), azimuth = draw_turns(p), cosine, sine;
-    if (KIND(spread) == SPREAD_FAN) return radial(b, wrapped(2.0f * b->spread_a * azimuth));
-    if (KIND(spread) == SPREAD_SLIT) {
+    if (from->spread == SPREAD_FAN) return radial(b, wrapped(2.0f * b->spread_a * azimuth));
+    if (from->spread == SPREAD_SLIT) {
         float r = root(2.0f * draw_exponential(p));
         vec3 d = moved(b->axis, b->first, r * b->spread_a * cos_turns(azimuth));
         return unit_or(moved(d, b->second, r * b->spread_b * sin_turns(azimuth)), b->axis);
     }
-    if (KIND(spread) == SPREAD_CONE) {
+    if (from->spread == SPREAD_CONE) {
         float drop = u * b->spread_a;
         cosine = 1.0f - drop;
         sine = root(drop * (2.0f - drop));
-    } else if (KIND(spread) == SPREAD_LAMBERT) {
+    } else if (from->spread == SPREAD_LAMBERT) {
         cosine = root(1.0f - u);
         sine = root(u);
     } else {
-        if (KIND(spread) == SPREAD_ZGAUSSIAN)
+        if (from->spread == SPREAD_ZGAUSSIAN)
             u = fused(-2.0f, u, 1.0f) * root(2.0f * draw_exponential(p));
         cosine = cos_turns(wrapped(u * b->spread_a));
         sine = sin_turns(wrapped(u * b->spread_a));
@@ -117,17 +117,25 @@ FUNCTION vec3 draw_tabled_angle(CONTEXT, photon *p, const emitter *from, vec3 di
     return moved(scaled(axis, cos_turns(0.5f * angle)), across, sin_turns(0.5f * angle));
 }
 
+/* A plain run's one source is folded into the kernel. This must copy it: a choice between two
+ * addresses would keep all the arguments in a GPU thread's memory. */
+FUNCTION emitter emitter_of(CONTEXT, const photon *p)
+{
+    if (HAS(EMITTERS)) return AT(emitters, p->source);
+    emitter only = {
+        ARG(source), ARG(shape), ARG(profile), ARG(spread), ARG(world).start_element, 1.0f, 0, 0,
+        0,           0};
+    return only;
+}
+
 FUNCTION emission emit(CONTEXT, photon *p)
 {
-    emitter listed;
-    const emitter *from = &listed;
-    listed.pattern_at = 0;
-    if (HAS(EMITTERS)) listed = AT(emitters, p->source);
-    const beam *b = HAS(EMITTERS) ? &listed.beam : &ARG(source);
-    emission e = draw_place(ctx, p, from, b);
-    e.direction = draw_direction(ctx, p, from, b, e);
-    if (HAS(EMITTERS)) e.weight *= from->weight;
-    if (HAS(EMITTERS) && from->angle_count) {
+    const emitter chosen = emitter_of(ctx, p), *from = &chosen;
+    const beam *b = &from->beam;
+    emission e = draw_place(ctx, p, from);
+    e.direction = draw_direction(ctx, p, from, e);
+    e.weight *= from->weight;
+    if (from->angle_count) {
         e.direction = draw_tabled_angle(ctx, p, from, e.direction);
         e.spreads = true;
     }
