@@ -10,6 +10,7 @@ import ctypes
 import importlib
 import json
 from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 
@@ -72,6 +73,14 @@ def mesh_settings(document: Json) -> Json:
     }
 
 
+def load(name: str) -> ModuleType:
+    # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
+    with contextlib.suppress(OSError):
+        ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
+    # The extension alone: the package round it adds only helpers, and time to import them.
+    return importlib.import_module(f"_{name}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("module")
@@ -82,11 +91,7 @@ def main() -> None:
     parser.add_argument("-G", dest="device", type=int)
     parser.add_argument("-c", dest="engine")
     args = parser.parse_args()
-    # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
-    with contextlib.suppress(OSError):
-        ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
-    # The extension alone: the package round it adds only helpers, and time to import them.
-    module = importlib.import_module(f"_{args.module}")
+    module = load(args.module)
     if args.list_devices:
         module.gpuinfo()
         return

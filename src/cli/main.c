@@ -21,6 +21,7 @@ static const struct {
     const char *help;
 } commands[] = {
     {"photon", photon_command, "simulate light in voxels or a mesh, from MCX's or MMC's input"},
+    {"fnirs", fnirs_command, "simulate a whole fNIRS probe on a head, from NIfTI and BIDS files"},
     {"spheres", spheres_command, "draw atoms or particles from a file"},
     {"planet", planet_command, "make terrain on a sphere from random faults"},
     {"lookup", lookup_command, "take, interp or bincount on NPY arrays"},

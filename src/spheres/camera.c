@@ -16,12 +16,6 @@ static bool normalise(double v[3])
     return length > 0 && isfinite(length);
 }
 
-static void cross(const double a[3], const double b[3], double out[3])
-{
-    for (int i = 0; i < 3; i++)
-        out[i] = a[(i + 1) % 3] * b[(i + 2) % 3] - a[(i + 2) % 3] * b[(i + 1) % 3];
-}
-
 lf_status camera_axes_of(const lf_camera *camera, camera_axes *axes, lf_error *err)
 {
     double view = camera->field_of_view_deg;

@@ -2,6 +2,8 @@
 #ifndef SPHERES_CAMERA_H
 #define SPHERES_CAMERA_H
 
+#include "base/vector.h"
+
 #include <lightfast/spheres.h>
 
 typedef struct camera_axes {
@@ -11,10 +13,5 @@ typedef struct camera_axes {
 
 /* It checks `back`, `up` and the field of view. */
 lf_status camera_axes_of(const lf_camera *camera, camera_axes *axes, lf_error *err);
-
-static inline double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
 
 #endif
