@@ -107,9 +107,9 @@ def test_atlasviewers_call(folder):
         (MCX.replace("2\t1.5", "2"), "a.inp:13: expected the detectors' radius"),
         (MCX.replace("2\t1.5", "1 1"), "a.inp:15: more rows of numbers follow"),
         (MCX.replace("p.bin", ""), "expected the pattern's file"),
-        (MCX.replace("0.5 4", "0.6 4"), "a.inp: Domain.Step: not supported: voxels that are not"),
+        (MCX.replace("0.5 4", "0 4"), "a.inp: Domain.Step: must be three lengths above 0"),
         (MCX.replace("3 0.5 0.2", "3 5 0.2"), "a.inp: Domain.Media[1].g"),
-        (MMC.replace("2\t1.5\n1 2 0\n3 2 6 2.5", "1 0\n1 2 0") + "1 0 0 4\n", "wide-field"),
+        (MMC.replace("2\t1.5\n1 2 0\n3 2 6 2.5", "1 0\n1 2 0") + "1 0 0 4\n", "the detector's par"),
     ],
     ids=lambda value: value if "\n" not in value else "",
 )

@@ -107,7 +107,14 @@ def test_the_report_holds_the_summary_and_times(tmp_path):
     assert report["energy"]["absorbed"] == pytest.approx(1 - TRANSMITTED, rel=1e-4)
     assert report["domain"]["size_mm"] == [2.5, 2, 3]
     assert report["output"]["shape"] == [5, 4, 6, 2]
-    assert report["detectors"][0] == {"id": 1, "photons": 0, "weight": 0, "error": None}
+    assert report["detectors"][0] == {
+        "id": 1,
+        "photons": 0,
+        "effective_photons": 0,
+        "support": "none",
+        "weight": 0,
+        "error": None,
+    }
     assert report["detectors"][1]["weight"] == pytest.approx(TRANSMITTED, rel=1e-4)
     assert report["files"] == ["out.jnii", "out_detp.jdat", "report.json"]
     times = report["times_ms"]

@@ -158,15 +158,15 @@ HALVES = np.where(np.arange(LABELS.size).reshape(SIZE) == 29, 1.5, 1)
     ("data", "domain", "cause"),
     [
         (GOOD, {"Dim": [6, 4, 5]}, "Domain.Dim: is 6 x 4 x 5, but v.nii holds 5 x 4 x 6"),
-        (GOOD, {"LengthUnit": 1}, "Domain.LengthUnit: is 1 mm, but the voxels of v.nii are 0.5"),
-        (GOOD, {"Step": [2, 2, 2]}, "Domain.Step: is 2 mm"),
+        (GOOD, {"LengthUnit": 1}, "Domain.LengthUnit: gives 1 mm along x, but the voxels of v.nii"),
+        (GOOD, {"Step": [2, 2, 2]}, "Domain.Step: gives 2 mm"),
         (GOOD, {"MediaFormat": "mua_float"}, "holds integers"),
         (
             GOOD,
             {"MediaFormat": "asgn_float"},
             "(5, 4, 6), but Domain.MediaFormat asgn_float needs 4",
         ),
-        (image_of(HALVES, np.diag([1, 1, 1.2, 1])).to_bytes(), {}, "not cubes (1 x 1 x 1.2 mm)"),
+        (GOOD, {"Step": [0.5, 0.5, 0.6]}, "Domain.Step: gives 0.6 mm along z"),
         (image_of(HALVES, SHEAR).to_bytes(), {}, "sheared"),
         (image_of(HALVES).to_bytes(), {}, "[1, 0, 5]"),
         (image_of(LABELS.astype("c8")).to_bytes(), {}, "datatype 32"),

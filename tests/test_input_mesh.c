@@ -49,7 +49,7 @@ TEST(bad_inline_meshes_are_named)
             TETRAHEDRON("Mesh", "[0,1,2,3,1]"));
     REFUSED(LF_ERR_INPUT, "Mesh.MeshElem: row 2: must be a list of 5", "-f",
             TETRAHEDRON("Mesh", "[[1,2,3,4,1],[1,2,3,4]]"));
-    REFUSED(LF_ERR_UNSUPPORTED, "element 1", "-f", TETRAHEDRON("Mesh", "[1,2,3,4,-2]"));
+    REFUSED(LF_ERR_INPUT, "element 1", "-f", TETRAHEDRON("Mesh", "[1,2,3,4,-3]"));
     REFUSED(LF_ERR_UNSUPPORTED, "10-node", "-f", TETRAHEDRON("Mesh", "[1,2,3,4,1,1,1,1,1,1,1]"));
 }
 
@@ -93,10 +93,6 @@ TEST(letters_have_their_mmc_meanings)
     REFUSED(LF_ERR_INPUT, "only to output per node", CUBE, "--surface-factor");
     REFUSED(LF_ERR_INPUT, "-B: does not apply to meshes", CUBE, "-B", "aaaaaa");
     REFUSED(LF_ERR_UNSUPPORTED, "MCML", CUBE, "-m", "1");
-    REFUSED(LF_ERR_UNSUPPORTED, "replay", CUBE, "-P", "1");
-    REFUSED(LF_ERR_UNSUPPORTED, "reflectance", CUBE, "-X", "1");
-    REFUSED(LF_ERR_UNSUPPORTED, "images", CUBE, "-x", "2");
-    REFUSED(LF_ERR_UNSUPPORTED, "RF", WITH("{'Forward':{'Omega':1e8}}"));
 }
 
 TEST(mismatch_modes_set_the_surface)

@@ -77,15 +77,17 @@ TEST(a_solid_pattern_is_not_taken_for_several)
 #define SOLID "[[[1,2],[3,4]],[[5,6],[7,8]]]"
     LOAD(WITH("{'Optode':{'Source':{'Type':'pattern3d','Pattern':" SOLID "}}}"));
     expect_pattern((const float[]){1, 2, 3, 4, 5, 6, 7, 8}, 8);
-    REFUSED(LF_ERR_UNSUPPORTED, "photon sharing", WITH(PATTERN(SOLID)));
+    assert_true(job.scene.source.pattern_sets <= 1);
+    LOAD(WITH(PATTERN(SOLID)));
+    assert_int_equal(job.scene.source.pattern_sets, 2);
 }
 
 TEST(detectors_are_read_by_name)
 {
-    const lf_detector wanted = {{1, 2, 3}, 4};
-    LOAD(WITH("{'Optode':{'Detector':[{'Dir':[0,0,1],'R':4,'Pos':[1,2,3]}]}}"));
+    const lf_detector wanted = {{1, 2, 3}, .radius = 4}, aimed = {{1, 2, 3}, 4, 0.5, {0, 0, 1}};
+    LOAD(WITH("{'Optode':{'Detector':[{'Dir':[0,0,1],'NA':0.5,'R':4,'Pos':[1,2,3]}]}}"));
     assert_true(job.scene.detector_count == 1 && job.notes.count == 0);
-    assert_memory_equal(job.scene.detectors, &wanted, sizeof wanted);
+    assert_memory_equal(job.scene.detectors, &aimed, sizeof aimed);
     LOAD(WITH("{'Optode':{'Detector':{'Pos':[1,2,3],'R':4}}}"));
     assert_memory_equal(job.scene.detectors, &wanted, sizeof wanted);
     LOAD(WITH("{'Optode':{'Detector':[]}}"));

@@ -126,7 +126,8 @@ TEST(flux_means_fluence_and_says_so)
     assert_true(job.run.quantity == LF_FLUENCE && has(&job.notes, "gives fluence"));
     LOAD(CUBE, "-O", "energy");
     assert_true(job.run.quantity == LF_ENERGY && job.notes.count == 0);
-    REFUSED(LF_ERR_UNSUPPORTED, "replay (wl)", CUBE, "-O", "wl");
+    LOAD(CUBE, "-O", "wl");
+    assert_true(job.run.quantity == LF_JACOBIAN && job.product_count == 0);
 }
 
 TEST(gates_are_rounded_and_checked)
@@ -166,25 +167,13 @@ TEST(record_settings_combine)
 TEST(what_is_not_built_is_refused_by_name)
 {
     static const char *const cases[][3] = {
-        {"-q", "1", "saving seeds"},
-        {"-E", "old.mch", "replay"},
-        {"-Y", "-1", "replay"},
-        {"-O", "j", "replay"},
-        {"-O", "a", "adjoint"},
-        {"-D", "PM", "trajectories"},
-        {"-D", "8", "trajectories"},
         {"-F", "tx3", "tx3"},
         {"-K", "97", "svmc"},
         {"-w", "DI", "polarisation"},
         {"-N", "atlas", "downloading"},
         {"--gscatter", "5", "isotropic"},
-        {"-j", "{'Optode':{'Source':{'SrcNum':3}}}", "photon sharing"},
-        {"-j", "{'Optode':{'Source':{'Frequency':1e8}}}", "RF"},
-        {"-j", "{'Optode':{'Source':{'Pos':[[1,1,0],[2,2,0]]}}}", "several sources"},
         {"-j", "{'Optode':{'Detector':[{'Pos':[1,1,0],'R':-1}]}}", "exclusion"},
-        {"-j", "{'Domain':{'InverseCDF':[0,0.5]}}", "phase-function"},
         {"-j", "{'Domain':{'MieScatter':[[0,1,1,1,1]]}}", "polarisation"},
-        {"-j", "{'Domain':{'Step':[1,1,2]}}", "not cubes"},
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         REFUSED(LF_ERR_UNSUPPORTED, cases[i][2], CUBE, cases[i][0], cases[i][1]);

@@ -114,8 +114,6 @@ TEST(bad_dat_files_give_line_and_cause)
     };
     for (size_t i = 0; i < LENGTH(cases); i++)
         check_refused(read_dat(cases[i][0], cases[i][1]), LF_ERR_INPUT, cases[i][2]);
-    check_refused(read_dat(dat_nodes, "1 1\n1 1 2 3 4 -2\n"), LF_ERR_UNSUPPORTED,
-                  "e.dat:2: label -2 marks a wide-field detector");
 }
 
 TEST(media_follow_an_outside_of_air)

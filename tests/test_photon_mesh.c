@@ -237,7 +237,7 @@ TEST(a_grid_of_any_step_is_traversed_exactly)
         w->params.quantity = LF_FLUENCE;
         aim(w, (vec){1.35, 2.2, 0}, tilted(0));
         const lf_result *r = simulate(w, 1000);
-        check_close(w->info.cell_size, step, 0, "cell size");
+        check_close(w->info.cell_edges[0], step, 0, "cell size");
         for (size_t z = 0; z < w->info.cells[2]; z++) {
             double top = fmin(z * step, 4), bottom = fmin(top + step, 4);
             double length_mm = absorbed_between(ink.mua, top * mm, bottom * mm) / ink.mua;

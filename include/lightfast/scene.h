@@ -172,8 +172,7 @@ typedef struct lf_scene_info {
     double low[3], high[3]; /* The corners of the volume, or of the mesh's bounding box. */
     lf_basis basis;
     uint32_t cells[3];    /* Of the output. Elements or nodes are counted in the first alone. */
-    double cell_size;     /* The edge of a grid cell, in scene units. The grid starts at `low`. */
-    double cell_edges[3]; /* Of a grid cell, in scene units, or zeros. */
+    double cell_edges[3]; /* Of a grid cell, in scene units, or zeros. It starts at `low`. */
     size_t sources, pattern_sets; /* At least 1 each. */
     bool detects;                 /* It has a detector of any kind. */
     size_t recorded_media;        /* Media that a detected photon's record has columns for. */

@@ -86,7 +86,6 @@ static lf_status check_number(option_value *value, lf_error *err)
         value->number = number;
         return LF_OK;
     }
-    if (isnan(number) && value->text && row->unbuilt) return refuse_unbuilt(row->unbuilt, err);
     char wanted[80];
     snprintf(wanted, sizeof wanted, "a %snumber from %g to %g", whole ? "whole " : "", row->min,
              row->max);

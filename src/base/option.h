@@ -40,7 +40,7 @@ typedef struct option {
     bool numbered;        /* A choice may also be given by its value. */
     const char *fallback; /* The value if none is given. */
     const char *bare;     /* The value of a flag that stands alone. NULL if it needs one. */
-    const char *unbuilt;  /* The missing feature. For a number, the one that a word asks for. */
+    const char *unbuilt;  /* The missing feature. */
     const char *argument; /* A name for the value in the help. */
     const char *help;
 } option;

@@ -68,7 +68,8 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
     }
     run->output =
         (photon_output){&run->job, run->scene, &run->results, .threads = run->flags.threads};
-    return output_set_check(&run->files, inputs_of(&run->job), err);
+    status = photon_settle_files(run, err);
+    return status ? status : output_set_check(&run->files, inputs_of(&run->job), err);
 }
 
 static lf_status open_device(photon_run *run, lf_error *err)

@@ -16,6 +16,7 @@ typedef struct photon_times {
 typedef struct bound_writer {
     output_writer *write;
     photon_output *output;
+    job_content content;
 } bound_writer;
 
 typedef struct photon_run {
@@ -34,11 +35,32 @@ typedef struct photon_run {
 /* Fills `files` from as much of the job as is known. */
 lf_status photon_name_files(photon_run *run, lf_error *err);
 
+/* Settles the file of detected photons, which depends on the mesh, once there is a scene. */
+lf_status photon_settle_files(photon_run *run, lf_error *err);
+
 bool photon_dumps_to_stdout(const photon_job *job);
 
 double photon_speed_per_ms(const lf_result *result);
 
 void photon_print_summary(FILE *out, const photon_run *run);
+
+/* The summary's rows on readings and the target. */
+void photon_print_readings(FILE *out, const photon_run *run);
+
+/* Whose a reading is. */
+typedef struct reading_place {
+    size_t detector; /* From 0. The count of detectors stands for the faces or the wide field. */
+    size_t share;    /* From 0. */
+    const char *share_name; /* "source", "pattern", or NULL if there are no shares. */
+} reading_place;
+
+reading_place photon_place_reading(const photon_run *run, size_t index);
+
+/* Whether a reading is less precise than the target asks. */
+bool photon_falls_short(const photon_run *run, const lf_reading *reading);
+
+/* How far the light lags behind the source's modulation, from 0 to 2 pi. */
+double photon_phase_lag(const lf_reading *reading);
 
 /* Takes the photon_run as `user`. */
 file_writer photon_write_report;

@@ -6,6 +6,8 @@
 #include "formats/json_write.h"
 #include "formats/source_site.h"
 
+#include <math.h>
+
 static void put_millimetres(cJSON *object, const char *key, const double point[3], double unit)
 {
     json_put_numbers(object, key, (double[]){unit * point[0], unit * point[1], unit * point[2]}, 3);
@@ -48,11 +50,11 @@ static void put_domain(cJSON *object, const photon_run *run)
     }
 }
 
-static void put_source(cJSON *object, const photon_run *run)
+static void put_source(cJSON *object, const photon_run *run, const lf_source *source)
 {
     const lf_scene_def *def = &run->job.scene;
-    source_site site = source_site_find(run->scene, &def->source);
-    cJSON_AddStringToObject(object, "type", lf_source_name(def->source.type));
+    source_site site = source_site_find(run->scene, source);
+    cJSON_AddStringToObject(object, "type", lf_source_name(source->type));
     put_millimetres(object, "centre_mm", site.centre, def->unit_mm);
     json_put_numbers(object, "direction", site.direction, 3);
     cJSON_AddBoolToObject(object, "in_tissue", site.in_tissue);
@@ -62,19 +64,49 @@ static void put_source(cJSON *object, const photon_run *run)
     json_put(object, "medium", json_new_medium(&site.met.medium));
 }
 
+static void put_sources(cJSON *root, const photon_run *run)
+{
+    const lf_result *result = run->results.result;
+    put_source(cJSON_AddObjectToObject(root, "source"), run, &run->job.scene.source);
+    cJSON *list = run->job.scene.more_source_count ? cJSON_AddArrayToObject(root, "sources") : NULL;
+    for (size_t i = 0; list && i < job_source_count(&run->job); i++) {
+        cJSON *item = cJSON_CreateObject();
+        put_source(item, run, job_source(&run->job, i));
+        json_put(list, NULL, item);
+    }
+    list = result->share_count ? cJSON_AddArrayToObject(root, "shares") : NULL;
+    for (size_t i = 0; i < result->share_count; i++) {
+        cJSON *item = cJSON_CreateObject();
+        cJSON_AddNumberToObject(item, "launched", result->shares[i].launched);
+        cJSON_AddNumberToObject(item, "absorbed", result->shares[i].absorbed);
+        json_put(list, NULL, item);
+    }
+}
+
 static void put_output(cJSON *object, const photon_run *run)
 {
     static const char *const bases[] = {
         [LF_BASIS_GRID] = "grid", [LF_BASIS_ELEMENTS] = "elements", [LF_BASIS_NODES] = "nodes"};
     lf_basis basis = lf_scene_describe(run->scene)->basis;
-    quantity_words words = output_quantity(&run->job.run);
+    quantity_words words = output_quantity(&run->job, CONTENT_FIELD);
     output_image image = output_describe_image(&run->output);
     cJSON_AddStringToObject(object, "type", words.key);
     cJSON_AddStringToObject(object, "quantity", words.name);
     cJSON_AddStringToObject(object, "unit", words.unit);
     cJSON_AddStringToObject(object, "basis", bases[basis]);
     json_put_counts(object, "shape", image.size, COUNT(image.size));
-    if (basis == LF_BASIS_GRID) cJSON_AddNumberToObject(object, "cell_mm", image.cell_mm);
+    const lf_field_shape *shape = &run->results.fields[CONTENT_FIELD].shape;
+    json_put_count(object, "patterns", shape->patterns);
+    json_put_count(object, "gates", shape->gates);
+    json_put_count(object, "detectors", shape->detectors);
+    json_put_count(object, "sources", shape->sources);
+    json_put_count(object, "parts", shape->parts);
+    if (image.grid) {
+        const double *edges = image.cell_mm;
+        cJSON_AddNumberToObject(object, "cell_mm", fmin(edges[0], fmin(edges[1], edges[2])));
+        json_put_numbers(object, "cell_edges_mm", edges, 3);
+    }
+    cJSON_AddNumberToObject(object, "omega", run->job.run.omega);
     cJSON_AddNumberToObject(object, "gate_start_s", run->job.scene.gate_start_s);
     cJSON_AddNumberToObject(object, "gate_width_s", run->job.scene.gate_width_s);
     cJSON_AddNumberToObject(object, "normalizer", run->results.result->normalizer);
@@ -93,20 +125,48 @@ static void put_energy(cJSON *object, const lf_energy *energy)
     cJSON_AddNumberToObject(object, "specular", energy->specular);
 }
 
+static cJSON *new_reading(const photon_run *run, size_t index)
+{
+    const lf_reading *reading = &run->results.result->readings[index];
+    const reading_place place = photon_place_reading(run, index);
+    cJSON *item = cJSON_CreateObject();
+    cJSON_AddNumberToObject(
+        item, "id",
+        place.detector < run->job.scene.detector_count ? (double)place.detector + 1 : -1);
+    if (place.share_name) json_put_count(item, place.share_name, place.share + 1);
+    json_put_count(item, "photons", reading->photons);
+    cJSON_AddNumberToObject(item, "effective_photons", reading->effective_photons);
+    cJSON_AddStringToObject(item, "support", output_support(reading));
+    cJSON_AddNumberToObject(item, "weight", reading->weight);
+    cJSON_AddNumberToObject(item, "error", reading->error);
+    if (run->job.run.omega > 0) {
+        cJSON_AddNumberToObject(item, "amplitude", hypot(reading->phasor[0], reading->phasor[1]));
+        cJSON_AddNumberToObject(item, "phase_lag_rad",
+                                reading->photons ? photon_phase_lag(reading) : NAN);
+    }
+    if (run->job.run.target.error > 0 && !run->job.region.given)
+        cJSON_AddBoolToObject(item, "target_met", !photon_falls_short(run, reading));
+    return item;
+}
+
 static void put_detection(cJSON *root, const photon_run *run)
 {
     const lf_result *result = run->results.result;
     json_put_count(root, "detected", result->detected);
-    json_put_count(root, "records_dropped", result->detected - result->record_count);
+    json_put_count(root, "records_dropped",
+                   run->job.save_detected ? result->detected - result->record_count : 0);
+    if (job_retraces(&run->job)) json_put_count(root, "retraced", result->retraced);
     cJSON *list = cJSON_AddArrayToObject(root, "detectors");
-    for (size_t i = 0; i < result->reading_count; i++) {
-        cJSON *item = cJSON_CreateObject();
-        cJSON_AddNumberToObject(item, "id", i < run->job.scene.detector_count ? (double)i + 1 : -1);
-        json_put_count(item, "photons", result->readings[i].photons);
-        cJSON_AddNumberToObject(item, "weight", result->readings[i].weight);
-        cJSON_AddNumberToObject(item, "error", result->readings[i].error);
-        json_put(list, NULL, item);
-    }
+    for (size_t i = 0; i < result->reading_count; i++)
+        json_put(list, NULL, new_reading(run, i));
+}
+
+static void put_target(cJSON *object, const photon_run *run)
+{
+    cJSON_AddStringToObject(object, "of", run->job.region.given ? "region" : "readings");
+    cJSON_AddNumberToObject(object, "wanted", run->job.run.target.error);
+    cJSON_AddNumberToObject(object, "reached", run->results.result->target_error);
+    cJSON_AddBoolToObject(object, "met", run->results.result->target_met);
 }
 
 static void put_spread(cJSON *object, const lf_dose_spread *spread, double joules)
@@ -154,10 +214,11 @@ static cJSON *new_report(const photon_run *run)
     cJSON_AddNumberToObject(root, "photons_per_ms", photon_speed_per_ms(run->results.result));
     put_device(cJSON_AddObjectToObject(root, "device"), run);
     put_domain(cJSON_AddObjectToObject(root, "domain"), run);
-    put_source(cJSON_AddObjectToObject(root, "source"), run);
+    put_sources(root, run);
     put_output(cJSON_AddObjectToObject(root, "output"), run);
     put_energy(cJSON_AddObjectToObject(root, "energy"), &run->results.result->energy);
     put_detection(root, run);
+    if (run->job.run.target.error > 0) put_target(cJSON_AddObjectToObject(root, "target"), run);
     if (run->job.save_dose)
         put_dose(cJSON_AddObjectToObject(root, "dose"), &run->results.dose, run->job.source_joules);
     cJSON *notes = cJSON_AddArrayToObject(root, "notes");

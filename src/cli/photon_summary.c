@@ -9,11 +9,25 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { MOST_DETECTOR_ROWS = 32, MOST_DOSE_ROWS = 32 };
+enum { MOST_SOURCE_ROWS = 8, MOST_DOSE_ROWS = 32 };
 
 double photon_speed_per_ms(const lf_result *result)
 {
     return (double)result->photons / fmax(result->transport_ms, 1e-3);
+}
+
+static void print_normalizers(FILE *out, const photon_run *run)
+{
+    const lf_result *result = run->results.result;
+    const lf_field_shape *shape = &result->shape;
+    if (!run->job.run.save_field || run->job.run.scaling == LF_SCALE_NONE) return;
+    for (size_t i = 0; result->retraced_weights && i < shape->detectors; i++) {
+        double weight = result->retraced_weights[i * shape->patterns];
+        fprintf(out, "normalization factor for detector %zu alpha=%f\n", i + 1,
+                weight != 0 ? 1 / weight : 0);
+    }
+    if (!result->retraced_weights)
+        fprintf(out, "source 1, normalization factor alpha=%f\n", result->normalizer);
 }
 
 /* Scripts written for MCX and MMC search for these, so the wording is theirs, misspelling and all.
@@ -21,13 +35,18 @@ double photon_speed_per_ms(const lf_result *result)
 static void print_script_lines(FILE *out, const photon_run *run)
 {
     const lf_result *result = run->results.result;
-    const lf_energy *energy = &result->energy;
+    const lf_share whole = {result->energy.launched, result->energy.absorbed};
+    const lf_share *shares = result->share_count ? result->shares : &whole;
+    const size_t share_count = result->share_count ? result->share_count : 1;
+    const bool mmc = run->job.dialect == DIALECT_MMC;
     fprintf(out, "kernel complete: \t%.0f ms\n", result->transport_ms);
     if (result->reading_count)
         fprintf(out, "detected %" PRIu64 " photons, total: %" PRIu64 "\n", result->detected,
                 result->detected);
-    if (run->job.run.save_field && run->job.run.scaling != LF_SCALE_NONE)
-        fprintf(out, "source 1, normalization factor alpha=%f\n", result->normalizer);
+    if (run->job.most_waypoints)
+        fprintf(out, "saved trajectory positions: %zu, total: %zu\n",
+                run->results.trajectories.count, run->results.trajectories.count);
+    print_normalizers(out, run);
     for (size_t i = 0; i < run->output.zip_count; i++) {
         double percent = 100 * run->output.zip_ratios[i];
         fprintf(out, "compressing data [%s] ...compression ratio: %.1f%%\tafter encoding: %.1f%%\n",
@@ -35,16 +54,20 @@ static void print_script_lines(FILE *out, const photon_run *run)
     }
     fprintf(out, "simulated %" PRIu64 " photons (%" PRIu64 ") with ", result->photons,
             result->photons);
-    if (run->job.dialect == DIALECT_MMC)
-        fprintf(out,
-                "1 devices\nsource 1\ttotal simulated energy: %f\tabsorbed: %5.5f%%\t"
-                "normalizor=%g\n",
-                energy->launched, 100 * energy->absorbed, result->normalizer);
+    if (mmc)
+        fputs("1 devices\n", out);
     else
         fprintf(out, "%u threads (repeat x1)\n", result->threads);
+    for (size_t i = 0; mmc && i < share_count; i++)
+        fprintf(out, "source %zu\ttotal simulated energy: %f\tabsorbed: %5.5f%%\tnormalizor=%g\n",
+                i + 1, shares[i].launched, 100 * shares[i].absorbed, result->normalizer);
     fprintf(out, "MCX simulation speed: %.2f photon/ms\n", photon_speed_per_ms(result));
-    fprintf(out, "total simulated energy: %.2f\tabsorbed: %5.5f%%\n", energy->launched,
-            100 * energy->absorbed);
+    for (size_t i = 0; !mmc && i < result->share_count; i++)
+        fprintf(out, "source #%zu total simulated energy: %.2f\tabsorbed: %5.5f%%\n", i + 1,
+                shares[i].launched, 100 * shares[i].absorbed);
+    if (mmc || run->job.scene.source.pattern_sets <= 1)
+        fprintf(out, "total simulated energy: %.2f\tabsorbed: %5.5f%%\n", whole.launched,
+                100 * whole.absorbed);
 }
 
 /* Starts a line of the block. "" continues the row above. */
@@ -72,10 +95,15 @@ static void print_device(FILE *out, const photon_run *run)
     fprintf(out, "%s: %s, %s, %u thread%s\n", device->id, device->name, device->driver,
             run->results.result->threads, plural(run->results.result->threads));
     if (*lf_device_note(run->device)) print_line(out, "", lf_device_note(run->device));
+    const uint64_t photons = run->results.result->photons;
     row(out, "Photons");
-    fprintf(out, "%" PRIu64 ", seed %" PRIu64, run->results.result->photons, run->job.run.seed);
-    if (run->results.result->photons < run->job.run.photons)
-        fprintf(out, "; stopped short of %" PRIu64 " at the cap on records", run->job.run.photons);
+    if (run->job.run.tickets)
+        fprintf(out, "%" PRIu64 ", replayed", photons);
+    else
+        fprintf(out, "%" PRIu64 ", seed %" PRIu64, photons, run->job.run.seed);
+    if (photons < run->job.run.photons && !run->job.screen.pattern)
+        fprintf(out, "; stopped short of %" PRIu64 " at the %s", run->job.run.photons,
+                run->results.result->target_met ? "target" : "cap on records");
     fputc('\n', out);
 }
 
@@ -98,13 +126,17 @@ static void print_domain(FILE *out, const photon_run *run)
     const lf_scene_def *def = &run->job.scene;
     const lf_scene_info *info = lf_scene_describe(run->scene);
     const uint32_t *size = def->volume.size;
-    double unit = def->unit_mm;
+    const double unit = def->unit_mm, *edges = run->job.step_mm;
     row(out, "Domain");
     fprintf(out, "%g x %g x %g mm: ", unit * (info->high[0] - info->low[0]),
             unit * (info->high[1] - info->low[1]), unit * (info->high[2] - info->low[2]));
     if (def->mesh.nodes)
         fprintf(out, "%zu element%s on %zu nodes\n", def->mesh.element_count,
                 plural(def->mesh.element_count), def->mesh.node_count);
+    else if (edges[0] > 0)
+        fprintf(out,
+                "%u x %u x %u voxels of %g x %g x %g mm; radii and sizes are in units of %g mm\n",
+                size[0], size[1], size[2], edges[0], edges[1], edges[2], unit);
     else
         fprintf(out, "%u x %u x %u voxels of %g mm\n", size[0], size[1], size[2], unit);
     print_cavities(out, &run->cavities);
@@ -119,12 +151,16 @@ static void print_point(FILE *out, const double point[3], double scale)
     fprintf(out, "(%g, %g, %g)", scale * point[0], scale * point[1], scale * point[2]);
 }
 
-static void print_source(FILE *out, const photon_run *run)
+static void print_source(FILE *out, const photon_run *run, size_t index)
 {
     const lf_scene_def *def = &run->job.scene;
-    source_site site = source_site_find(run->scene, &def->source);
-    row(out, "Source");
-    fprintf(out, "%s centred at ", lf_source_name(def->source.type));
+    const lf_source *source = job_source(&run->job, index);
+    source_site site = source_site_find(run->scene, source);
+    char title[32] = "Source";
+    if (def->more_source_count || run->job.first_source)
+        snprintf(title, sizeof title, "Source %zu", run->job.first_source + index + 1);
+    row(out, title);
+    fprintf(out, "%s centred at ", lf_source_name(source->type));
     print_point(out, site.centre, def->unit_mm);
     fputs(" mm", out);
     if (site.directed) {
@@ -144,24 +180,57 @@ static void print_source(FILE *out, const photon_run *run)
             site.met.label, m->mua, m->mus, m->g, m->n);
 }
 
+static void print_sources(FILE *out, const photon_run *run)
+{
+    size_t count = job_source_count(&run->job), patterns = run->job.scene.source.pattern_sets;
+    for (size_t i = 0; i < count && i < MOST_SOURCE_ROWS; i++)
+        print_source(out, run, i);
+    if (count > MOST_SOURCE_ROWS)
+        print_row(out, "", "and %zu more sources, which --report lists", count - MOST_SOURCE_ROWS);
+    if (run->job.detector_sources)
+        print_row(out, "", "the last %zu stand%s for the detectors", run->job.detector_sources,
+                  run->job.detector_sources > 1 ? "" : "s");
+    if (patterns > 1) print_row(out, "", "%zu patterns share the photons", patterns);
+    if (run->job.run.omega > 0)
+        print_row(out, "", "modulated at %g MHz", run->job.run.omega / (2e6 * M_PI));
+}
+
+static void print_layers(FILE *out, const lf_field_shape *shape)
+{
+    const size_t sizes[] = {shape->patterns, shape->detectors, shape->sources};
+    static const char *const names[] = {"patterns", "detectors", "sources"};
+    const char *lead = "; for each of";
+    for (size_t i = 0; i < COUNT(sizes); i++) {
+        if (sizes[i] <= 1) continue;
+        fprintf(out, "%s %zu %s", lead, sizes[i], names[i]);
+        lead = " and";
+    }
+    fputs(shape->parts > 1 ? "; the real part, then the imaginary\n" : "\n", out);
+}
+
 static void print_quantity(FILE *out, const photon_run *run)
 {
     const lf_scene_def *def = &run->job.scene;
     const lf_scene_info *info = lf_scene_describe(run->scene);
     if (run->job.run.save_field) {
-        quantity_words words = output_quantity(&run->job.run);
+        quantity_words words = output_quantity(&run->job, CONTENT_FIELD);
         row(out, "Output");
         fprintf(out, "%s in %s, ", words.name, words.unit);
         if (info->basis != LF_BASIS_GRID)
-            fprintf(out, "%s\n", info->basis == LF_BASIS_NODES ? "per node" : "per element");
+            fputs(info->basis == LF_BASIS_NODES ? "per node" : "per element", out);
         else if (def->mesh.nodes)
-            fprintf(out, "on %u x %u x %u cells of %g mm\n", info->cells[0], info->cells[1],
-                    info->cells[2], info->cell_size * def->unit_mm);
+            fprintf(out, "on %u x %u x %u cells of %g mm", info->cells[0], info->cells[1],
+                    info->cells[2], info->cell_edges[0] * def->unit_mm);
         else
-            fprintf(out, "%s\n",
-                    run->job.run.save_reflectance ? "per voxel; reflectance is negative"
-                                                  : "per voxel");
+            fputs(run->job.run.save_reflectance ? "per voxel; reflectance is negative"
+                                                : "per voxel",
+                  out);
+        print_layers(out, &run->results.fields[CONTENT_FIELD].shape);
     }
+    const lf_trajectories *paths = &run->results.trajectories;
+    if (run->job.most_waypoints)
+        print_row(out, "Paths", "%zu points of the first %" PRIu64 " photons", paths->count,
+                  paths->photons);
     row(out, "Gates");
     fprintf(out, "%u from %g to %g ns\n", def->gate_count, 1e9 * def->gate_start_s,
             1e9 * (def->gate_start_s + def->gate_count * def->gate_width_s));
@@ -196,62 +265,6 @@ static void print_energy(FILE *out, const photon_run *run)
         if (shares[i] > 0) fprintf(out, " of the emitted light, %s", counted);
         fputc('\n', out);
     }
-}
-
-/* A detector works only where its sphere cuts the surface. A lattice of points shows if it does. */
-static const char *why_dark(const photon_run *run, size_t index)
-{
-    static const char *const faint = "too little light to measure";
-    enum { REACH = 10, SIDE = 2 * REACH + 1 };
-    if (index >= run->job.scene.detector_count) return faint;
-    const lf_detector *detector = &run->job.scene.detectors[index];
-    bool buried = lf_scene_locate(run->scene, detector->position).in_tissue;
-    for (int i = 0; i < SIDE * SIDE * SIDE; i++) {
-        const int step[3] = {i % SIDE - REACH, i / SIDE % SIDE - REACH, i / SIDE / SIDE - REACH};
-        if (step[0] * step[0] + step[1] * step[1] + step[2] * step[2] > REACH * REACH) continue;
-        double point[3];
-        for (int axis = 0; axis < 3; axis++)
-            point[axis] = detector->position[axis] + detector->radius * step[axis] / REACH;
-        if (lf_scene_locate(run->scene, point).in_tissue != buried) return faint;
-    }
-    return buried ? "it lies below the surface; check its Pos and R"
-                  : "it lies off the tissue; check its Pos and R";
-}
-
-static void print_reading(FILE *out, const photon_run *run, size_t index)
-{
-    const lf_reading *reading = &run->results.result->readings[index];
-    if (!reading->photons) {
-        fprintf(out, "%10s photons: %s\n", "no", why_dark(run, index));
-        return;
-    }
-    fprintf(out, "%10" PRIu64 " photon%s: %.4e", reading->photons, plural(reading->photons),
-            reading->weight);
-    if (reading->error > 0) fprintf(out, " +- %.1e", reading->error);
-    fprintf(out, "%s\n", isnan(reading->error) ? " of the light, error unknown" : " of the light");
-}
-
-static void print_detectors(FILE *out, const photon_run *run)
-{
-    const lf_result *result = run->results.result;
-    size_t detectors = run->job.scene.detector_count;
-    for (size_t i = 0; i < result->reading_count; i++) {
-        if (i > MOST_DETECTOR_ROWS && i < detectors) continue;
-        row(out, i ? "" : "Detectors");
-        if (i >= detectors) {
-            fprintf(out, "%-10s", "faces");
-        } else if (i == MOST_DETECTOR_ROWS) {
-            fprintf(out, "and %zu more, which --report lists\n", detectors - i);
-            continue;
-        } else {
-            fprintf(out, "%-10zu", i + 1);
-        }
-        print_reading(out, run, i);
-    }
-    if (result->record_count >= result->detected) return;
-    row(out, "");
-    fprintf(out, "%" PRIu64 " records dropped by the cap of %" PRIu64 "; the readings count them\n",
-            result->detected - result->record_count, run->job.run.max_records);
 }
 
 static void print_dose(FILE *out, const photon_run *run)
@@ -317,10 +330,10 @@ void photon_print_summary(FILE *out, const photon_run *run)
     fputc('\n', out);
     print_device(out, run);
     print_domain(out, run);
-    print_source(out, run);
+    print_sources(out, run);
     print_quantity(out, run);
     print_energy(out, run);
-    print_detectors(out, run);
+    photon_print_readings(out, run);
     print_dose(out, run);
     print_files(out, run);
     row(out, "Time");

@@ -1,4 +1,5 @@
-/* MMC's text: a line of index and value for each cell, counted from 1 in every gate. */
+/* MMC's text: a line of index and value for each cell, counted from 1 in every gate. Between
+ * the two stands the number of the pattern or layer, if there are several. */
 #include "formats/output.h"
 
 #include "base/error.h"
@@ -7,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PAGES = 64, PAGE_LINES = 16384, LINE_BYTES = 32 };
+enum { PAGES = 64, PAGE_LINES = 16384, LINE_BYTES = 40 };
 
 typedef struct text_pages {
-    const lf_result *result;
-    size_t cells, first_line;
+    const job_field *field;
+    size_t first_line;
     size_t sizes[PAGES];
     char text[PAGES][PAGE_LINES * LINE_BYTES];
 } text_pages;
@@ -19,11 +20,17 @@ typedef struct text_pages {
 static void print_page(void *shared, size_t page)
 {
     text_pages *pages = shared;
+    const job_field *field = pages->field;
+    const size_t patterns = field->shape.patterns,
+                 layer = field->count / output_layers(&field->shape);
+    const size_t cells = layer / patterns / field->shape.gates;
     size_t first = pages->first_line + page * PAGE_LINES;
     char *end = pages->text[page];
-    for (size_t i = first; i < first + PAGE_LINES && i < pages->result->field_count; i++) {
-        end += sprintf(end, "%zu", i % pages->cells + 1);
-        float value = pages->result->field[i];
+    for (size_t i = first; i < first + PAGE_LINES && i < field->count; i++) {
+        end += sprintf(end, "%zu", i / patterns % cells + 1);
+        if (patterns > 1 || layer < field->count)
+            end += sprintf(end, "\t%zu", i / layer * patterns + i % patterns + 1);
+        float value = field->values[i];
         /* Most of a large field is zero, and printing a float is slow. */
         end = value == 0 ? stpcpy(end, "\t0.000000e+00\n") : end + sprintf(end, "\t%e\n", value);
     }
@@ -34,9 +41,8 @@ lf_status ascii_write(FILE *stream, photon_output *output, lf_error *err)
 {
     text_pages *pages = malloc(sizeof *pages);
     if (!pages) return FAIL(err, LF_ERR_MEMORY, "no memory to print the output");
-    size_t lines = output->results->result->field_count;
-    pages->result = output->results->result;
-    pages->cells = lines / output->job->scene.gate_count;
+    pages->field = output_field(output);
+    size_t lines = pages->field->count;
     for (size_t first = 0; first < lines; first += (size_t)PAGES * PAGE_LINES) {
         pages->first_line = first;
         parallel_for(PAGES, output->threads, print_page, pages);
@@ -44,5 +50,21 @@ lf_status ascii_write(FILE *stream, photon_output *output, lf_error *err)
             fwrite(pages->text[page], 1, pages->sizes[page], stream);
     }
     free(pages);
+    return LF_OK;
+}
+
+lf_status faces_write(FILE *stream, photon_output *output, lf_error *err)
+{
+    (void)err;
+    const lf_result *result = output->results->result;
+    for (size_t i = 0; i < result->face_count; i++) {
+        const lf_face face = result->faces[i];
+        fprintf(stream, "%zu", i + 1);
+        for (size_t corner = 0; corner < 4; corner++)
+            if (corner != face.corner)
+                fprintf(stream, "\t%u",
+                        output->job->scene.mesh.elements[4 * (size_t)face.element + corner] + 1);
+        fprintf(stream, "\t%u\n", face.element + 1);
+    }
     return LF_OK;
 }

@@ -152,6 +152,15 @@ static void read_source_type(scanner *s, cJSON *source)
     if (shared.count) cJSON_AddNumberToObject(source, "SrcNum", shared.numbers[0]);
 }
 
+static void read_screen(scanner *s, cJSON *optode)
+{
+    static const char *const keys[] = {"DetParam1", "DetParam2"};
+    for (size_t i = 0; i < COUNT(keys); i++)
+        json_put_numbers(optode, keys[i],
+                         read_record(s, "four of the detector's parameters", 4, 4).numbers, 4);
+    if (s->at < s->end) read_name(s, "the detector's pattern", optode, "DetPattern");
+}
+
 /* The seventh record tells the dialects apart: MMC's has one number, and MCX's has more. */
 static bool read_geometry(scanner *s, cJSON *root, const record *position)
 {
@@ -197,8 +206,7 @@ static void read_records(scanner *s, cJSON *root)
     bool mesh = read_geometry(s, root, &position);
     bool wide_field = read_detectors(s, optode) && mesh;
     read_source_type(s, source);
-    if (wide_field && number_follows(s))
-        scan_fail(s, LF_ERR_UNSUPPORTED, "not supported: wide-field detectors");
+    if (wide_field && number_follows(s)) read_screen(s, optode);
 }
 
 lf_status inp_read(const char *path, cJSON **root, lf_error *err)

@@ -44,31 +44,51 @@ static void put_frame(cJSON *header, const output_image *image, bool from_input)
     }
 }
 
+typedef struct axes {
+    size_t rank, size[7];
+    double step[7];
+} axes;
+
+static void add_axis(axes *list, size_t size, double step)
+{
+    list->size[list->rank] = size;
+    list->step[list->rank++] = step;
+}
+
+static axes list_axes(const photon_output *output, const output_image *image)
+{
+    const photon_job *job = output->job;
+    const lf_field_shape *shape = &output_field(output)->shape;
+    axes list = {0};
+    bool shared = !job->dump_mask && shape->patterns > 1;
+    if (shared) add_axis(&list, shape->patterns, 1);
+    for (int axis = 0; axis < (image->grid ? 3 : 1); axis++)
+        add_axis(&list, image->size[axis], image->frame.step[axis]);
+    if (job->dump_mask) return list;
+    add_axis(&list, shape->gates, job->scene.gate_width_s);
+    /* MCX's readers expect an axis here for shared patterns, even at length 1. */
+    size_t layers = output_layers(shape);
+    if (!shared && (job->dialect == DIALECT_MCX || layers == 1)) add_axis(&list, 1, 1);
+    if (layers > 1) add_axis(&list, layers, 1);
+    return list;
+}
+
 lf_status jnii_write(FILE *stream, photon_output *output, lf_error *err)
 {
     const photon_job *job = output->job;
     output_image image = output_describe_image(output);
-    /* The last axis is for sources that share photons; readers expect it even at length 1. */
-    size_t size[] = {image.size[0], image.size[1], image.size[2], image.size[3], 1};
-    const double *edges = image.frame.step;
-    double step[] = {edges[0], edges[1], edges[2], job->scene.gate_width_s, 1};
-    size_t rank = job->dump_mask ? 3 : COUNT(size);
-    if (lf_scene_describe(output->scene)->basis != LF_BASIS_GRID) {
-        size[1] = image.size[3];
-        step[1] = job->scene.gate_width_s;
-        rank = 3;
-    }
-
+    const axes list = list_axes(output, &image);
     cJSON *root = cJSON_Parse(constant_part), *header = cJSON_GetObjectItem(root, "NIFTIHeader");
     json_put(header, "Name", json_new_text(job->id));
     cJSON_AddStringToObject(header, "Description", image.description);
-    json_put_counts(header, "Dim", size, rank);
+    json_put_counts(header, "Dim", list.size, list.rank);
     cJSON_AddStringToObject(header, "DataType", jdata_type_name(image.values.type));
     json_put_count(header, "BitDepth", 8 * value_bytes(image.values.type));
-    json_put_numbers(header, "VoxelSize", step, rank);
-    json_put_count(header, "LastSliceID", image.size[3]);
+    json_put_numbers(header, "VoxelSize", list.step, list.rank);
+    json_put_count(header, "LastSliceID", job->dump_mask ? 1 : job->scene.gate_count);
     cJSON_AddNumberToObject(header, "TimeOffset", job->scene.gate_start_s);
     put_frame(header, &image, nii_frame_is_given(&job->frame));
-    json_put(root, "NIFTIData", jdata_new_array(&image.values, size, rank, true, job->zip));
+    json_put(root, "NIFTIData",
+             jdata_new_array(&image.values, list.size, list.rank, true, job->zip));
     return jdata_writer_for(output->job->format)(stream, root, &image.values, output, err);
 }

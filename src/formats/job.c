@@ -81,7 +81,12 @@ void job_free(photon_job *job)
     free((void *)scene->mesh.labels);
     free((void *)scene->media);
     free((void *)scene->source.pattern);
+    free((void *)scene->source.angles);
+    free((void *)scene->more_sources);
+    free((void *)scene->phase_cosines);
     free((void *)scene->detectors);
+    free((void *)job->run.tickets);
+    free(job->screen.pattern);
     free(job->origin);
     free(job->id);
     free(job->stem);

@@ -36,12 +36,38 @@ typedef struct job_strings {
     size_t count;
 } job_strings;
 
+/* Where a target lies: in a tissue, or else in a box of scene units. */
+typedef struct job_region {
+    bool given;
+    uint32_t label; /* 0 for a box. */
+    double corners[2][3];
+} job_region;
+
+/* MMC's wide-field detector, as pixels over x and y. */
+typedef struct job_screen {
+    double corner[2], extent[2];
+    size_t pixels[2]; /* Zeros if there is none. */
+    float *pattern;   /* A factor for each pixel's retraced photons, or NULL. */
+    bool save_image;
+} job_screen;
+
 /* The job owns everything that it points to, the arrays in `scene` included. */
 typedef struct photon_job {
     job_dialect dialect;
     lf_scene_def scene;
     lf_run_params run;
-    nii_frame frame; /* Of a NIfTI volume. */
+    nii_frame frame;   /* Of a NIfTI volume. */
+    double step_mm[3]; /* The edges of voxels that are not cubes, or zeros. */
+
+    size_t first_source;     /* The input's rows before scene.source, if one was picked. */
+    size_t detector_sources; /* The last so many sources stand for detectors. */
+    lf_adjoint_kind products[2];
+    size_t product_count; /* Above 0, these are written in place of the run's field. */
+    job_region region;
+    bool wide_field; /* The mesh has elements of LF_LABEL_DETECTOR. */
+    job_screen screen;
+    bool save_detected, save_seeds;
+    size_t most_waypoints; /* 0 without trajectories. */
 
     char *origin; /* The input's name, for messages. */
     char *id;     /* The session's name. */
@@ -69,6 +95,28 @@ typedef struct photon_job {
 static inline bool job_simulates(const photon_job *job)
 {
     return !job->dump_mask && !job->dump_path;
+}
+
+static inline bool job_retraces(const photon_job *job)
+{
+    return job->run.quantity >= LF_JACOBIAN;
+}
+
+/* From the input's voxel indices along an axis to scene units. */
+static inline double job_edge(const photon_job *job, size_t axis)
+{
+    return job->step_mm[axis] > 0 ? job->scene.volume.edges[axis] : 1;
+}
+
+static inline size_t job_source_count(const photon_job *job)
+{
+    return 1 + job->scene.more_source_count;
+}
+
+/* The sources share the first one's pattern and angles. */
+static inline lf_source *job_source(const photon_job *job, size_t index)
+{
+    return (lf_source *)(index ? &job->scene.more_sources[index - 1] : &job->scene.source);
 }
 
 #endif

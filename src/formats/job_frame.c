@@ -1,4 +1,4 @@
-/* The volume's place in the world, from a NIfTI header or Domain.Frame, and the edge that it gives.
+/* The volume's place in the world, from a NIfTI header or Domain.Frame, and its voxels' edges.
  */
 #include "formats/job_voxels.h"
 #include "formats/json_write.h"
@@ -20,29 +20,62 @@ static double without_rounding(double value)
     return strtod(digits, NULL);
 }
 
-static lf_status find_edge(photon_job *job, const char *path, double *edge_mm, lf_error *err)
+static double shortest(const double edges[3])
+{
+    return fmin(edges[0], fmin(edges[1], edges[2]));
+}
+
+/* The scene's unit is the shortest edge. */
+static void set_edges(photon_job *job, const double edges_mm[3])
+{
+    bool cubes = edges_mm[0] == edges_mm[1] && edges_mm[1] == edges_mm[2];
+    for (int axis = 0; axis < 3; axis++) {
+        job->step_mm[axis] = cubes ? 0 : edges_mm[axis];
+        job->scene.volume.edges[axis] = cubes ? 0 : edges_mm[axis] / shortest(edges_mm);
+    }
+}
+
+lf_status job_read_step(const settings *given, photon_job *job, lf_error *err)
+{
+    if (!given->step.given) return LF_OK;
+    double step[3];
+    lf_status status = json_vector_read(given->step.tree, step, 3, 3, err);
+    if (!status && !(shortest(step) > 0 && isfinite(step[0] + step[1] + step[2])))
+        status = FAIL(err, LF_ERR_INPUT, "must be three lengths above 0");
+    if (status) return option_blame(&given->step, status, err);
+    set_edges(job, step);
+    if (job->scene.unit_mm == 1) job->scene.unit_mm = shortest(step);
+    if (job->step_mm[0] == 0 || agree(job->scene.unit_mm, shortest(step))) return LF_OK;
+    error_set(err, "is %g mm, but the shortest edge in Domain.Step is %g mm; leave it out",
+              job->scene.unit_mm, shortest(step));
+    return option_blame(&given->unit, LF_ERR_INPUT, err);
+}
+
+static lf_status find_edges(photon_job *job, const char *path, double edges_mm[3], lf_error *err)
 {
     const nii_frame *frame = &job->frame;
     const uint32_t *size = job->scene.volume.size;
-    bool cubes = true;
-    double edges[3];
+    double least = INFINITY;
     for (int axis = 0; axis < 3; axis++) {
         double edge = nii_frame_edge(frame, axis);
-        if (size[axis] > 1 && !agree(edge, frame->step[axis]))
+        edges_mm[axis] = without_rounding(edge * nii_frame_unit_mm(frame));
+        /* The thickness of a single slice plays no part. */
+        if (size[axis] == 1) continue;
+        if (!agree(edge, frame->step[axis]))
             job_note(job,
                      "the sform and pixdim of %s disagree on the voxels' size; the sform counts",
                      path);
-        edges[axis] = edge * nii_frame_unit_mm(frame);
+        if (!(edges_mm[axis] > 0 && isfinite(edge)))
+            return FAIL(err, LF_ERR_INPUT, "%s: its voxels are %g mm along %c", path,
+                        edges_mm[axis], "xyz"[axis]);
+        if (isinf(least) || (edges_mm[axis] < least && !agree(edges_mm[axis], least)))
+            least = edges_mm[axis];
     }
-    /* The thickness of a single slice plays no part. */
-    *edge_mm = without_rounding(edges[size[0] > 1 ? 0 : size[1] > 1 ? 1 : 2]);
+    if (isinf(least)) least = edges_mm[2];
     for (int axis = 0; axis < 3; axis++)
-        cubes &= size[axis] == 1 || agree(edges[axis], *edge_mm);
-    bool sheared = nii_frame_is_sheared(frame, size);
-    if (cubes && !sheared && *edge_mm > 0) return LF_OK;
-    return FAIL(err, LF_ERR_UNSUPPORTED,
-                "%s: not supported: voxels that are not cubes (%g x %g x %g mm%s); resample it",
-                path, edges[0], edges[1], edges[2], sheared ? ", sheared" : "");
+        if (size[axis] == 1 || agree(edges_mm[axis], least)) edges_mm[axis] = least;
+    if (!nii_frame_is_sheared(frame, size)) return LF_OK;
+    return FAIL(err, LF_ERR_UNSUPPORTED, "%s: not supported: sheared voxels; resample it", path);
 }
 
 lf_status job_adopt_frame(job_loader *loader, const option_value *key, const char *path,
@@ -51,14 +84,38 @@ lf_status job_adopt_frame(job_loader *loader, const option_value *key, const cha
     const settings *given = &loader->given;
     photon_job *job = loader->job;
     if (!nii_frame_is_given(&job->frame)) return LF_OK;
-    double edge_mm;
-    lf_status status = find_edge(job, path, &edge_mm, err);
+    double edges_mm[3];
+    lf_status status = find_edges(job, path, edges_mm, err);
     if (status) return option_blame(key, status, err);
-    if (!given->unit.given && !given->step.given) job->scene.unit_mm = edge_mm;
-    if (agree(job->scene.unit_mm, edge_mm)) return LF_OK;
-    error_set(err, "is %g mm, but the voxels of %s are %g mm; leave it out, or mend the header",
-              job->scene.unit_mm, path, edge_mm);
-    return option_blame(given->unit.given ? &given->unit : &given->step, LF_ERR_INPUT, err);
+    if (!given->step.given) set_edges(job, edges_mm);
+    if (!given->unit.given && !given->step.given) job->scene.unit_mm = shortest(edges_mm);
+    for (size_t axis = 0; axis < 3; axis++) {
+        double edge_mm = job->scene.unit_mm * job_edge(job, axis);
+        if (job->scene.volume.size[axis] == 1 || agree(edge_mm, edges_mm[axis])) continue;
+        error_set(err,
+                  "gives %g mm along %c, but the voxels of %s are %g mm; leave it out, or mend "
+                  "the header",
+                  edge_mm, "xyz"[axis], path, edges_mm[axis]);
+        bool by_step = given->step.given && (!given->unit.given || given->unit.number == 1);
+        return option_blame(by_step ? &given->step : &given->unit, LF_ERR_INPUT, err);
+    }
+    return LF_OK;
+}
+
+static void stretch(const photon_job *job, double point[3])
+{
+    for (size_t axis = 0; axis < 3; axis++)
+        point[axis] *= job_edge(job, axis);
+}
+
+void job_stretch_positions(photon_job *job)
+{
+    for (size_t i = 0; i < job_source_count(job); i++)
+        stretch(job, job_source(job, i)->position);
+    for (size_t i = 0; i < job->scene.detector_count; i++)
+        stretch(job, (double *)job->scene.detectors[i].position);
+    stretch(job, job->region.corners[0]);
+    stretch(job, job->region.corners[1]);
 }
 
 #define MEMBER(key, field, count)              \

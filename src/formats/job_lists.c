@@ -1,9 +1,9 @@
 /* Media and detectors. Both are lists whose entries have four numbers, named or in a row. */
 #include "formats/job_loader.h"
-#include "formats/json_array.h"
 #include "formats/mesh_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { ENTRY_NUMBERS = 4 };
 
@@ -129,15 +129,54 @@ static lf_status store_detectors(job_loader *loader, const json_array *table, lf
     return LF_OK;
 }
 
+/* Dir and NA, which only a detector with named members can have. */
+static lf_status read_aim(job_loader *loader, const cJSON *entry, lf_detector *detector,
+                          lf_error *err)
+{
+    if (cJSON_HasObjectItem(entry, "NA")) {
+        lf_status status = json_member_numbers(entry, "NA", &detector->aperture, 1, err);
+        if (status) return status;
+        if (!(detector->aperture > 0)) return FAIL(err, LF_ERR_INPUT, "NA: must be above 0");
+    }
+    const cJSON *given = cJSON_GetObjectItem(entry, "Dir");
+    if (!given && loader->job->product_count)
+        return FAIL(err, LF_ERR_INPUT,
+                    "adjoint output needs its Dir, which points into the tissue");
+    if (!given) return LF_OK;
+    double direction[4] = {0};
+    lf_status status = json_vector_read(given, direction, 3, 4, err);
+    if (status) error_prefix(err, "Dir");
+    memcpy(detector->direction, direction, sizeof detector->direction);
+    if (status || !job_lights_detectors(loader)) return status;
+    return job_light_detector(loader->job, detector, direction[3], err);
+}
+
+static lf_status read_aims(job_loader *loader, lf_error *err)
+{
+    const option_value *listed = &loader->given.detectors;
+    const lf_scene_def *scene = &loader->job->scene;
+    const cJSON *list = listed->tree, *entry = cJSON_IsArray(list) ? list->child : list;
+    for (size_t i = 0; i < scene->detector_count; i++) {
+        lf_status status = read_aim(loader, entry, (lf_detector *)&scene->detectors[i], err);
+        if (status) {
+            error_prefix(err, "%s: %s[%zu]", listed->origin, listed->row->key, i);
+            return status;
+        }
+        if (entry != list) entry = entry->next;
+    }
+    return LF_OK;
+}
+
 lf_status job_read_detectors(job_loader *loader, lf_error *err)
 {
-    /* Dir serves only adjoint output. */
-    static const list_form form = {{"Pos", "R", "Dir"}, {3, 1}, LF_MAX_DETECTORS};
+    static const list_form form = {{"Pos", "R", "Dir", "NA"}, {3, 1}, LF_MAX_DETECTORS};
     const option_value *listed = &loader->given.detectors;
+    if (!listed->given && loader->job->product_count)
+        return option_blame(listed, FAIL(err, LF_ERR_INPUT, "adjoint output needs one"), err);
     if (!listed->given) return LF_OK;
     json_array table;
     lf_status status = read_list(loader->job, listed, &form, &table, err);
     if (!status) status = option_blame(listed, store_detectors(loader, &table, err), err);
     free(table.data);
-    return status;
+    return status ? status : read_aims(loader, err);
 }

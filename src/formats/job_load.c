@@ -59,7 +59,8 @@ static lf_status name_outputs(job_loader *loader, bool input_is_sound, lf_error 
 static lf_status name_inputs(job_loader *loader, lf_error *err)
 {
     const settings *given = &loader->given;
-    const char *names[] = {given->volume_file.text, given->more_shapes.text,
+    const char *names[] = {given->volume_file.text, given->more_shapes.text, job_replay_file(given),
+                           given->screen_pattern.text,
                            cJSON_GetStringValue(cJSON_GetObjectItem(given->pattern.tree, "Data"))};
     const char *path;
     lf_status status = LF_OK;
@@ -108,10 +109,15 @@ lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named,
     *job = (photon_job){.scene = LF_SCENE_DEFAULTS, .run = LF_RUN_DEFAULTS};
     job_loader loader = {.job = job, .lent = flags->document};
     lf_status status = read_settings(flags, &loader, err);
+    if (!status) status = job_read_replay(&loader, err);
+    if (!status) status = job_read_quantity(&loader, err);
+    if (!status) status = job_read_target(&loader, err);
     if (!status) status = job_read_run(&loader, err);
     if (!status) status = job_read_source(&loader, err);
     if (!status) status = job_read_pattern(&loader, err);
+    if (!status) status = job_read_tables(&loader, err);
     if (!status) status = job_read_detectors(&loader, err);
+    if (!status) status = job_read_screen(&loader, err);
     if (!status) status = job_read_media(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_basis(&loader, err);
     lf_status told = named ? named(user, status ? NULL : err) : LF_OK;

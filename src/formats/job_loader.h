@@ -3,7 +3,7 @@
 #define FORMATS_JOB_LOADER_H
 
 #include "base/error.h"
-#include "formats/json_read.h"
+#include "formats/json_array.h"
 #include "formats/settings.h"
 
 /* A benchmark is up to three documents. -j and a program's own are two more. */
@@ -63,7 +63,12 @@ lf_status job_check_members(photon_job *job, const cJSON *object, const char *pl
 lf_status benchmark_layers(const char *name, const char *const **layers, lf_error *err);
 
 /* Each of these fills its part of the job, and has a file of its own. */
+lf_status job_read_replay(job_loader *loader, lf_error *err);
+lf_status job_read_quantity(job_loader *loader, lf_error *err);
+lf_status job_read_target(job_loader *loader, lf_error *err);
 lf_status job_read_run(job_loader *loader, lf_error *err);
+lf_status job_read_tables(job_loader *loader, lf_error *err);
+lf_status job_read_screen(job_loader *loader, lf_error *err);
 lf_status job_read_media(job_loader *loader, lf_error *err);
 lf_status job_read_source(job_loader *loader, lf_error *err);
 lf_status job_read_pattern(job_loader *loader, lf_error *err);
@@ -72,6 +77,19 @@ lf_status job_read_volume(job_loader *loader, lf_error *err);
 lf_status job_read_basis(job_loader *loader, lf_error *err); /* In job_mesh.c. */
 lf_status job_read_mesh(job_loader *loader, lf_error *err);
 lf_status job_settle(job_loader *loader, lf_error *err);
+
+/* The name that -E gives in place of a number, or NULL. */
+const char *job_replay_file(const settings *given);
+
+/* Whether the detectors that have a Dir are sources too, and adding one. In job_source.c. */
+bool job_lights_detectors(const job_loader *loader);
+lf_status job_light_detector(photon_job *job, const lf_detector *detector, double focus,
+                             lf_error *err);
+
+/* Reads a list, a JData array or the float32 file that a string names. In job_pattern.c.
+ * Free weights->data whatever the status. */
+lf_status job_read_weights(job_loader *loader, const cJSON *node, json_array *weights,
+                           lf_error *err);
 
 /* What the input's coordinates give the domain's lowest corner: 1 in MCX's default frame, else 0.
  */

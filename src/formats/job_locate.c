@@ -24,9 +24,12 @@ static const field_name names[] = {
     {"source.param1", "Optode.Source.Param1", NULL, false},
     {"source.param2", "Optode.Source.Param2", NULL, false},
     {"source.pattern", "Optode.Source.Pattern", NULL, false},
+    {"source.pattern_sets", "Optode.Source.SrcNum", NULL, false},
+    {"source.angles", "Optode.Source.AngleInverseCDF", NULL, false},
     {"source", "Optode.Source", NULL, false},
     {"detectors", "Optode.Detector", NULL, false},
     {"volume.size", "Domain.Dim", NULL, false},
+    {"volume.edges", "Domain.Step", NULL, false},
     {"volume.voxels", "Shapes", NULL, true},
     {"volume", "Shapes", NULL, true},
     {"mesh.nodes", "Mesh.MeshNode", NULL, true},
@@ -41,12 +44,24 @@ static const field_name names[] = {
     {"gate_count", "Forward.Dt", NULL, false},
     {"roulette_weight", "Session.MinEnergy (-e)", NULL, false},
     {"boundaries", "Session.BCFlags (-B)", "Session.DoMismatch (-b)", false},
+    {"phase_cosines", "Domain.InverseCDF", NULL, false},
+    {"separate_sources", "Optode.Source.ID (--srcid)", NULL, false},
+    {"omega", "Optode.Source.Frequency", "Forward.Omega", false},
+    {"quantity", "Session.OutputType (-O)", NULL, false},
+    {"tickets", "Session.RNGSeed (-E)", NULL, false},
+    {"retraced_detector", "Session.ReplayDetector (-Y)", "Session.ReplayDetector (-P)", false},
+    {"target.region", "Session.TargetRegion (--target-region)", NULL, false},
+    {"target", "Session.TargetError (--target-error)", NULL, false},
+    {"save_errors", "Session.DoSaveError (--error-map)", NULL, false},
+    {"dose", "Session.DoSaveDose (--dose)", NULL, false},
     {"photons", "Session.Photons (-n)", NULL, false},
     {"max_records", "Session.MaxDetPhoton (-H)", NULL, false},
 };
 
 static const field_name detector_members[] = {{".position", ".Pos", NULL, false},
-                                              {".radius", ".R", NULL, false}};
+                                              {".radius", ".R", NULL, false},
+                                              {".aperture", ".NA", NULL, false},
+                                              {".direction", ".Dir", NULL, false}};
 
 static const field_name *find_name(const char *text, const field_name *list, size_t count)
 {

@@ -170,7 +170,8 @@ static void note_differences(photon_job *job)
     if (unit != 1)
         job_note(job, "times and fluence use the unit of %g mm; MMC takes it as 1 mm for both",
                  unit);
-    if (!job->run.save_field || job->run.quantity == LF_ENERGY || job->run.scaling == LF_SCALE_NONE)
+    if (!job->run.save_field || job->run.quantity > LF_FLUENCE || job->product_count ||
+        job->run.scaling == LF_SCALE_NONE)
         return;
     if (mesh->basis == LF_BASIS_GRID && (mesh->grid_step != 1 || unit != 1))
         job_note(job, "fluence is per mm^2; MMC's values on this grid are %g times these",
@@ -183,9 +184,22 @@ static void note_differences(photon_job *job)
                       "--surface-factor does the same");
 }
 
+/* As in MMC, elements of a wide-field detector take the place of spherical detectors. */
+static void prefer_wide_field(photon_job *job)
+{
+    lf_scene_def *scene = &job->scene;
+    for (size_t i = 0; i < scene->mesh.element_count && !job->wide_field; i++)
+        job->wide_field = scene->mesh.labels[i] == LF_LABEL_DETECTOR;
+    if (!job->wide_field || !scene->detector_count) return;
+    if (scene->detector_count > 1 || scene->detectors[0].radius != 0)
+        job_note(job, "ignored Optode.Detector: the mesh has a wide-field detector (label -2)");
+    scene->detector_count = 0;
+}
+
 lf_status job_read_mesh(job_loader *loader, lf_error *err)
 {
     lf_status status = read_geometry(loader, err);
+    if (!status) prefer_wide_field(loader->job);
     if (!status) note_differences(loader->job);
     return status;
 }

@@ -1,6 +1,5 @@
 /* The weights of a pattern source. */
 #include "formats/job_loader.h"
-#include "formats/json_array.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -24,7 +23,15 @@ static lf_status read_file(job_loader *loader, const char *name, json_array *wei
     return status;
 }
 
-static lf_status check_count(const cJSON *pattern, size_t count, lf_error *err)
+lf_status job_read_weights(job_loader *loader, const cJSON *node, json_array *weights,
+                           lf_error *err)
+{
+    return cJSON_IsString(node) ? read_file(loader, node->valuestring, weights, err)
+                                : json_array_read(node, weights, err);
+}
+
+/* MCX's files count the shared patterns either among the sides or apart from them. */
+static lf_status check_count(const cJSON *pattern, size_t count, double sets, lf_error *err)
 {
     static const char *const sides[] = {"Nx", "Ny", "Nz"};
     double cells = 1;
@@ -35,7 +42,9 @@ static lf_status check_count(const cJSON *pattern, size_t count, lf_error *err)
         if (status) return status;
         cells *= side;
     }
-    if (!cJSON_HasObjectItem(pattern, "Nx") || cells == (double)count) return LF_OK;
+    if (!cJSON_HasObjectItem(pattern, "Nx") || cells == (double)count ||
+        cells * sets == (double)count)
+        return LF_OK;
     return FAIL(err, LF_ERR_INPUT, "Data holds %zu values, but Nx * Ny * Nz is %g", count, cells);
 }
 
@@ -48,10 +57,10 @@ static lf_status read_described(job_loader *loader, const cJSON *pattern, json_a
     if (status) return status;
     const cJSON *data = cJSON_GetObjectItem(pattern, "Data");
     if (!data) return FAIL(err, LF_ERR_INPUT, "Data is missing");
-    status = cJSON_IsString(data) ? read_file(loader, data->valuestring, weights, err)
-                                  : json_array_read(data, weights, err);
+    status = job_read_weights(loader, data, weights, err);
     if (status) error_prefix(err, "Data");
-    return status ? status : check_count(pattern, weights->count, err);
+    return status ? status
+                  : check_count(pattern, weights->count, loader->given.pattern_sets.number, err);
 }
 
 static lf_status read_array(job_loader *loader, const cJSON *pattern, json_array *weights,
@@ -59,9 +68,11 @@ static lf_status read_array(job_loader *loader, const cJSON *pattern, json_array
 {
     lf_status status = json_array_read(pattern, weights, err);
     if (status) return status;
-    bool flat = loader->job->scene.source.type == LF_SOURCE_PATTERN;
-    if (flat && weights->size[0] > 1 && weights->size[1] > 1 && weights->size[2] > 1)
-        return FAIL(err, LF_ERR_UNSUPPORTED, "not supported: photon sharing");
+    /* An axis more than the type has, in front, is that of the shared patterns. */
+    lf_source *source = &loader->job->scene.source;
+    size_t last = source->type == LF_SOURCE_PATTERN ? 2 : 3;
+    if (weights->size[0] > 1 && weights->size[last] > 1 && source->pattern_sets <= 1)
+        source->pattern_sets = weights->size[0];
     /* MCX takes the values as they are stored. MMC takes the first index as the first side. */
     return loader->job->dialect == DIALECT_MMC ? json_array_reorder(weights, true, err) : LF_OK;
 }
@@ -70,7 +81,12 @@ lf_status job_read_pattern(job_loader *loader, lf_error *err)
 {
     const option_value *given = &loader->given.pattern;
     lf_source *source = &loader->job->scene.source;
+    const option_value *sets = &loader->given.pattern_sets;
+    source->pattern_sets = (size_t)sets->number;
     if (source->type != LF_SOURCE_PATTERN && source->type != LF_SOURCE_PATTERN3D) {
+        if (sets->number > 1)
+            return option_blame(sets, FAIL(err, LF_ERR_INPUT, "only patterns can share photons"),
+                                err);
         if (given->given)
             job_note(loader->job, "ignored Optode.Source.Pattern: the source's type is %s",
                      lf_source_name(source->type));
@@ -83,7 +99,9 @@ lf_status job_read_pattern(job_loader *loader, lf_error *err)
     lf_status status =
         (described ? read_described : read_array)(loader, given->tree, &weights, err);
     if (!status) status = json_array_to_floats(&weights, err);
-    source->pattern = weights.data;
-    source->pattern_count = weights.count;
+    for (size_t i = 0; i < job_source_count(loader->job); i++) {
+        job_source(loader->job, i)->pattern = weights.data;
+        job_source(loader->job, i)->pattern_count = weights.count;
+    }
     return option_blame(given, status, err);
 }

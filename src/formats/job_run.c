@@ -1,6 +1,5 @@
 /* Photons, time, boundaries and outputs: the settings that are single values. */
-#include "formats/job_loader.h"
-#include "formats/json_array.h"
+#include "formats/job_voxels.h"
 
 #include <ctype.h>
 #include <math.h>
@@ -15,8 +14,24 @@ static uint64_t clock_seed(void)
     return 1 + ((uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec) % INT32_MAX;
 }
 
+static lf_status read_seed(const option_value *given, photon_job *job, lf_error *err)
+{
+    double seed = given->given ? given->number : 0;
+    if (given->given && given->text) option_parse_number(given->text, &seed);
+    if (!(fabs(seed) <= 1e15) || seed != floor(seed)) {
+        error_set(err, "must be a whole number from -1e15 to 1e15, or a file to replay");
+        return option_blame(given, LF_ERR_INPUT, err);
+    }
+    job->run.seed = seed > 0 ? (uint64_t)seed : clock_seed();
+    return LF_OK;
+}
+
 static lf_status read_photons(const settings *given, photon_job *job, lf_error *err)
 {
+    if (job->run.tickets) {
+        job->run.photons = job->run.ticket_count;
+        return LF_OK;
+    }
     double repeat = given->repeat.number, photons = given->photons.number * fmax(repeat, 1);
     if (repeat == 0)
         return option_blame(&given->repeat, FAIL(err, LF_ERR_INPUT, "cannot be 0"), err);
@@ -28,8 +43,7 @@ static lf_status read_photons(const settings *given, photon_job *job, lf_error *
         return option_blame(&given->photons, LF_ERR_INPUT, err);
     }
     job->run.photons = (uint64_t)photons;
-    job->run.seed = given->seed.number > 0 ? (uint64_t)given->seed.number : clock_seed();
-    return LF_OK;
+    return read_seed(&given->seed, job, err);
 }
 
 static lf_status read_gates(const settings *given, photon_job *job, lf_error *err)
@@ -49,12 +63,15 @@ static lf_status read_gates(const settings *given, photon_job *job, lf_error *er
     job->scene.gate_start_s = given->t0.number;
     job->scene.gate_width_s = width;
     job->scene.gate_count = (uint32_t)gates;
+    if (job->product_count) { /* They need only the sum over the gates. */
+        job->scene.gate_width_s *= gates;
+        job->scene.gate_count = 1;
+    }
     return LF_OK;
 }
 
 static void read_outputs(const settings *given, photon_job *job)
 {
-    static const lf_scaling scalings[] = {LF_SCALE_NONE, LF_SCALE_ALL, LF_SCALE_POSITIVE};
     int progress = job->dialect == DIALECT_MCX ? DEBUG_MCX_PROGRESS : DEBUG_MMC_PROGRESS;
     job->show_progress = (int)given->debug.number & progress;
     job->dump_mask = given->dump_mask.number != 0 && !job->dump_path;
@@ -62,15 +79,9 @@ static void read_outputs(const settings *given, photon_job *job)
     job->source_joules = given->source_energy.number;
     if (job->source_joules != 1 && !job->save_dose)
         job_note(job, "the source's energy scales only the dose; add --dose");
-    job->run.quantity = (lf_quantity)given->quantity.number;
-    job->run.scaling = scalings[(int)given->normalize.number];
     job->run.save_field = given->save_field.number != 0;
-    job->run.save_reflectance = given->save_reflectance.number != 0;
     if (job->dump_mask && (given->png.given || given->report.given))
         job_note(job, "no picture or report is written, since -M does not simulate");
-    if (strcmp(given->quantity.text, "flux") == 0)
-        job_note(job, "the output type \"flux\" gives fluence, as MCX and MMC read only its first "
-                      "letter; for the fluence rate use \"x\"");
 }
 
 static bool is_on_by_flag(const option_value *value)
@@ -81,8 +92,14 @@ static bool is_on_by_flag(const option_value *value)
 static void read_records(const settings *given, photon_job *job)
 {
     lf_run_params *run = &job->run;
-    run->detect = given->detect.number != 0 || is_on_by_flag(&given->save_exit) ||
-                  is_on_by_flag(&given->save_momentum);
+    job->save_detected = given->detect.number != 0 || is_on_by_flag(&given->save_exit) ||
+                         is_on_by_flag(&given->save_momentum);
+    job->save_seeds = given->save_seeds.number != 0 && job->save_detected;
+    if (given->save_seeds.number != 0 && !job->save_detected && !run->tickets)
+        job_note(job, "no seeds are saved, since detected photons are not; add -d 1");
+    job->screen.save_image = given->save_exit.number == EXIT_IMAGE;
+    run->detect = job->save_detected || job->screen.save_image || job_retraces(job) ||
+                  (run->target.error > 0 && !job->region.given);
     if (job->dialect == DIALECT_MMC)
         run->columns |= LF_COLUMN_SCATTERS | LF_COLUMN_WEIGHT;
     else if (given->columns.number != 0)
@@ -94,6 +111,16 @@ static void read_records(const settings *given, photon_job *job)
     run->stop_when_full = given->detect.number == DETECT_UNTIL_FULL;
     /* Stopping needs a number, so here MCX's default capacity applies. */
     if (run->stop_when_full && !run->max_records) run->max_records = 1000000;
+}
+
+static void read_trajectories(const settings *given, photon_job *job)
+{
+    bool mcx = job->dialect == DIALECT_MCX;
+    int debug = (int)given->debug.number;
+    if (debug & (mcx ? DEBUG_MCX_PATHS | DEBUG_MCX_ONLY_PATHS : DEBUG_MMC_PATHS))
+        job->most_waypoints = (size_t)given->most_waypoints.number;
+    if (mcx && (debug & DEBUG_MCX_ONLY_PATHS))
+        job->run.save_field = job->save_detected = job->save_seeds = false;
 }
 
 static lf_status read_faces(const char *letters, lf_scene_def *scene, lf_error *err)
@@ -120,22 +147,17 @@ static lf_status read_voxel_physics(const settings *given, photon_job *job, lf_e
 {
     lf_scene_def *scene = &job->scene;
     scene->specular = given->specular.number != 0;
-    if (given->step.given) {
-        double step[3];
-        lf_status status = json_vector_read(given->step.tree, step, 3, 3, err);
-        if (!status && !(step[0] == step[1] && step[1] == step[2]))
-            status = FAIL(err, LF_ERR_UNSUPPORTED, "not supported: voxels that are not cubes");
-        if (status) return option_blame(&given->step, status, err);
-        if (scene->unit_mm == 1) scene->unit_mm = step[0];
-    }
+    lf_status status = job_read_step(given, job, err);
+    if (status) return status;
     if (given->origin_flag.given && given->origin_flag.number < given->origin_key.number)
         job_note(job, "-z 0 does not undo Domain.OriginType 1, as in MCX");
     if (!given->boundaries.given) return LF_OK;
     return option_blame(&given->boundaries, read_faces(given->boundaries.text, scene, err), err);
 }
 
-static void read_mesh_physics(const settings *given, lf_scene_def *scene)
+static void read_mesh_physics(const settings *given, photon_job *job)
 {
+    lf_scene_def *scene = &job->scene;
     /* MMC reaches the tissue through filler elements, so entry is a Fresnel event like any other,
      * and light that misses or is reflected there still counts as launched. */
     scene->specular = scene->reflect;
@@ -143,7 +165,9 @@ static void read_mesh_physics(const settings *given, lf_scene_def *scene)
     if (given->mismatch.number == MISMATCH_OPEN_SURFACE) scene->boundaries[0] = LF_BOUNDARY_OPEN;
     if (given->mismatch.number == MISMATCH_MIRROR_SURFACE)
         scene->boundaries[0] = LF_BOUNDARY_MIRROR;
-    if (!given->roulette.given && scene->gate_count == 1) scene->roulette_weight = 1e-6;
+    /* With roulette, a photon's path would depend on mua. */
+    bool repeats = job->save_seeds || job->run.tickets || job_retraces(job);
+    if (!given->roulette.given && scene->gate_count == 1 && !repeats) scene->roulette_weight = 1e-6;
     if (!given->unit.given) scene->unit_mm = given->mesh_unit.number;
 }
 
@@ -153,6 +177,7 @@ lf_status job_read_run(job_loader *loader, lf_error *err)
     photon_job *job = loader->job;
     read_outputs(given, job);
     read_records(given, job);
+    read_trajectories(given, job);
     lf_status status = read_photons(given, job, err);
     if (!status) status = read_gates(given, job, err);
     if (status) return status;
@@ -162,6 +187,6 @@ lf_status job_read_run(job_loader *loader, lf_error *err)
     job->scene.time_outside = given->time_outside.number != 0;
     job->scene.roulette_weight = given->roulette.number;
     if (job->dialect == DIALECT_MCX) return read_voxel_physics(given, job, err);
-    read_mesh_physics(given, &job->scene);
+    read_mesh_physics(given, job);
     return LF_OK;
 }

@@ -17,7 +17,8 @@ static cJSON *new_setting(const option *row, const option_value *value)
         return option_parse_number(value->text, &number) ? cJSON_CreateNumber(number)
                                                          : cJSON_CreateString(value->text);
     case OPTION_TEXT: return cJSON_CreateString(value->text);
-    case OPTION_ANY: return value->tree ? cJSON_Duplicate(value->tree, true) : NULL;
+    case OPTION_ANY:
+        return value->tree ? cJSON_Duplicate(value->tree, true) : cJSON_CreateString(value->text);
     default: return NULL;
     }
 }
@@ -67,6 +68,8 @@ static void settle_pattern(cJSON *root, const lf_source *source)
     json_set_path(root, "Optode.Source.Pattern", NULL);
     if (!source->pattern) return;
     bool flat = source->type == LF_SOURCE_PATTERN;
+    if (source->pattern_sets > 1)
+        set_number(root, "Optode.Source.SrcNum", (double)source->pattern_sets);
     set_number(root, "Optode.Source.Pattern.Nx", source->param1[flat ? 3 : 0]);
     set_number(root, "Optode.Source.Pattern.Ny", flat ? source->param2[3] : source->param1[1]);
     set_number(root, "Optode.Source.Pattern.Nz", flat ? 1 : source->param1[2]);
@@ -74,12 +77,24 @@ static void settle_pattern(cJSON *root, const lf_source *source)
                   cJSON_CreateFloatArray(source->pattern, (int)source->pattern_count));
 }
 
+/* The seeds are written with the volume or mesh. They are already those of the chosen detector. */
+static void settle_replay(cJSON *root, const photon_job *job)
+{
+    const job_screen *screen = &job->screen;
+    int pixels = (int)(screen->pixels[0] * screen->pixels[1]);
+    json_set_path(root, "Session.ReplaySeeds", NULL);
+    set_number(root, "Session.ReplayDetector", job->run.retraced_detector);
+    json_set_path(root, "Optode.DetPattern",
+                  screen->pattern ? cJSON_CreateFloatArray(screen->pattern, pixels) : NULL);
+}
+
 static void settle_volume(cJSON *root, const job_loader *loader)
 {
     const photon_job *job = loader->job;
     const uint32_t *size = job->scene.volume.size;
     json_set_path(root, "Domain.VolumeFile", NULL);
-    json_set_path(root, "Domain.Step", NULL);
+    json_set_path(root, "Domain.Step",
+                  job->step_mm[0] > 0 ? cJSON_CreateDoubleArray(job->step_mm, 3) : NULL);
     json_set_path(root, "Domain.Dim",
                   cJSON_CreateDoubleArray((double[]){size[0], size[1], size[2]}, 3));
     set_number(root, "Domain.OriginType", 1 - job_corner(loader));
@@ -115,12 +130,13 @@ lf_status job_settle(job_loader *loader, lf_error *err)
     }
     set_number(root, "Session.Photons", (double)job->run.photons);
     set_number(root, "Session.RNGSeed", (double)job->run.seed);
-    if (!job->run.stop_when_full) set_number(root, "Session.DoPartialPath", job->run.detect);
+    if (!job->run.stop_when_full) set_number(root, "Session.DoPartialPath", job->save_detected);
     set_number(root, "Forward.Dt", job->scene.gate_width_s);
     set_number(root, "Domain.LengthUnit", job->scene.unit_mm);
     settle_media(root, &job->scene);
     settle_detectors(root);
     settle_pattern(root, &job->scene.source);
+    settle_replay(root, job);
     if (job->dialect == DIALECT_MMC)
         settle_mesh(root, &job->scene);
     else

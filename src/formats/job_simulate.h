@@ -12,6 +12,7 @@ typedef enum job_content {
     CONTENT_SECOND,  /* The second product of an adjoint pair. */
     CONTENT_ERRORS,  /* The field's standard errors. */
     CONTENT_SURFACE, /* A mesh's reflectance, with result->faces for cells. */
+    CONTENT_IMAGE,   /* The weight that left by each pixel of a wide-field detector. */
     JOB_CONTENTS
 } job_content;
 
@@ -21,10 +22,12 @@ typedef struct job_field {
     size_t count;
 } job_field;
 
+/* Positions in records and trajectories are in voxel indices, and faces are in MMC's order. */
 typedef struct job_results {
     lf_result *result;
     job_field fields[JOB_CONTENTS]; /* They point into the other members. */
     lf_adjoint products[2];
+    float *image;
     lf_trajectories trajectories;
     lf_dose dose;
 } job_results;
@@ -41,5 +44,16 @@ typedef struct job_control {
 lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene *scene,
                        job_control control, job_results *out, lf_error *err);
 void job_results_free(job_results *results);
+
+/* Parts of job_simulate. */
+
+/* Gives a flag for each cell of job->region, to be freed. In job_target.c. */
+lf_status job_flag_region(const photon_job *job, const lf_scene *scene, bool **out, lf_error *err);
+
+/* The screen's pattern where a recorded photon left, and its image. In job_screen.c. */
+float job_screen_factor(const photon_job *job, const lf_scene *scene, const lf_result *result,
+                        size_t row);
+lf_status job_screen_image(const photon_job *job, const lf_scene *scene, job_results *results,
+                           lf_error *err);
 
 #endif

@@ -270,6 +270,7 @@ lf_status job_read_volume(job_loader *loader, lf_error *err)
     if (!status && more) status = read_shapes_document(loader, more, &list, err);
     if (!status) status = paint(loader, &list, err);
     if (!status) status = job_read_frame(loader, err);
+    job_stretch_positions(loader->job);
     free(list.shapes);
     return status;
 }

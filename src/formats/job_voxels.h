@@ -24,7 +24,13 @@ lf_status image_take_labels(npy_array *array, nii_scale scale, lf_volume *volume
 
 /* job_frame.c */
 
-/* Takes the voxels' edge from the job's frame, which came from `path` by `key`. Its messages are
+/* Takes the voxels' edges from Domain.Step, if it is given. Its messages are complete. */
+lf_status job_read_step(const settings *given, photon_job *job, lf_error *err);
+
+/* Turns the job's positions from voxel indices into scene units, once the edges are known. */
+void job_stretch_positions(photon_job *job);
+
+/* Takes the voxels' edges from the job's frame, which came from `path` by `key`. Its messages are
  * complete.
  */
 lf_status job_adopt_frame(job_loader *loader, const option_value *key, const char *path,

@@ -32,7 +32,7 @@ void mesh_file_free(mesh_file *file);
 lf_status mesh_file_read_media(const char *path, lf_medium **media, size_t *count, lf_error *err);
 
 /* Turns a label as a file gives it into a medium. MMC's -1, filler that may hold a source, is 0.
- * Its -2, a wide-field detector, is LF_ERR_UNSUPPORTED. Other negative, fractional or huge values
+ * Its -2, a wide-field detector, is LF_LABEL_DETECTOR. Other negative, fractional or huge values
  * are LF_ERR_INPUT. The message names no place, so prefix one. */
 lf_status mesh_file_label(double given, uint32_t *label, lf_error *err);
 

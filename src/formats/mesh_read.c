@@ -4,11 +4,12 @@
 
 lf_status mesh_file_label(double given, uint32_t *label, lf_error *err)
 {
-    if (given == -2)
-        return FAIL(err, LF_ERR_UNSUPPORTED,
-                    "label -2 marks a wide-field detector, which is not supported");
+    if (given == -2 || given == LF_LABEL_DETECTOR) { /* Or its bits, in an unsigned array. */
+        *label = LF_LABEL_DETECTOR;
+        return LF_OK;
+    }
     if (!(given >= -1 && given < LF_MAX_MEDIA) || given != (int32_t)given)
-        return FAIL(err, LF_ERR_INPUT, "a label must be a whole number from -1 to %d, not %.10g",
+        return FAIL(err, LF_ERR_INPUT, "a label must be a whole number from -2 to %d, not %.10g",
                     LF_MAX_MEDIA - 1, given);
     *label = given < 0 ? 0 : (uint32_t)given;
     return LF_OK;

@@ -44,9 +44,19 @@ void nii_write_header(FILE *stream, output_image image, const lf_scene_def *scen
     fwrite(&(nifti1_extender){0}, sizeof(nifti1_extender), 1, stream);
 }
 
+static void fill_unshared(const array_view *array, size_t first, size_t count, void *values)
+{
+    output_copy_unshared(array->source, first, count, array->type, values);
+}
+
 lf_status nii_write(FILE *stream, photon_output *output, lf_error *err)
 {
     output_image image = output_describe_image(output);
+    /* NIfTI's first three axes are those of space. */
+    if (output->job->scene.source.pattern_sets > 1 && !output->job->dump_mask) {
+        image.values.source = output_field(output);
+        image.values.fill = fill_unshared;
+    }
     nii_write_header(stream, image, &output->job->scene);
     return array_write(stream, &image.values, err);
 }

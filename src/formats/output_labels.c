@@ -1,40 +1,70 @@
-/* The labels as the engine sees them, whatever type and order they were given in. */
+/* Where the cells are, and their labels as the engine sees them, whatever type and order they were
+ * given in. */
 #include "formats/output.h"
 
 #include <math.h>
 
 #define DETECTOR_MARK 0x80000000u
 
-void output_cell_centre(const lf_scene_info *info, size_t cell, double centre[3])
+void output_cell_centre(const photon_job *job, const lf_scene *scene, size_t cell, double centre[3])
 {
-    for (int axis = 0; axis < 3; axis++) {
-        size_t along = cell % info->cells[axis];
-        centre[axis] = info->low[axis] + ((double)along + 0.5) * info->cell_size;
-        cell /= info->cells[axis];
+    const lf_scene_info *info = lf_scene_describe(scene);
+    const lf_mesh *mesh = &job->scene.mesh;
+    for (size_t axis = 0, rest = cell; axis < 3; rest /= info->cells[axis++]) {
+        double along = (double)(rest % info->cells[axis]) + 0.5;
+        if (info->basis == LF_BASIS_GRID) {
+            centre[axis] = info->low[axis] + along * info->cell_edges[axis];
+        } else if (info->basis == LF_BASIS_NODES) {
+            centre[axis] = mesh->nodes[3 * cell + axis];
+        } else {
+            centre[axis] = 0;
+            for (size_t corner = 0; corner < 4; corner++)
+                centre[axis] +=
+                    mesh->nodes[3 * (size_t)mesh->elements[4 * cell + corner] + axis] / 4;
+        }
     }
+}
+
+double output_volume_opposite(const lf_mesh *mesh, const uint32_t nodes[4], int corner,
+                              const double apex[3])
+{
+    double e[3][3];
+    for (int edge = 0; edge < 3; edge++)
+        for (int axis = 0; axis < 3; axis++)
+            e[edge][axis] =
+                mesh->nodes[3 * (size_t)nodes[(corner + 1 + edge) % 4] + axis] - apex[axis];
+    return e[0][0] * (e[1][1] * e[2][2] - e[1][2] * e[2][1]) -
+           e[0][1] * (e[1][0] * e[2][2] - e[1][2] * e[2][0]) +
+           e[0][2] * (e[1][0] * e[2][1] - e[1][1] * e[2][0]);
+}
+
+uint32_t output_label_at(const lf_scene *scene, const double point[3])
+{
+    lf_place place = lf_scene_locate(scene, point);
+    return place.in_tissue ? place.label : 0;
 }
 
 static void fill_labels(const array_view *array, size_t first, size_t count, void *values)
 {
     const photon_output *output = array->source;
-    const lf_scene_info *info = lf_scene_describe(output->scene);
     uint32_t *labels = values;
     for (size_t i = 0; i < count; i++) {
         double centre[3];
-        output_cell_centre(info, first + i, centre);
-        lf_place place = lf_scene_locate(output->scene, centre);
-        labels[i] = place.in_tissue ? place.label : 0;
+        output_cell_centre(output->job, output->scene, first + i, centre);
+        labels[i] = output_label_at(output->scene, centre);
     }
 }
 
 /* Whether a detector's sphere reaches the voxel's face across `normal`, centred on `face`. */
-static bool face_is_covered(const lf_scene_def *def, const double face[3], int normal)
+static bool face_is_covered(const photon_job *job, const double face[3], int normal)
 {
+    const lf_scene_def *def = &job->scene;
     for (size_t i = 0; i < def->detector_count; i++) {
         const lf_detector *detector = &def->detectors[i];
         double square = 0;
         for (int axis = 0; axis < 3; axis++) {
-            double gap = fabs(detector->position[axis] - face[axis]) - (axis == normal ? 0 : 0.5);
+            double gap = fabs(detector->position[axis] - face[axis]) -
+                         (axis == normal ? 0 : job_edge(job, (size_t)axis) / 2);
             if (gap > 0) square += gap * gap;
         }
         if (sqrt(square) < detector->radius) return true;
@@ -46,11 +76,13 @@ static bool voxel_is_covered(const photon_output *output, const double centre[3]
 {
     for (int side = 0; side < 6; side++) {
         int axis = side % 3;
-        double point[3] = {centre[0], centre[1], centre[2]}, step = side < 3 ? -1 : 1;
+        double point[3] = {centre[0], centre[1], centre[2]},
+               step = job_edge(output->job, (size_t)axis);
+        if (side < 3) step = -step;
         point[axis] += step;
         if (lf_scene_locate(output->scene, point).in_tissue) continue;
         point[axis] -= step / 2;
-        if (face_is_covered(&output->job->scene, point, axis)) return true;
+        if (face_is_covered(output->job, point, axis)) return true;
     }
     return false;
 }
@@ -62,7 +94,7 @@ static void fill_marked_labels(const array_view *array, size_t first, size_t cou
     fill_labels(array, first, count, labels);
     for (size_t i = 0; i < count; i++) {
         double centre[3];
-        output_cell_centre(lf_scene_describe(output->scene), first + i, centre);
+        output_cell_centre(output->job, output->scene, first + i, centre);
         if (labels[i] && voxel_is_covered(output, centre)) labels[i] |= DETECTOR_MARK;
     }
 }

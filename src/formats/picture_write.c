@@ -71,7 +71,7 @@ static void choose_box(figure *f)
     for (size_t axis = 0; axis < 3; axis++) {
         double low = INFINITY, high = -INFINITY;
         for (size_t i = 0; i < 4 * mesh->element_count; i++) {
-            if (!mesh->labels[i / 4]) continue;
+            if (!output_is_tissue(mesh->labels[i / 4])) continue;
             double coordinate = mesh->nodes[3 * (size_t)mesh->elements[i] + axis];
             low = fmin(low, coordinate);
             high = fmax(high, coordinate);
@@ -276,10 +276,25 @@ static void draw_panel(figure *f, const slice *s, int left, int top)
                 (text_style){LARGE_TEXT, 0.5, false}, title);
 }
 
-static const char *bar_title(const lf_run_params *run)
+static const char *bar_title(const photon_job *job)
 {
+    static const char *const titles[LF_QUANTITIES] = {
+        [LF_ENERGY] = "Absorbed share per cell",
+        [LF_LENGTH] = "Weighted path per cell",
+        [LF_JACOBIAN] = "Mean path per cell (mm)",
+        [LF_SCATTERS] = "Scatterings per cell",
+        [LF_MOMENTUM] = "Momentum per cell",
+        [LF_JACOBIAN_TIMED] = "Path x time per cell (mm s)",
+        [LF_SCATTERS_TIMED] = "Scatterings x time (s)",
+        [LF_JACOBIAN_RF] = "|RF Jacobian| (mm)",
+        [LF_SCATTERS_RF] = "|RF scatterings| per cell"};
+    const lf_run_params *run = &job->run;
+    if (job->product_count)
+        return job->products[0] == LF_ADJOINT_DIFFUSION ? "|Jacobian| (mm^-3)"
+                                                        : "|Jacobian| (mm^-1)";
     if (run->scaling == LF_SCALE_NONE) return "Raw sum per cell";
-    return run->quantity == LF_ENERGY ? "Absorbed share per cell" : "Fluence (mm^-2)";
+    if (titles[run->quantity]) return titles[run->quantity];
+    return run->omega > 0 ? "Fluence amplitude (mm^-2)" : "Fluence (mm^-2)";
 }
 
 static void draw_bar(figure *f, int left, int top, int height)
@@ -305,7 +320,7 @@ static void draw_bar(figure *f, int left, int top, int height)
         }
     }
     canvas_text(c, right + 116, top + height / 2.0, (text_style){LARGE_TEXT, 0.5, true},
-                bar_title(&f->output->job->run));
+                bar_title(f->output->job));
 }
 
 static lf_status draw(figure *f, lf_error *err)

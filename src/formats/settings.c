@@ -5,8 +5,7 @@
 
 #include <float.h>
 
-#define REPLAY "replay"
-#define ADJOINT "adjoint output"
+#define ADJOINT(kind) (OUTPUT_ADJOINT << LF_ADJOINT_##kind)
 #define TRACES "debugging traces"
 #define PACKED "packed media formats"
 #define FORMAT "this output format"
@@ -30,15 +29,22 @@ static const option_choice zips[] = {
 static const option_choice quantities[] = {
     {"x", LF_FLUX, NULL}, {"f", LF_FLUENCE, NULL}, {"e", LF_ENERGY, NULL},
     {"fluence", LF_FLUENCE, NULL}, {"flux", LF_FLUENCE, NULL}, {"energy", LF_ENERGY, NULL},
-    {"l", 0, "path-length output"}, {"length", 0, "path-length output"},
-    {"j", 0, REPLAY}, {"jacobian", 0, REPLAY}, {"wl", 0, REPLAY}, {"p", 0, REPLAY},
-    {"nscat", 0, REPLAY}, {"wp", 0, REPLAY}, {"m", 0, REPLAY}, {"wm", 0, REPLAY},
-    {"b", 0, REPLAY}, {"wltof", 0, REPLAY}, {"t", 0, REPLAY}, {"wptof", 0, REPLAY},
-    {"r", 0, "RF output"}, {"rf", 0, "RF output"}, {"s", 0, REPLAY}, {"rfmus", 0, REPLAY},
-    {"a", 0, ADJOINT}, {"d", 0, ADJOINT}, {"u", 0, ADJOINT}, {"v", 0, ADJOINT},
-    {"w", 0, ADJOINT}, {"q", 0, ADJOINT}, {"adjoint", 0, ADJOINT}, {"adjoint_dcoeff", 0, ADJOINT},
-    {"adjoint_mus", 0, ADJOINT}, {"adjoint_musp", 0, ADJOINT}, {"adjoint_mua_d", 0, ADJOINT},
-    {"adjoint_mua_musp", 0, ADJOINT}, {0}};
+    {"l", LF_LENGTH, NULL}, {"length", LF_LENGTH, NULL},
+    {"j", LF_JACOBIAN, NULL}, {"jacobian", LF_JACOBIAN, NULL}, {"wl", LF_JACOBIAN, NULL},
+    {"p", LF_SCATTERS, NULL}, {"nscat", LF_SCATTERS, NULL}, {"wp", LF_SCATTERS, NULL},
+    {"m", LF_MOMENTUM, NULL}, {"wm", LF_MOMENTUM, NULL},
+    {"b", LF_JACOBIAN_TIMED, NULL}, {"wltof", LF_JACOBIAN_TIMED, NULL},
+    {"t", LF_SCATTERS_TIMED, NULL}, {"wptof", LF_SCATTERS_TIMED, NULL},
+    {"r", OUTPUT_RF, NULL}, {"rf", OUTPUT_RF, NULL}, {"rfmua", LF_JACOBIAN_RF, NULL},
+    {"s", LF_SCATTERS_RF, NULL}, {"rfmus", LF_SCATTERS_RF, NULL},
+    {"a", ADJOINT(MUA), NULL}, {"adjoint", ADJOINT(MUA), NULL},
+    {"d", ADJOINT(DIFFUSION), NULL}, {"adjoint_dcoeff", ADJOINT(DIFFUSION), NULL},
+    {"u", ADJOINT(MUS), NULL}, {"adjoint_mus", ADJOINT(MUS), NULL},
+    {"v", ADJOINT(MUSP), NULL}, {"adjoint_musp", ADJOINT(MUSP), NULL},
+    {"w", ADJOINT(MUA) | ADJOINT(DIFFUSION), NULL},
+    {"adjoint_mua_d", ADJOINT(MUA) | ADJOINT(DIFFUSION), NULL},
+    {"q", ADJOINT(MUA) | ADJOINT(MUSP), NULL},
+    {"adjoint_mua_musp", ADJOINT(MUA) | ADJOINT(MUSP), NULL}, {0}};
 
 static const option_choice media_formats[] = {
     {"byte", 1, NULL}, {"short", 2, NULL}, {"integer", 4, NULL}, {"mua_float", MEDIA_MUA, NULL},
@@ -53,20 +59,17 @@ static const option_choice columns[] = {
     {0}};
 
 static const option_choice mcx_debug[] = {
-    {"R", 1, "random-number output"}, {"M", 2, "trajectories"}, {"P", DEBUG_MCX_PROGRESS, NULL},
-    {"T", 8, "trajectories"}, {0}};
+    {"R", 1, "random-number output"}, {"M", DEBUG_MCX_PATHS, NULL}, {"P", DEBUG_MCX_PROGRESS, NULL},
+    {"T", DEBUG_MCX_ONLY_PATHS, NULL}, {0}};
 
 static const option_choice mmc_debug[] = {
     {"S", 1, TRACES}, {"C", 2, TRACES}, {"B", 4, TRACES}, {"W", 8, TRACES}, {"D", 16, TRACES},
     {"I", 32, TRACES}, {"O", 64, TRACES}, {"X", 128, TRACES}, {"A", 256, TRACES}, {"T", 512, NULL},
     {"R", 1024, TRACES}, {"P", DEBUG_MMC_PROGRESS, NULL}, {"E", 4096, TRACES},
-    {"M", 8192, "trajectories"}, {0}};
+    {"M", DEBUG_MMC_PATHS, NULL}, {0}};
 
 static const option_choice detect_modes[] = {
     {"0", 0, NULL}, {"1", 1, NULL}, {"3", DETECT_UNTIL_FULL, NULL}, {0}};
-
-static const option_choice exit_modes[] = {
-    {"0", 0, NULL}, {"1", 1, NULL}, {"2", 2, "detector images"}, {0}};
 
 /* The value says whether the output is a grid. MMC's other tracers differ only in speed. */
 static const option_choice tracers[] = {
@@ -82,6 +85,7 @@ static const option_choice back_ends[] = {
 #define INTO(field, kind) .offset = offsetof(settings, field), .type = (kind)
 #define WHOLE(field, low, high) INTO(field, OPTION_WHOLE), .min = (low), .max = (high), .argument = "N"
 #define REAL(field) INTO(field, OPTION_REAL), .min = -FLT_MAX, .max = FLT_MAX, .argument = "X"
+#define RATE(field) INTO(field, OPTION_REAL), .max = 1e18
 #define ACTION(field) INTO(field, OPTION_WHOLE), .max = 1, .bare = "1"
 #define SWITCH(field, start) ACTION(field), .argument = "0|1", .fallback = (start)
 #define MODE(field, list, names) INTO(field, OPTION_CHOICE), .choices = (list), .numbered = true, .bare = "1", .argument = (names)
@@ -89,6 +93,7 @@ static const option_choice back_ends[] = {
 #define LETTERS(field, list) INTO(field, OPTION_LETTERS), .choices = (list), .argument = "LETTERS"
 #define TEXT(field, name) INTO(field, OPTION_TEXT), .argument = (name)
 #define ANY(field) INTO(field, OPTION_ANY)
+#define REPLAYED WHOLE(replay_detector, -1, LF_MAX_DETECTORS), .fallback = "0", .help = "the detector whose photons are retraced: 0 all together, -1 a field for each"
 #define IGNORED .type = OPTION_IGNORED, .bare = "1"
 #define UNBUILT(feature) .type = OPTION_UNBUILT, .bare = "1", .unbuilt = (feature)
 
@@ -119,8 +124,19 @@ static const option rows[] = {
      .help = "photons to launch, such as 1e7"},
     {"repeat", 'r', NULL, WHOLE(repeat, -1e9, 1e9), .fallback = "1",
      .help = "multiplies the photons, if above 0"},
-    {"seed", 'E', "Session.RNGSeed", WHOLE(seed, -1e15, 1e15), .unbuilt = "replay from a file",
-     .help = "the random seed; 0, less or absent means the clock"},
+    {"seed", 'E', "Session.RNGSeed", ANY(seed), .argument = "N|FILE",
+     .help = "the random seed, 0, less or absent meaning the clock; or a file of detected "
+             "photons to replay"},
+    {.key = "Session.ReplaySeeds", ANY(replay_seeds)},
+    {"replaydet", 'Y', "Session.ReplayDetector", MCX, REPLAYED},
+    {"replaydet", 'P', "Session.ReplayDetector", MMC, REPLAYED},
+    {"srcid", 0, "Optode.Source.ID", WHOLE(source_id, -2, LF_MAX_SOURCES),
+     .help = "of several sources: 0 their sum, -1 a field each, N that one, -2 as -1 with the "
+             "detectors that have a Dir (default 0; on a mesh -1)"},
+    {"target-error", 0, "Session.TargetError", ANY(target_error), .argument = "X%",
+     .help = "stop before -n once every reading's standard error is this share of it"},
+    {"target-region", 0, "Session.TargetRegion", ANY(target_region), .argument = "WHERE",
+     .help = "aim at the field's sum in a label, or in a box x0,y0,z0,x1,y1,z1, instead"},
     {"unitinmm", 'u', "Domain.LengthUnit", REAL(unit), .fallback = "1",
      .help = "millimetres in a voxel's edge or a mesh's unit"},
     {"voidtime", 'k', "Session.DoVoidTime", SWITCH(time_outside, "1"),
@@ -142,14 +158,17 @@ static const option rows[] = {
     {.key = "Forward.T1", REAL(t1), .fallback = "5e-9"},
     {.key = "Forward.Dt", REAL(dt)},
     {.key = "Forward.N0", MMC, REAL(outside_index)},
+    {.key = "Forward.Omega", RATE(omega)},
     {.key = "Domain.Media", ANY(media)},
+    {.key = "Domain.InverseCDF", ANY(phase_table)},
     {.key = "Domain.Step", ANY(step)},
 
     /* The output. */
     {"session", 's', "Session.ID", TEXT(id, "NAME"), .help = "the outputs' name, less its ending"},
     {"root", 0, "Session.RootPath", TEXT(root, "FOLDER"), .help = "the outputs' folder"},
     {"outputtype", 'O', "Session.OutputType", CHOICE(quantity, quantities), .fallback = "x",
-     .help = "fluence rate (x), fluence (f, and also flux) or absorbed energy (e)"},
+     .help = "fluence rate (x), fluence (f, and also flux), absorbed energy (e), path length (l), "
+             "RF (r), retraced (j p m b t s) or adjoint (a d u v w q)"},
     {"outputformat", 'F', "Session.OutputFormat", MCX, CHOICE(format, mcx_formats),
      .fallback = "jnii", .help = "the output's format"},
     {"outputformat", 'F', "Session.OutputFormat", MMC, CHOICE(format, mmc_formats),
@@ -161,6 +180,10 @@ static const option rows[] = {
      .help = "0 raw sums, 1 normalised, 2 normalised but for reflectance"},
     {"saveref", 'X', "Session.DoSaveRef", MCX, SWITCH(save_reflectance, "0"),
      .help = "write reflectance, as negative values in label-0 voxels"},
+    {"saveref", 'X', "Session.DoSaveRef", MMC, SWITCH(save_reflectance, "0"),
+     .help = "write the light that leaves by each face of the surface"},
+    {"error-map", 0, "Session.DoSaveError", SWITCH(save_errors, "0"),
+     .help = "write the standard error of each value of the field"},
     {"dose", 0, "Session.DoSaveDose", SWITCH(dose, "0"),
      .help = "write each tissue's dose and its dose-volume histograms"},
     {"source-energy", 0, "Session.SourceEnergy", INTO(source_energy, OPTION_REAL), .min = 1e-30,
@@ -169,9 +192,11 @@ static const option rows[] = {
     {"png", 0, NULL, TEXT(png, "FILE"), .help = "draw slices through the source"},
     {"log", 'l', NULL, SWITCH(log, "0"), .help = "write the summary to NAME.log"},
     {"debug", 'D', "Session.DebugFlag", MCX, LETTERS(debug, mcx_debug),
-     .help = "show progress even without a terminal"},
+     .help = "P shows progress even without a terminal, M writes trajectories, T nothing else"},
     {"debug", 'D', "Session.DebugFlag", MMC, LETTERS(debug, mmc_debug),
-     .help = "P shows progress even without a terminal; T is always on"},
+     .help = "P shows progress even without a terminal, M writes trajectories; T is always on"},
+    {"maxjumpdebug", 0, "Session.MaxJumpDebug", WHOLE(most_waypoints, 1, UINT32_MAX),
+     .fallback = "1e7", .help = "the most points of trajectories"},
 
     /* The source and the detectors. */
     {.key = "Optode.Source.Type", TEXT(source_type, NULL), .fallback = "pencil"},
@@ -181,7 +206,15 @@ static const option rows[] = {
     {.key = "Optode.Source.Param2", ANY(param2)},
     {.key = "Optode.Source.Weight", REAL(weight)},
     {.key = "Optode.Source.Pattern", ANY(pattern)},
+    {.key = "Optode.Source.SrcNum", WHOLE(pattern_sets, 0, LF_MAX_SOURCES)},
+    {.key = "Optode.Source.Frequency", RATE(frequency)},
+    {.key = "Optode.Source.AngleInverseCDF", ANY(angle_table)},
     {.key = "Optode.Detector", ANY(detectors)},
+    {.key = "Optode.DetParam1", MMC, ANY(screen_param1)},
+    {.key = "Optode.DetParam2", MMC, ANY(screen_param2)},
+    {.key = "Optode.DetPattern", MMC, ANY(screen_pattern)},
+    {"saveseed", 'q', "Session.DoSaveSeed", SWITCH(save_seeds, "0"),
+     .help = "record each detected photon's seed, for replay"},
     {"savedet", 'd', "Session.DoPartialPath", MCX, MODE(detect, detect_modes, "0|1|3"),
      .fallback = "1", .help = "record detected photons; 3 stops the run once -H are detected"},
     {"savedet", 'd', "Session.DoPartialPath", MMC, SWITCH(detect, "0"),
@@ -189,8 +222,10 @@ static const option rows[] = {
     {"savedetflag", 'w', "Session.SaveDataMask", MCX, LETTERS(columns, columns), .fallback = "DP",
      .help = "columns for the detector, scatterings, paths, momentum, exit point, exit direction "
              "and launch weight"},
-    {"saveexit", 'x', "Session.DoSaveExit", MODE(save_exit, exit_modes, "0|1"), .fallback = "0",
+    {"saveexit", 'x', "Session.DoSaveExit", MCX, SWITCH(save_exit, "0"),
      .help = "record exit points and directions"},
+    {"saveexit", 'x', "Session.DoSaveExit", MMC, WHOLE(save_exit, 0, EXIT_IMAGE), .bare = "1",
+     .fallback = "0", .help = "record exit points and directions; 2 also writes their image"},
     {"momentum", 'm', "Session.DoDCS", MCX, SWITCH(save_momentum, "0"),
      .help = "record momentum transfer"},
     {"momentum", 0, "Session.DoDCS", MMC, SWITCH(save_momentum, "0"),
@@ -247,7 +282,6 @@ static const option rows[] = {
     {"reflectin", 0, NULL, IGNORED},
     {"internalsrc", 0, NULL, IGNORED},
     {"maxvoidstep", 0, NULL, IGNORED},
-    {"maxjumpdebug", 0, NULL, IGNORED},
     {"specular", 'V', "Session.DoSpecular", MMC, IGNORED},
     {.key = "Session.Checkpoints", MMC, IGNORED},
     {.key = "Mesh.InitElem", MMC, IGNORED},
@@ -259,23 +293,13 @@ static const option rows[] = {
     {.key = "Optode.Source.WaveLength", IGNORED},
     {.key = "Optode.Source.IQUV", IGNORED},
 
-    {"saveseed", 'q', "Session.DoSaveSeed", UNBUILT("saving seeds for replay")},
-    {"replaydet", 'Y', NULL, MCX, UNBUILT(REPLAY)},
-    {"replaydet", 'P', NULL, MMC, UNBUILT(REPLAY)},
     {"net", 'N', NULL, UNBUILT("downloading cases")},
     {"interactive", 'i', NULL, UNBUILT("interactive input")},
-    {"trajstokes", 0, NULL, UNBUILT("trajectories")},
+    {"trajstokes", 0, NULL, UNBUILT("polarisation")},
     {"showkernel", 0, NULL, UNBUILT("printing the kernel")},
     {"gscatter", 0, NULL, UNBUILT("switching to isotropic scattering"), .fallback = "1e9"},
-    {"srcid", 0, "Optode.Source.ID", UNBUILT("several sources"), .fallback = "1"},
-    {"saveref", 'X', "Session.DoSaveRef", MMC, UNBUILT("reflectance on a mesh's surface")},
     {"mc", 'm', NULL, MMC, UNBUILT("MCML-style transport")},
-    {.key = "Optode.Source.SrcNum", UNBUILT("photon sharing"), .fallback = "1"},
-    {.key = "Optode.Source.Frequency", UNBUILT("RF simulation")},
-    {.key = "Optode.Source.AngleInverseCDF", UNBUILT("launch-angle tables")},
-    {.key = "Domain.InverseCDF", UNBUILT("phase-function tables")},
     {.key = "Domain.MieScatter", UNBUILT("polarisation")},
-    {.key = "Forward.Omega", MMC, UNBUILT("RF simulation")},
     {.key = "Mesh.MeshROI", MMC, UNBUILT("implicit structures")},
 };
 /* clang-format on */

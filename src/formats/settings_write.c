@@ -62,12 +62,19 @@ lf_status settings_write(FILE *stream, photon_output *output, lf_error *err)
 {
     const photon_job *job = output->job;
     cJSON *root = cJSON_Duplicate(job->settled, true);
-    array_view array = {0};
+    /* In the order of their places: Session is the first section. */
+    array_view arrays[2] = {0}, *array = arrays;
+    if (job->run.tickets) {
+        const size_t size[] = {job->run.ticket_count, sizeof(lf_ticket)};
+        *array = (array_view){VALUE_UINT8, size[0] * size[1], job->run.tickets, NULL};
+        json_set_path(root, "Session.ReplaySeeds",
+                      jdata_new_array(array++, size, 2, false, job->zip));
+    }
     if (job->dialect == DIALECT_MMC)
-        put_mesh(cJSON_GetObjectItem(root, "Mesh"), job, &array);
+        put_mesh(cJSON_GetObjectItem(root, "Mesh"), job, array);
     else if (!cJSON_HasObjectItem(root, "Shapes"))
-        put_volume(root, job, &array);
-    if (json_spell_numbers(root)) return jdata_write(stream, root, &array, output, err);
+        put_volume(root, job, array);
+    if (json_spell_numbers(root)) return jdata_write(stream, root, arrays, output, err);
     cJSON_Delete(root);
     return FAIL(err, LF_ERR_MEMORY, "no memory for the settings");
 }

@@ -18,14 +18,30 @@ typedef struct remembered_sum {
     double sum;
 } remembered_sum;
 
+/* The magnitude of the sum over the gates, as a mean over patterns, detectors and sources. */
+static double magnitude(const job_field *field, size_t cell)
+{
+    const lf_field_shape *shape = &field->shape;
+    const size_t layers = shape->detectors * shape->sources, part = field->count / shape->parts;
+    const size_t layer = part / layers, gate = layer / shape->gates;
+    double total = 0;
+    for (size_t each = 0; each < layers * shape->patterns; each++) {
+        size_t first =
+            each / shape->patterns * layer + cell * shape->patterns + each % shape->patterns;
+        double sums[2] = {0};
+        for (size_t i = 0; i < shape->gates * shape->parts; i++)
+            sums[i % shape->parts] +=
+                field->values[first + i / shape->parts * gate + i % shape->parts * part];
+        total += hypot(sums[0], sums[1]);
+    }
+    return total / (double)(layers * shape->patterns);
+}
+
 static double sum_gates(const photon_output *output, size_t cell, remembered_sum *last)
 {
-    if (last->known && last->cell == cell) return last->sum;
-    const lf_result *result = output->results->result;
-    size_t cells = result->field_count / output->job->scene.gate_count;
-    *last = (remembered_sum){true, cell, 0};
-    for (size_t i = cell; i < result->field_count; i += cells)
-        last->sum += result->field[i];
+    if (!last->known || last->cell != cell)
+        *last =
+            (remembered_sum){true, cell, magnitude(&output->results->fields[CONTENT_FIELD], cell)};
     return last->sum;
 }
 
@@ -33,24 +49,10 @@ static size_t grid_cell(const lf_scene_info *info, const double point[3])
 {
     size_t cell = 0;
     for (int axis = 2; axis >= 0; axis--) {
-        double along = (point[axis] - info->low[axis]) / info->cell_size;
+        double along = (point[axis] - info->low[axis]) / info->cell_edges[axis];
         cell = cell * info->cells[axis] + (size_t)fmin(fmax(along, 0), info->cells[axis] - 1);
     }
     return cell;
-}
-
-/* Six times the volume between `apex` and the element's face opposite `corner`. */
-static double volume_opposite(const lf_mesh *mesh, const uint32_t nodes[4], int corner,
-                              const double apex[3])
-{
-    double e[3][3];
-    for (int edge = 0; edge < 3; edge++)
-        for (int axis = 0; axis < 3; axis++)
-            e[edge][axis] =
-                mesh->nodes[3 * (size_t)nodes[(corner + 1 + edge) % 4] + axis] - apex[axis];
-    return fabs(e[0][0] * (e[1][1] * e[2][2] - e[1][2] * e[2][1]) -
-                e[0][1] * (e[1][0] * e[2][2] - e[1][2] * e[2][0]) +
-                e[0][2] * (e[1][0] * e[2][1] - e[1][1] * e[2][0]));
 }
 
 static double value_at(const photon_output *output, const double point[3], size_t element,
@@ -63,7 +65,7 @@ static double value_at(const photon_output *output, const double point[3], size_
     const uint32_t *nodes = &mesh->elements[4 * element];
     double sum = 0, weights = 0;
     for (int corner = 0; corner < 4; corner++) {
-        double weight = volume_opposite(mesh, nodes, corner, point);
+        double weight = fabs(output_volume_opposite(mesh, nodes, corner, point));
         sum += weight * sum_gates(output, nodes[corner], &last[corner]);
         weights += weight;
     }
@@ -105,22 +107,17 @@ lf_status slice_sample(slice *s, const photon_output *output, lf_error *err)
 
 void slice_brightest_point(const photon_output *output, double point[3])
 {
-    const lf_result *result = output->results->result;
-    size_t cell = 0;
-    for (size_t i = 1; i < result->field_count; i++)
-        if (result->field[i] > result->field[cell]) cell = i;
-    cell %= result->field_count / output->job->scene.gate_count;
-
-    const lf_scene_info *info = lf_scene_describe(output->scene);
-    if (info->basis == LF_BASIS_GRID) {
-        output_cell_centre(info, cell, point);
-        return;
+    const job_field *field = &output->results->fields[CONTENT_FIELD];
+    const size_t *cells = field->shape.cells;
+    const float sign = output->job->run.save_reflectance ? 0 : -1; /* Reflectance is not drawn. */
+    size_t best = 0;
+    float highest = 0;
+    for (size_t i = 0; i < field->count; i++) {
+        float value = fmaxf(field->values[i], sign * field->values[i]);
+        if (value <= highest) continue;
+        highest = value;
+        best = i;
     }
-    const lf_mesh *mesh = &output->job->scene.mesh;
-    point[0] = point[1] = point[2] = 0;
-    for (size_t corner = 0; corner < 4; corner++) {
-        size_t node = info->basis == LF_BASIS_NODES ? cell : mesh->elements[4 * cell + corner];
-        for (size_t axis = 0; axis < 3; axis++)
-            point[axis] += mesh->nodes[3 * node + axis] / 4;
-    }
+    size_t cell = best / field->shape.patterns % (cells[0] * cells[1] * cells[2]);
+    output_cell_centre(output->job, output->scene, cell, point);
 }

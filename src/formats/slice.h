@@ -5,7 +5,7 @@
 #include "formats/output.h"
 
 typedef struct slice_pixel {
-    float value;    /* Summed over the gates. */
+    float value;    /* The magnitude of the sum over the gates; of several layers, its mean. */
     uint32_t label; /* 0 outside the tissue. */
     float mua, mus;
 } slice_pixel;

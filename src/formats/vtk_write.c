@@ -70,26 +70,52 @@ static void put_array(vtk_file *file, const char *name, int components, array_vi
     free(text);
 }
 
+typedef struct field_part {
+    const job_field *field;
+    size_t first;
+} field_part;
+
+static void fill_part(const array_view *array, size_t first, size_t count, void *values)
+{
+    const field_part *part = array->source;
+    output_copy_unshared(part->field, part->first + first, count, array->type, values);
+}
+
+/* Such as flux_s2_03, with equally many digits throughout, since ParaView lists arrays by name. */
+static void name_part(const photon_output *output, size_t index, char *name, size_t room)
+{
+    const lf_field_shape *shape = &output_field(output)->shape;
+    const size_t sizes[] = {shape->patterns, shape->detectors, shape->sources, shape->gates};
+    static const char *const letters[] = {"p", "d", "s", ""};
+    size_t rest = index / shape->gates;
+    int used = snprintf(name, room, "%s%s", output_quantity(output->job, output->content).key,
+                        output->content == CONTENT_ERRORS ? "_error" : "");
+    for (size_t axis = 0; axis < COUNT(sizes); axis++) {
+        size_t place = (*letters[axis] ? rest : index) % sizes[axis];
+        if (*letters[axis]) rest /= sizes[axis];
+        if (sizes[axis] > 1)
+            used += snprintf(name + used, room - (size_t)used, "_%s%0*zu", letters[axis],
+                             snprintf(NULL, 0, "%zu", sizes[axis]), place + 1);
+    }
+    if (shape->parts > 1) snprintf(name + used, room - (size_t)used, rest ? "_im" : "_re");
+}
+
 static void put_gates(vtk_file *file)
 {
-    const photon_job *job = file->output->job;
-    const lf_result *result = file->output->results->result;
-    const char *key = output_quantity(&job->run).key;
-    uint32_t gates = job->scene.gate_count;
-    size_t cells = result->field_count / gates;
-    int digits = snprintf(NULL, 0, "%u", gates); /* ParaView lists arrays by name. */
-    for (uint32_t gate = 0; gate < gates; gate++) {
-        char name[64];
-        snprintf(name, sizeof name, "%s_%0*u", key, digits, gate + 1);
-        put_array(file, gates > 1 ? name : key, 1,
-                  (array_view){VALUE_FLOAT, cells, result->field + gate * cells, NULL});
+    const job_field *field = output_field(file->output);
+    size_t cells = field->shape.cells[0] * field->shape.cells[1] * field->shape.cells[2];
+    for (size_t index = 0; index < field->count / cells; index++) {
+        char name[128];
+        name_part(file->output, index, name, sizeof name);
+        put_array(file, name, 1,
+                  (array_view){VALUE_FLOAT, cells, &(field_part){field, index * cells}, fill_part});
     }
 }
 
 lf_status vti_write(FILE *stream, photon_output *output, lf_error *err)
 {
     output_image image = output_describe_image(output);
-    const double *corner = image.corner_mm, step = image.cell_mm;
+    const double *corner = image.corner_mm, *step = image.cell_mm;
     char extent[80];
     snprintf(extent, sizeof extent, "0 %zu 0 %zu 0 %zu", image.size[0], image.size[1],
              image.size[2]);
@@ -97,7 +123,7 @@ lf_status vti_write(FILE *stream, photon_output *output, lf_error *err)
     fprintf(stream,
             "<ImageData WholeExtent=\"%s\" Origin=\"%.15g %.15g %.15g\""
             " Spacing=\"%.15g %.15g %.15g\">\n<Piece Extent=\"%s\">\n<CellData>\n",
-            extent, corner[0], corner[1], corner[2], step, step, step, extent);
+            extent, corner[0], corner[1], corner[2], step[0], step[1], step[2], extent);
     put_gates(&file);
     put_array(&file, "label", 1, output_labels(output));
     fputs("</CellData>\n</Piece>\n</ImageData>\n</VTKFile>\n", stream);

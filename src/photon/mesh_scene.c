@@ -24,7 +24,6 @@ static lf_status lay_out_grid(double step, lf_scene *scene, lf_error *err)
         scene->info.cells[axis] = (uint32_t)cells[axis];
         scene->info.cell_edges[axis] = step;
     }
-    scene->info.cell_size = step;
     scene->world.grid.step = (float)step;
     scene->world.grid.cells_per_unit = (float)(1 / step);
     scene->world.grid.centre = (vec3){(float)((mesh->centre[0] - mesh->low[0]) / step),

@@ -262,7 +262,6 @@ lf_status volume_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err
                     bytes / 1000000);
     pages_expect_dense(t->cells, bytes);
 
-    scene->info.cell_size = 1;
     scene->info.recorded_media = labels ? def->media_count - 1 : 0;
     if (def->media_count > 1) {
         scene->world.base_path = scene->media[1].free_path;
