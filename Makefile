@@ -8,13 +8,14 @@
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
 VENV := build/venv
+PLAIN := -DLIGHTFAST_TESTS=ON -DLIGHTFAST_PYTHON=ON -DPython_EXECUTABLE=$(CURDIR)/$(VENV)/bin/python
 CTEST = ctest --output-on-failure --no-tests=error -j $(JOBS)
 
 # $(call build,FOLDER,OPTIONS)
 build = cmake -S . -B $(1) --log-level=WARNING $(2) && cmake --build $(1) -j $(JOBS)
-# $(call check,FOLDER)
+# $(call check,FOLDER,PYTEST_OPTIONS)
 check = scripts/test-env.sh $(1) $(CTEST) --test-dir $(1) && \
-        scripts/test-env.sh $(1) $(VENV)/bin/pytest -n $(JOBS)
+        scripts/test-env.sh $(1) $(VENV)/bin/pytest -n $(JOBS) $(2)
 
 .PHONY: all demo test test-plain test-sanitize lint format test-tools clean
 .NOTPARALLEL:
@@ -30,17 +31,18 @@ demo: all
 test: test-plain test-sanitize
 
 test-plain: test-tools
-	$(call build,build,-DLIGHTFAST_TESTS=ON)
+	$(call build,build,$(PLAIN))
 	$(call check,build)
 
+# Python cannot load a sanitized module, nor can an outside program link a sanitized library.
 test-sanitize: test-tools
 	$(call build,build/sanitize,-DLIGHTFAST_TESTS=ON -DLIGHTFAST_SANITIZE=ON)
-	$(call check,build/sanitize)
+	$(call check,build/sanitize,--ignore-glob='*/test_python_*' --ignore=tests/test_install.py)
 
 # Shares the plain build, which holds the generated files that clang-tidy reads.
 lint: test-tools
 	@scripts/install-packages.sh lint
-	$(call build,build,-DLIGHTFAST_TESTS=ON -DLIGHTFAST_WERROR=ON)
+	$(call build,build,$(PLAIN) -DLIGHTFAST_WERROR=ON)
 	JOBS=$(JOBS) scripts/lint.sh
 
 format: test-tools

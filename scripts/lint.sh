@@ -32,7 +32,7 @@ tidy_kernels() {
 
 type_check() {
     local sources
-    mapfile -t sources < <(files '*.py' ':!tests/')
+    mapfile -t sources < <(files '*.py' '*.pyi' ':!tests/')
     ((${#sources[@]} == 0)) || mypy "${sources[@]}"
 }
 
@@ -50,7 +50,7 @@ sed -E 's/ -fno-[a-z-]+//g' build/compile_commands.json |
 status=0
 clang-format --dry-run --Werror "${c_files[@]}" || status=1
 # Users' kernels, in examples/kernels/ and bench/kernels/, are not C until Lightfast wraps them.
-files 'src/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/kernels/*' ':!*/prelude/*' | tidy || status=1
+files 'src/*.c' 'python/*.c' 'tests/*.c' ':!*/kernel/*' ':!*/kernels/*' ':!*/prelude/*' | tidy || status=1
 tidy_kernels || status=1
 ruff format --check . || status=1
 ruff check . || status=1

@@ -42,7 +42,9 @@ add_library(lightfast_core STATIC)
 target_link_libraries(lightfast_core PUBLIC lightfast_objects)
 
 add_library(lightfast SHARED)
+add_library(lightfast::lightfast ALIAS lightfast)
 target_link_libraries(lightfast PRIVATE lightfast_objects)
+target_include_directories(lightfast INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(lightfast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 

@@ -1,0 +1,251 @@
+/* Photon jobs, through the command's own loader. */
+#include "binding.h"
+
+#include "base/system.h"
+#include "cli/photon.h"
+
+#include <lightfast/why.h>
+
+static const char capsule_name[] = "lightfast.photon";
+
+/* It lives as long as any array of its results. */
+typedef struct held_run {
+    photon_run run;
+    words line;
+    PyObject *held; /* The flags' text, and the arrays that the job borrows. */
+} held_run;
+
+static void drop_input(held_run *h)
+{
+    lf_scene_free(h->run.scene);
+    h->run.scene = NULL;
+    job_free(&h->run.job);
+    Py_CLEAR(h->held);
+}
+
+static void drop_run(PyObject *capsule)
+{
+    held_run *h = PyCapsule_GetPointer(capsule, capsule_name);
+    drop_input(h);
+    job_results_free(&h->run.results);
+    free(h);
+}
+
+static lf_status parse_flags(held_run *h, lf_error *err)
+{
+    photon_flags *flags = &h->run.flags;
+    lf_status status = photon_flags_parse(h->line.count, h->line.each, flags, err);
+    bool runs = (flags->action == ACTION_RUN && !flags->list_devices) || !h->line.count;
+    return status || runs ? status : FAIL(err, LF_ERR_INPUT, "these options ask for no run");
+}
+
+static lf_status load(photon_run *run, lf_error *err)
+{
+    double start = system_now_ms();
+    lf_status status = job_load(&run->flags, &run->job, NULL, NULL, err);
+    run->times.read = system_now_ms() - start;
+    if (status) return status;
+    if (run->job.dump_path)
+        return FAIL(err, LF_ERR_UNSUPPORTED, "not supported: --dumpjson from Python");
+    status = lf_scene_create(&run->job.scene, &run->scene, err);
+    run->times.prepare = system_now_ms() - start - run->times.read;
+    if (status) job_locate_error(&run->job, err);
+    run->output = (photon_output){.job = &run->job,
+                                  .scene = run->scene,
+                                  .results = &run->results,
+                                  .threads = run->flags.threads};
+    return status;
+}
+
+/* Reads the job and makes its scene. The GIL is released if it gives a worker, whose status says
+ * how that went. */
+static worker *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *progress)
+{
+    photon_run *run = &h->run;
+    run->times.start = system_now_ms();
+    h->held = Py_BuildValue("[O]", line);
+    if (!h->held || !read_words(line, &h->line)) return NULL;
+    lf_error err;
+    lf_status status = parse_flags(h, &err);
+    if (status) {
+        raise_failure(status, &err);
+        return NULL;
+    }
+
+    cJSON *document = document_of(keys, h->held);
+    worker *w = document ? worker_begin(&run->flags, progress) : NULL;
+    if (w) {
+        run->times.device = system_now_ms() - run->times.start;
+        run->device = w->device;
+        run->flags.document = document;
+        w->status = load(run, &w->err);
+    }
+    cJSON_Delete(document);
+    return w;
+}
+
+static PyObject *describe_fields(PyObject *owner, const job_results *results)
+{
+    PyObject *list = PyList_New(0);
+    for (const job_field *f = results->fields; f < results->fields + JOB_CONTENTS; f++) {
+        const lf_field_shape *s = &f->shape;
+        append(&list, Py_BuildValue("N(nnnnnnnn)",
+                                    share_memory(owner, f->values, f->count * sizeof *f->values),
+                                    s->patterns, s->cells[0], s->cells[1], s->cells[2], s->gates,
+                                    s->detectors, s->sources, s->parts));
+    }
+    return list;
+}
+
+static PyObject *describe_columns(const photon_output *output)
+{
+    PyObject *list = PyList_New(0);
+    for (unsigned group = 0; group < RECORD_GROUPS; group++) {
+        column_span span = output_columns(output, 1U << group);
+        append(&list, Py_BuildValue("nn", span.first, span.width));
+    }
+    return list;
+}
+
+/* The labels' bytes, their width and their shape, if the job has a use for them. */
+static PyObject *describe_labels(const photon_run *run)
+{
+    const photon_job *job = &run->job;
+    if (!job->scene.volume.voxels || !(job->dump_mask || job->run.save_reflectance))
+        return Py_NewRef(Py_None);
+    array_view view = (job->dump_mask ? output_marked_labels : output_labels)(&run->output);
+    PyObject *bytes = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)array_bytes(&view));
+    if (bytes) view.fill(&view, 0, view.count, PyByteArray_AsString(bytes));
+    const uint32_t *size = job->scene.volume.size;
+    return Py_BuildValue("Nn(III)", bytes, value_bytes(view.type), size[0], size[1], size[2]);
+}
+
+static lf_status write_summary(FILE *stream, void *run, lf_error *err)
+{
+    (void)err;
+    photon_print_summary(stream, run);
+    return LF_OK;
+}
+
+/* Gives `value` to the dict. If either is NULL, so is *dict afterwards. */
+static void put(PyObject **dict, const char *key, PyObject *value)
+{
+    if (!*dict || !value || PyDict_SetItemString(*dict, key, value)) Py_CLEAR(*dict);
+    Py_DecRef(value);
+}
+
+static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
+{
+    const lf_result *r = run->results.result;
+    const lf_trajectories *paths = &run->results.trajectories;
+    const lf_scene_def *def = &run->job.scene;
+    PyObject *raw = Py_BuildValue("{sN}", "labels", describe_labels(run));
+    if (!raw || !r) return raw;
+#define SHARE(data, count) share_memory(owner, data, (count) * sizeof *(data))
+    put(&raw, "report", written_by(photon_write_report, run));
+    if (raw && whole) put(&raw, "summary", written_by(write_summary, run));
+    put(&raw, "fields", describe_fields(owner, &run->results));
+    put(&raw, "columns", describe_columns(&run->output));
+    put(&raw, "records", SHARE(r->records, r->record_count * r->record_width));
+    put(&raw, "arrivals", SHARE(r->arrivals, r->record_count));
+    put(&raw, "faces", SHARE(r->faces, r->face_count));
+    put(&raw, "waypoints", SHARE(paths->points, paths->count));
+    put(&raw, "media",
+        PyBytes_FromStringAndSize((const char *)def->media,
+                                  (Py_ssize_t)(def->media_count * sizeof *def->media)));
+    return raw;
+}
+
+/* Unless `whole`, the result has only what pmcx's needs, and keeps neither the job nor its scene.
+ */
+PyObject *py_photon(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *line, *keys, *progress;
+    int whole;
+    if (!PyArg_ParseTuple(arguments, "OO!Op", &line, &PyDict_Type, &keys, &progress, &whole))
+        return NULL;
+    held_run *h = calloc(1, sizeof *h);
+    PyObject *capsule = h ? PyCapsule_New(h, capsule_name, drop_run) : PyErr_NoMemory();
+    if (!capsule) {
+        free(h);
+        return NULL;
+    }
+    photon_run *run = &h->run;
+    const photon_job *job = &run->job;
+    worker *w = begin(h, line, keys, progress);
+    if (w && !w->status && whole && job->scene.volume.voxels)
+        w->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &w->err);
+    if (w && !w->status && job_simulates(job)) {
+        job_control control = {
+            .tuning = run->flags.tuning, .progress = worker_progress, .progress_user = w};
+        w->status = job_simulate(job, w->device, run->scene, control, &run->results, &w->err);
+    }
+    run->times.write_start = system_now_ms();
+    PyObject *raw = w && worker_end(w) ? describe(capsule, run, whole) : NULL;
+    if (!whole) drop_input(h);
+    return Py_BuildValue("NN", capsule, raw);
+}
+
+PyObject *py_photon_why(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    PyObject *line, *keys, *progress;
+    if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyDict_Type, &keys, &progress)) return NULL;
+    held_run h = {0};
+    lf_why *why = NULL;
+    worker *w = begin(&h, line, keys, progress);
+    if (w && !w->status) {
+        lf_run_params params = h.run.job.run;
+        params.tuning = h.run.flags.tuning;
+        params.progress = worker_progress;
+        params.progress_user = w;
+        w->status = lf_photon_why(w->device, h.run.scene, &params, &why, &w->err);
+        if (w->status) job_locate_error(&h.run.job, &w->err);
+    }
+    PyObject *forms = w && worker_end(w) ? why_forms("photon", h.run.device, why) : NULL;
+    lf_why_free(why);
+    drop_input(&h);
+    return forms;
+}
+
+/* Writers note things in the run, so each call has a copy of it. */
+static bool copy_run(PyObject *arguments, photon_run *copy)
+{
+    PyObject *capsule;
+    if (!PyArg_ParseTuple(arguments, "O", &capsule)) return false;
+    const held_run *h = PyCapsule_GetPointer(capsule, capsule_name);
+    if (h) *copy = h->run;
+    return h;
+}
+
+static lf_status write_picture(FILE *stream, void *output, lf_error *err)
+{
+    return picture_write(stream, output, err);
+}
+
+PyObject *py_photon_picture(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    photon_run run;
+    return copy_run(arguments, &run) ? written_by(write_picture, &run.output) : NULL;
+}
+
+PyObject *py_photon_save(PyObject *module, PyObject *arguments)
+{
+    (void)module;
+    photon_run run;
+    if (!copy_run(arguments, &run)) return NULL;
+    input_paths inputs = {(const char *const *)run.job.inputs.items, run.job.inputs.count};
+    lf_error err;
+    /* The GIL stays held, because a set of files registers its drafts in the process. */
+    lf_status status = photon_name_files(&run, &err);
+    if (!status) status = output_set_check(&run.files, inputs, &err);
+    if (!status) status = output_set_write(&run.files, &err);
+    PyObject *paths = status ? raise_failure(status, &err) : PyList_New(0);
+    for (size_t i = 0; paths && i < run.files.count; i++)
+        if (run.files.files[i].write)
+            append(&paths, PyUnicode_DecodeFSDefault(run.files.files[i].path));
+    output_set_free(&run.files);
+    return paths;
+}

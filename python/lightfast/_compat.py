@@ -1,0 +1,197 @@
+"""What pmcx and pmmc have in common: their keys as those of the input files, and their results."""
+
+import difflib
+import re
+import sys
+import warnings
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _job, _native
+from ._devices import devices
+from ._options import flags
+from ._progress import Meter
+
+Config = dict[str, Any]
+
+SEED = 1648335518  # Theirs, so that a script without one repeats itself.
+
+# A JSON key, or a flag. Whether it is built, and its default, are the C loader's to say.
+KEYS = {
+    "nphoton": "Session.Photons",
+    "seed": "Session.RNGSeed",
+    "session": "Session.ID",
+    "outputtype": "Session.OutputType",
+    "isreflect": "Session.DoMismatch",
+    "isspecular": "Session.DoSpecular",
+    "isnormalized": "Session.DoNormalize",
+    "issave2pt": "Session.DoSaveVolume",
+    "issavedet": "Session.DoPartialPath",
+    "issaveexit": "Session.DoSaveExit",
+    "issaveref": "Session.DoSaveRef",
+    "issaveseed": "Session.DoSaveSeed",
+    "ismomentum": "Session.DoDCS",
+    "maxdetphoton": "Session.MaxDetPhoton",
+    "minenergy": "Session.MinEnergy",
+    "voidtime": "Session.DoVoidTime",
+    "debuglevel": "Session.DebugFlag",
+    "tstart": "Forward.T0",
+    "tend": "Forward.T1",
+    "tstep": "Forward.Dt",
+    "prop": "Domain.Media",
+    "unitinmm": "Domain.LengthUnit",
+    "steps": "Domain.Step",
+    "invcdf": "Domain.InverseCDF",
+    "srctype": "Optode.Source.Type",
+    "srcpos": "Optode.Source.Pos",
+    "srcdir": "Optode.Source.Dir",
+    "srcparam1": "Optode.Source.Param1",
+    "srcparam2": "Optode.Source.Param2",
+    "srcpattern": "Optode.Source.Pattern",
+    "srcnum": "Optode.Source.SrcNum",
+    "srcid": "Optode.Source.ID",
+    "angleinvcdf": "Optode.Source.AngleInverseCDF",
+    "detpos": "Optode.Detector",
+    "gpuid": "--gpu",
+    "respin": "--repeat",
+    "replaydet": "--replaydet",
+    "maxjumpdebug": "--maxjumpdebug",
+    "device": "--device",
+    "threads": "--threads",
+}
+
+# These could change only speed or printing. cedalion passes its own "cuda" on.
+IGNORED = frozenset(
+    (
+        *("autopilot", "nthread", "nblocksize", "workload", "maxgate", "optlevel", "isatomic"),
+        *("sradius", "faststep", "isrefint", "maxvoidstep", "printnum", "flog", "lang", "cuda"),
+    )
+)
+
+
+def gather(cfg: Mapping[str, Any] | None, keywords: Config) -> Config:
+    """Leaves out what is None or empty, as MATLAB's users write what is unset."""
+    given = {**(cfg or {}), **keywords}
+    return {key: value for key, value in given.items() if not is_unset(value)}
+
+
+def is_unset(value: Any) -> bool:
+    if isinstance(value, list | tuple | str):
+        return not value
+    return value is None or getattr(value, "size", 1) == 0
+
+
+def take(cfg: Config, key: str) -> Any:
+    if key not in cfg:
+        raise ValueError(f"{key}: is missing")
+    return cfg.pop(key)
+
+
+def adjust(cfg: Config) -> None:
+    """Rewrites the values whose meaning differs from a file's."""
+    cfg.setdefault("seed", SEED)
+    if cfg.get("outputtype") == "flux":
+        cfg["outputtype"] = "x"
+    if np.all(cfg.get("tstep") == 0):
+        del cfg["tstep"]
+    # The first that gpuinfo lists is the default device.
+    if str(cfg.get("gpuid")) in ("1", "1.0"):
+        del cfg["gpuid"]
+    if "srcpattern" in cfg:
+        cfg["srcpattern"] = {"Data": np.ravel(cfg["srcpattern"], order="F")}
+
+
+def warn_of_unknown(key: str, known: list[str]) -> None:
+    guesses = difflib.get_close_matches(key, known, 1, 0.8)
+    hint = f"; did you mean {guesses[0]!r}?" if guesses else ""
+    warnings.warn(f"ignored the unknown key {key!r}{hint}", stacklevel=4)
+
+
+def in_own_terms(message: str, table: Mapping[str, str]) -> str:
+    """Puts pmcx's key in place of the file's or the flag that leads a message."""
+    message = message.removeprefix("arguments: ")
+    for key, place in table.items():
+        lead = rf"(-\w \()?{re.escape(place)}\b\)?( \(-[\w-]+\))?"
+        if match := re.match(lead, message):
+            return key + message[match.end() :]
+    return message
+
+
+def simulate(
+    cfg: Config, keys: _job.Keys, table: Mapping[str, str], ignored: frozenset[str]
+) -> "_native.PhotonRun":
+    """Adds what is left of `cfg` to `keys` by `table`, and runs them."""
+    adjust(cfg)
+    options = {}
+    for key, value in cfg.items():
+        place = table.get(key)
+        if place is None:
+            if key not in ignored:
+                warn_of_unknown(key, [*table, *ignored])
+        elif place.startswith("--"):
+            options[place[2:]] = value
+        else:
+            try:
+                _job.put(keys, place, value)
+            except TypeError as error:
+                raise TypeError(f"{key}: {error}") from None
+    try:
+        with Meter("P" in str(cfg.get("debuglevel", "")).upper()) as callback:
+            return _native.photon(flags(options), keys, callback, False)[1]
+    except (ValueError, NotImplementedError) as error:
+        raise type(error)(in_own_terms(str(error), table)) from None
+
+
+def detected_photons(run: "_native.PhotonRun") -> Config:
+    """Gives "detp" and "seeds", with a column for each photon, and "traj"."""
+    result: Config = {}
+    records = _job.records_of(run)
+    if len(records):
+        result["detp"] = records.T
+    return result
+
+
+def split_detected(run: "_native.PhotonRun", result: Config, unit_mm: float) -> Config:
+    """Gives the result of mcxlab from that of run."""
+    if "detp" in result:
+        detp: Config = dict(_job.columns_of(run))
+        if "detid" in detp:
+            detp["detid"] = detp["detid"][:, 0].astype(np.int64)
+        prop: NDArray[Any] = np.frombuffer(run["media"], np.float32).reshape(-1, 4).astype(float)
+        result["detp"] = detp | {"prop": prop, "unitinmm": unit_mm, "data": result["detp"]}
+    return result
+
+
+def gpuinfo() -> list[Config]:
+    """Lists the GPUs that `gpuid` counts, or else the CPU. What Lightfast does not know is 0."""
+    found = devices()
+    gpus = [each for each in found if each.gpu]
+    back_end = gpus[0].id.partition(":")[0] if gpus else "cpu"
+    listed = [each for each in found if each.id == "cpu" or each.gpu]
+    listed = [each for each in listed if each.id.startswith(back_end)]
+    unknown = ("major", "minor", "constmem", "sharedmem", "regcount", "clock", "core")
+    return [
+        dict.fromkeys((*unknown, "autoblock", "autothread", "maxgate"), 0)
+        | {"name": each.name, "id": number, "devcount": len(listed)}
+        | {"globalmem": each.memory_bytes, "sm": each.units}
+        for number, each in enumerate(listed, 1)
+    ]
+
+
+def version() -> str:
+    return f"lightfast {_native.version}"
+
+
+def stand_in(module: str, names: tuple[str, ...]) -> None:
+    for name in names:
+        sys.modules[name] = sys.modules[module]
+
+
+def refuse_attribute(module: str, name: str) -> AttributeError:
+    return AttributeError(
+        f"{module} has no {name!r}: it runs simulations, and lacks the loaders, plots and "
+        "post-processing of the package that it stands for"
+    )

@@ -1,0 +1,123 @@
+"""A photon job's keys on their way to the C loader, and its arrays on their way back."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from ._native import PhotonRun
+
+Keys = dict[str, Any]
+
+# The groups of a detected photon's columns, under MCX's names and in the order of LF_COLUMN_.
+COLUMNS = ("detid", "nscat", "ppath", "mom", "p", "v", "w0")
+# As in lf_field_shape, and job_content.
+AXES = ("pattern", "x", "y", "z", "gate", "detector", "source", "part")
+FIELD, SECOND, ERRORS, SURFACE = range(4)
+# As lf_arrival and lf_waypoint.
+ARRIVAL = np.dtype(
+    [("ticket", "u1", 16), ("weight", "f4"), ("time_s", "f4"), ("detector", "i4"), ("source", "u4")]
+)
+WAYPOINT = np.dtype(
+    [("photon", "u8"), ("position", "f4", 3), ("weight", "f4"), ("source", "u4"), ("element", "u4")]
+)
+FLOAT_FORMATS = {1: "mua_float", 2: "muamus_float", 4: "asgn_float"}
+
+
+def plain(value: Any, in_list: bool = False) -> Any:
+    """Gives the types that the binding takes. Arrays in C or Fortran order are not copied."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Mapping):
+        return {str(key): plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(each, in_list=True) for each in value]
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    array = np.asarray(value)
+    if array.dtype.kind not in "fiub" and array.size:
+        raise TypeError(f"expected text, numbers, a list or a dict, not {value!r:.80}")
+    if in_list or not array.ndim or not array.size:
+        return array.tolist() if array.size else None
+    if array.dtype.char in "eg" or not array.dtype.isnative:
+        return array.astype("f8" if array.dtype.kind == "f" else array.dtype.newbyteorder("="))
+    return array if array.flags.forc and array.flags.aligned else array.copy("K")
+
+
+def put(keys: Keys, path: str, value: Any) -> None:
+    """Sets a key such as "Optode.Source.Pos". As in a file, letter case does not count."""
+    for depth, part in enumerate(parts := path.split("."), 1):
+        name = part if part in keys else next((k for k in keys if k.lower() == part.lower()), part)
+        if depth == len(parts):
+            keys[name] = plain(value)
+        else:
+            if not isinstance(keys.get(name), dict):
+                keys[name] = {}
+            keys = keys[name]
+
+
+def put_volume(keys: Keys, volume: NDArray[Any]) -> None:
+    """Takes labels, or optical properties along a fourth axis."""
+    if volume.ndim == 4:
+        if volume.shape[3] not in FLOAT_FORMATS or volume.dtype.kind != "f":
+            raise NotImplementedError(
+                f"not supported: voxels of {volume.shape[3]} {volume.dtype} values; "
+                "give labels, or floats for mua, for mua and mus, or for mua, mus, g and n"
+            )
+        put(keys, "Domain.MediaFormat", FLOAT_FORMATS[volume.shape[3]])
+        volume = volume[..., 0] if volume.shape[3] == 1 else np.ascontiguousarray(volume)
+    elif volume.ndim != 3:
+        raise ValueError(f"a volume must have 3 or 4 axes, but its shape is {volume.shape}")
+    put(keys, "Shapes", volume)
+
+
+def put_mesh(keys: Keys, nodes: Any, elements: Any, labels: Any) -> None:
+    """The elements count their nodes from 1."""
+    elements = np.asarray(elements)
+    if labels is not None:
+        if elements.ndim != 2 or np.size(labels) != len(elements):
+            raise ValueError(f"there are {np.size(labels)} labels for elements of {elements.shape}")
+        # A fifth column is a label too, and gives way.
+        corners = elements[:, :4] if elements.shape[1] == 5 else elements
+        elements = np.column_stack([corners, np.ravel(labels)])
+    put(keys, "Mesh.MeshNode", np.asarray(nodes))
+    put(keys, "Mesh.MeshElem", elements)
+
+
+def field_of(run: "PhotonRun", content: int) -> NDArray[Any] | None:
+    """Has the axes of AXES but the last. It is complex, and a copy, if there are two parts."""
+    memory, shape = run["fields"][content]
+    if memory is None:
+        return None
+    parts = np.ndarray(shape, np.float32, memory, order="F")
+    if shape[-1] == 1:
+        return parts[..., 0]
+    values = np.empty(shape[:-1], np.complex64, order="F")
+    values.real, values.imag = parts[..., 0], parts[..., 1]
+    return values
+
+
+def table_of(memory: memoryview | None, dtype: np.dtype[Any]) -> NDArray[Any] | None:
+    return None if memory is None else np.frombuffer(memory, dtype)
+
+
+def records_of(run: "PhotonRun") -> NDArray[np.float32]:
+    """Has a row for each detected photon."""
+    width = sum(width for _, width in run["columns"])
+    return np.frombuffer(run["records"] or b"", np.float32).reshape(-1, max(width, 1))
+
+
+def columns_of(run: "PhotonRun") -> dict[str, NDArray[np.float32]]:
+    records = records_of(run)
+    spans = zip(COLUMNS, run["columns"], strict=True)
+    return {name: records[:, first : first + width] for name, (first, width) in spans if width}
+
+
+def labels_of(run: "PhotonRun") -> NDArray[Any] | None:
+    if run["labels"] is None:
+        return None
+    data, width, shape = run["labels"]
+    return np.ndarray(shape, f"u{width}", data, order="F")

@@ -1,0 +1,146 @@
+"""lightfast.pmcx and lightfast.pmmc: their keys, and the shapes and types of their results."""
+
+import importlib
+import sys
+
+import numpy as np
+import pytest
+from command import GATE_S, MUA, SIZE, UNIT_MM, clear_energy, clear_flux, clear_mesh
+from lightfast import pmcx, pmmc
+
+THROUGH = np.exp(-MUA * UNIT_MM * SIZE[2])
+COMMON = {"nphoton": 1e3, "tstart": 0, "tend": 2 * GATE_S, "tstep": GATE_S, "unitinmm": UNIT_MM}
+COMMON |= {"prop": [[0, 0, 1, 1], np.array([MUA, 0, 1, 1])], "srcdir": [0, 0, 1]}
+COMMON |= {"srcpos": [1.5, 2.5, 0], "detpos": [[4.5, 0.5, 0, 0.4], [1.5, 2.5, 6, 0.4]]}
+COMMON |= {"gpuid": 1, "autopilot": 1}
+VOXELS = COMMON | {"vol": np.ones(SIZE, "u1"), "issrcfrom0": 1}
+ELEMENTS = np.array(clear_mesh()["Mesh"]["MeshElem"])
+MESH = COMMON | {"node": clear_mesh()["Mesh"]["MeshNode"], "e0": 1}
+MESH |= {"elem": ELEMENTS[:, :4], "elemprop": ELEMENTS[:, 4]}
+TURBID = {"prop": [[0, 0, 1, 1], [0.01, 2, 0, 1]], "detpos": [[1.5, 2.5, 0, 2]]}
+
+
+@pytest.fixture(autouse=True)
+def on_the_cpu(monkeypatch):
+    monkeypatch.setenv("LIGHTFAST_DEVICE", "cpu")
+
+
+def layout(array):
+    assert array.flags.f_contiguous
+    return array.shape, array.dtype.name
+
+
+def test_pmcx_gives_flux_photons_and_stat(capfd):
+    result = pmcx.run(VOXELS)
+    assert set(result) == {"flux", "detp", "stat"}
+    assert layout(result["flux"]) == ((*SIZE, 2), "float32")
+    np.testing.assert_allclose(result["flux"], clear_flux(), rtol=1e-5)
+    assert layout(result["detp"]) == ((2, 1000), "float32")
+    np.testing.assert_allclose(result["detp"].T, [[2, 6]] * 1000, rtol=1e-5)
+    stat = {"nphoton": 1000, "energytot": 1000, "energyabs": 1000 * (1 - THROUGH)}
+    stat |= {"normalizer": 1 / (1000 * UNIT_MM**2 * GATE_S), "unitinmm": UNIT_MM}
+    assert {key: result["stat"][key] for key in stat} == pytest.approx(stat, rel=1e-5)
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"outputtype": "flux"}, clear_flux()),
+        ({"outputtype": "fluence", "cuda": False, "detpos": []}, clear_flux() * GATE_S),
+        ({"outputtype": "energy", "tstep": 0}, clear_energy()[..., :1]),
+        ({"issrcfrom0": None, "srcpos": np.array([[2.5, 3.5, 1]])}, clear_flux()),
+        ({"vol": np.ones(SIZE, "f4", order="F")}, clear_flux()),
+        ({"vol": np.float32([np.full(SIZE, MUA), np.zeros(SIZE)])}, clear_flux()),
+        ({"vol": np.zeros(SIZE), "shapes": '{"Shapes":[{"ZLayers":[[1,6,1]]}]}'}, clear_flux()),
+    ],
+)
+def test_keys_have_pmcxs_meanings(changes, expected):
+    np.testing.assert_allclose(pmcx.run(**VOXELS | changes)["flux"], expected, rtol=1e-5)
+
+
+def test_a_patterns_first_axis_lies_along_its_first_side():
+    pattern = np.zeros(SIZE[:2])
+    pattern[1, 2] = 1
+    source = {"srcpos": [0, 0, 0], "srcparam1": [5, 0, 0, 5], "srcparam2": [0, 4, 0, 4]}
+    source |= {"srctype": "pattern", "srcpattern": pattern}
+    np.testing.assert_allclose(pmcx.run(VOXELS | source)["flux"], clear_flux(), rtol=1e-4)
+    assert np.argwhere(pmmc.run(MESH | source)["flux"][:, :, 0, 0]).tolist() == [[1, 2]]
+
+
+def test_reflectance_moves_to_dref_and_the_mask_can_be_dumped():
+    volume = np.pad(VOXELS["vol"], ((0, 0), (0, 0), (0, 1)))
+    result = pmcx.run(VOXELS, vol=volume, issaveref=1, outputtype="energy")
+    assert layout(result["dref"]) == layout(result["flux"])
+    assert result["dref"][1, 2, 6, 0] == result["dref"].sum() == pytest.approx(THROUGH, rel=1e-5)
+    np.testing.assert_allclose(result["flux"][:, :, :6], clear_energy(), rtol=1e-5)
+    assert not result["flux"][:, :, 6].any()
+    assert np.array_equal(pmcx.run(VOXELS, vol=volume, dumpmask=1, detpos=None)["vol"], volume)
+
+
+def test_mcxlab_names_the_columns_and_the_seed_is_fixed():
+    cfg = VOXELS | TURBID | {"savedetflag": "dspxvw"}
+    detp, raw = pmcx.mcxlab(cfg)["detp"], pmcx.run(cfg)["detp"]
+    assert detp["data"].tobytes() == raw.tobytes()
+    count = raw.shape[1]
+    assert (detp["detid"].shape, detp["p"].shape, detp["w0"].shape) == (
+        (count,),
+        (count, 3),
+        (count, 1),
+    )
+    assert np.array_equal(detp["nscat"][:, 0], raw[1].view("u4"))
+    assert 1 <= detp["nscat"].min() < detp["nscat"].max() < 1000
+    np.testing.assert_allclose(detp["prop"], TURBID["prop"])
+    assert detp["unitinmm"] == UNIT_MM
+    assert pmcx.run(cfg, seed=2)["detp"].tobytes() != raw.tobytes()
+
+
+def test_pmmc_gives_doubles_on_a_grid_nodes_or_elements():
+    result = pmmc.run(MESH)
+    assert set(result) == {"flux"}
+    assert layout(result["flux"]) == ((6, 5, 7, 2), "float64")
+    np.testing.assert_allclose(result["flux"][:5, :4, :6], clear_flux(), rtol=1e-4)
+    assert layout(pmmc.run(MESH, method="elem")["flux"]) == ((8, 2), "float64")
+    result = pmmc.mmclab(MESH | {"method": "elem", "basisorder": 0, "issavedet": 1})
+    assert layout(result["flux"]) == ((6, 2), "float64")
+    np.testing.assert_allclose(result["detp"]["data"].T, [[2, 0, 6, 1]] * 1000, rtol=1e-5)
+    assert np.array_equal(result["detp"]["ppath"].T, result["detp"]["data"][2:3])
+
+
+@pytest.mark.parametrize(
+    ("module", "changes", "error", "message"),
+    [
+        (pmcx, {"vol": None}, ValueError, "^vol: is missing"),
+        (pmcx, {"srcdir": [0, 0, 0]}, ValueError, "^srcdir: "),
+        (pmcx, {"prop": [[0, 0, 1, 1], [1, 1, 2, 1]]}, ValueError, r"^prop\[1\]\.g: "),
+        (pmcx, {"unitinmm": -1}, ValueError, "^unitinmm: "),
+        (pmcx, {"srcpos": [1j, 0, 0]}, TypeError, "^srcpos: "),
+        (pmcx, {"respin": 0}, ValueError, "^respin: "),
+        (pmcx, {"gpuid": 63}, RuntimeError, "there is no GPU 63"),
+        (pmcx, {"polprop": np.ones((1, 5))}, NotImplementedError, "^polprop: .*polarisation"),
+        (pmcx, {"vol": np.ones((4, *SIZE), "i1")}, NotImplementedError, "voxels of 4 int8"),
+        (pmmc, {"elem": ELEMENTS[:, :4] - 1}, ValueError, "^elem: .*count from 1"),
+        (pmmc, {"elemprop": [1]}, ValueError, "1 labels for elements"),
+        (pmmc, {"edgeroi": np.ones((6, 6))}, NotImplementedError, "^edgeroi: .*implicit"),
+        (pmmc, {"nodemua": np.ones(8)}, NotImplementedError, "^nodemua: "),
+    ],
+)
+def test_refusals_name_the_callers_key(module, changes, error, message):
+    with pytest.raises(error, match=message):
+        module.run((VOXELS if module is pmcx else MESH) | changes)
+
+
+def test_an_unknown_key_is_warned_of_at_the_call():
+    with pytest.warns(UserWarning, match="'isnormalize'; did you mean 'isnormalized'") as caught:
+        pmcx.run(VOXELS, isnormalize=0)
+    assert caught[0].filename == __file__
+
+
+def test_install_stands_in_for_both_packages(monkeypatch):
+    for name in ("pmcx", "pmcxcl"):
+        monkeypatch.setitem(sys.modules, name, None)
+    pmcx.install()
+    assert importlib.import_module("pmcx") is importlib.import_module("pmcxcl") is pmcx
+    assert pmcx.mcxlab("gpuinfo")[0]["id"] == 1
+    with pytest.raises(AttributeError, match="has no 'plotvol'"):
+        pmcx.plotvol  # noqa: B018
