@@ -4,6 +4,9 @@
 #   make demo   simulate an example and draw it
 #   make test   every test, plainly and under the sanitizers
 #   make lint   formatters, linters and warnings as errors
+#   make wheel  an sdist and a self-contained wheel, in build/dist
+#
+# test-package and test-clients take minutes and gigabytes, so `make test` leaves them out.
 
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
@@ -18,6 +21,7 @@ check = scripts/test-env.sh $(1) $(CTEST) --test-dir $(1) && \
         scripts/test-env.sh $(1) $(VENV)/bin/pytest -n $(JOBS) $(2)
 
 .PHONY: all demo test test-plain test-sanitize lint format test-tools clean
+.PHONY: wheel test-package test-clients
 .NOTPARALLEL:
 
 all:
@@ -50,8 +54,20 @@ format: test-tools
 	scripts/lint.sh format
 
 test-tools:
-	@scripts/install-packages.sh build test
+	@scripts/install-packages.sh build python test
 	@scripts/install-venv.sh $(VENV)
+
+wheel:
+	@scripts/install-packages.sh build python
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/wheel.sh build/dist
+
+test-package: test-tools wheel
+	$(VENV)/bin/pytest tests/outside/check_package.py
+
+test-clients: test-tools
+	$(call build,build,$(PLAIN))
+	scripts/test-client.sh simpa simpa==1.0.0 pmcxcl==0.7.5
+	scripts/test-client.sh cedalion cedalion==25.1.0
 
 clean:
 	rm -rf build

@@ -133,6 +133,7 @@ def test_bad_input_raises_and_prints_nothing(changes, error, message, capfd):
 
 
 def test_why_ranks_a_scenes_placements():
-    why = lightfast.why_photon(clear_volume(), device="cpu", threads=1)
+    pins = {"scatters": 1, "crossings": 1, "rounds": 12}
+    why = lightfast.why_photon(clear_volume(), device="cpu", threads=1, pin=pins)
     assert why.report["items"] == 1000
-    assert why.report["rankings"][0]["knob"] in str(why)
+    assert [each["knob"] for each in why.report["rankings"]] == ["field"]

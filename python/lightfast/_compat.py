@@ -110,11 +110,11 @@ def warn_of_unknown(key: str, known: list[str]) -> None:
     warnings.warn(f"ignored the unknown key {key!r}{hint}", stacklevel=4)
 
 
-def in_own_terms(message: str, table: Mapping[str, str]) -> str:
+def in_own_terms(message: str, table: Mapping[str, str], cfg: Config) -> str:
     """Puts pmcx's key in place of the file's or the flag that leads a message."""
     message = message.removeprefix("arguments: ")
-    for key, place in table.items():
-        lead = rf"(-\w \()?{re.escape(place)}\b\)?( \(-[\w-]+\))?"
+    for key in sorted(table, key=lambda key: key not in cfg):
+        lead = rf"(-\w \()?{re.escape(table[key])}\b\)?( \(-[\w-]+\))?"
         if match := re.match(lead, message):
             return key + message[match.end() :]
     return message
@@ -142,7 +142,7 @@ def simulate(
         with Meter("P" in str(cfg.get("debuglevel", "")).upper()) as callback:
             return _native.photon(flags(options), keys, callback, False)[1]
     except (ValueError, NotImplementedError) as error:
-        raise type(error)(in_own_terms(str(error), table)) from None
+        raise type(error)(in_own_terms(str(error), table, cfg)) from None
 
 
 def detected_photons(run: "_native.PhotonRun") -> Config:

@@ -1,0 +1,84 @@
+"""The package as users install it, away from the checkout. `make test-package` runs this."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+SYSTEM_LIBRARIES = ("linux-vdso.so", "ld-linux", "libc.so", "libm.so", "libz.so")
+SMALL_RUN = "import lightfast; print(lightfast.photon(bench='cube60', photons=100).field.shape)"
+
+# One GPU of a CUDA 12 driver. It runs nothing, but is listed only if NVRTC 12 is found.
+DRIVER = """#include "device/cuda_driver.h"
+#define WEAK(name, ...) __attribute__((weak)) int name() { return 0; }
+DRIVER_FUNCTIONS(WEAK)
+"""
+ANSWERS = """int cuDriverGetVersion(int *version) { *version = 12090; return 0; }
+int cuDeviceGetCount(int *count) { *count = 1; return 0; }
+int cuDeviceGetAttribute(int *value, int which, int device) { *value = 8 * (which == 75); return 0; }
+"""
+
+
+class Environment:
+    def __init__(self, folder, *requirements):
+        self.folder = folder
+        kept = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+        self.variables = kept | {"PATH": f"{folder}/bin:{kept['PATH']}"}
+        self.variables["LIGHTFAST"] = f"{folder}/bin/lightfast"
+        self.run(sys.executable, "-m", "venv", folder)
+        self.run("pip", "install", "--quiet", *requirements)
+
+    def run(self, *words, **variables):
+        options = {"cwd": self.folder, "env": self.variables | variables, "text": True}
+        done = subprocess.run(words, stdout=subprocess.PIPE, **options)
+        assert done.returncode == 0, done.stdout
+        return done.stdout
+
+    def check_commands_and_module(self):
+        assert "simulated 100" in self.run("lightfast", "photon", "--bench", "cube60", "-n", "100")
+        assert "cube60" in self.run("lightfast-photon", "--bench")
+        assert self.run("python", "-c", SMALL_RUN) == "(60, 60, 60, 1)\n"
+
+    def check_nvrtc(self):
+        (self.folder / "driver.c").write_text(DRIVER)
+        (self.folder / "answers.c").write_text(ANSWERS)
+        self.run("cc", "-shared", f"-I{ROOT}/src", "driver.c", "answers.c", "-o", "libcuda.so.1")
+        driver = {"LD_LIBRARY_PATH": str(self.folder)}
+        assert "NVRTC 12." in self.run("lightfast", "devices", **driver)
+        listing = "import lightfast; print(lightfast.devices())"
+        assert "NVRTC 12." in self.run("python", "-c", listing, **driver)
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    """`make wheel` built it from the sdist."""
+    (file,) = (ROOT / "build" / "dist").glob("lightfast-*manylinux*.whl")
+    return Environment(tmp_path_factory.mktemp("wheel"), f"{file}[cuda]", "pytest", "pillow")
+
+
+def test_the_wheel_passes_the_packages_tests(wheel):
+    wheel.check_commands_and_module()
+    assert " passed" in wheel.run("pytest", *ROOT.glob("tests/test_python_*.py"))
+
+
+def test_the_wheel_needs_only_the_systems_own_libraries(wheel):
+    (site,) = wheel.folder.glob("lib/python*/site-packages")
+    binaries = [*site.glob("lightfast/*.so"), *site.glob("lightfast.scripts/*")]
+    assert len(binaries) == 3
+    for binary in binaries:
+        for line in wheel.run("ldd", binary).splitlines():
+            assert str(site) in line or any(name in line for name in SYSTEM_LIBRARIES)
+    assert (site / "lightfast" / "py.typed").exists()
+
+
+def test_the_extra_brings_nvrtc(wheel):
+    wheel.check_nvrtc()
+
+
+def test_pip_builds_the_last_commit(tmp_path):
+    built = Environment(tmp_path, f"lightfast[cuda] @ git+{ROOT.as_uri()}")
+    built.check_commands_and_module()
+    built.check_nvrtc()
