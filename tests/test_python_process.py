@@ -6,7 +6,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import lightfast
-import pytest
 
 SCENE = {"bench": "cube60", "device": "cpu", "threads": 1}
 ENDLESS = SCENE | {"photons": 1e14}

@@ -1,15 +1,16 @@
 """Unmodified cedalion, after lightfast.pmcx.install(). `make test-clients` runs this."""
 
+import ctypes
+
 import cedalion.dataclasses as cdc
 import nibabel
 import numpy as np
 import pandas as pd
-import pytest
 from cedalion.imagereco.forward_model import ForwardModel, TwoSurfaceHeadModel
-from cedalion.io.forward_model import FluenceFile
+from cedalion.io.forward_model import FluenceFile, load_Adot
 from lightfast import pmcx
 
-SIDE, VOXEL_MM = 50, 2.0
+SIDE, VOXEL_MM, PHOTONS = 50, 2.0, 2e5
 OUTER_RADII = {"wm": 12, "gm": 15, "csf": 17, "skull": 20, "scalp": 23}  # In voxels.
 
 
@@ -26,28 +27,32 @@ def spherical_head(folder):
     )
 
 
-@pytest.mark.parametrize("cuda", [True, False])
-def test_fluence_and_sensitivity(tmp_path, cuda):
-    pmcx.install()
-    places = SIDE / 2 + 23 * np.array(
-        [[np.sin(0.2), 0, np.cos(0.2)], [-np.sin(0.2), 0, np.cos(0.2)]]
-    )
+def absorbed_by_tissue(model, path, cuda):
+    model.compute_fluence_mcx(path, nphoton=PHOTONS, cuda=cuda)
+    with FluenceFile(path, "r") as file:
+        fluence = file.get_fluence("S1", 760.0) + file.get_fluence("D1", 760.0)
+        assert np.all(file.get_fluence_at_optodes().values > 0)
+    assert not fluence[model.volume == 0].any()
+    by_label = np.bincount(model.volume.ravel(), fluence.ravel())
+    return (by_label * model.tissue_properties[:, 0] * VOXEL_MM**3 / 2)[1:]
+
+
+def test_fluence_agrees_with_pmcxcls_and_gives_a_sensitivity(tmp_path):
+    places = [SIDE / 2 + 23 * np.array([np.sin(turn), 0, np.cos(turn)]) for turn in (-0.2, 0.2)]
     types = [cdc.PointType.SOURCE, cdc.PointType.DETECTOR]
     optodes = cdc.build_labeled_points(places, "ijk", "1", ["S1", "D1"], types)
     channel = {"channel": "S1D1", "source": "S1", "detector": "D1", "wavelength": 760.0}
     model = ForwardModel(spherical_head(tmp_path), optodes, pd.DataFrame([channel]))
 
-    model.compute_fluence_mcx(tmp_path / "fluence.h5", nphoton=1e6, cuda=cuda)
-    with FluenceFile(tmp_path / "fluence.h5", "r") as file:
-        fluence = file.get_fluence("S1", 760.0)
-        between = file.get_fluence_at_optodes().values[:, :, 0]
-    assert not fluence[model.volume == 0].any()
-    absorbed = np.sum(fluence * model.tissue_properties[model.volume, 0]) * VOXEL_MM**3
-    print(
-        f"absorbed {absorbed:.4f}; from S1 to D1 and back {between[0, 1]:.3g}, {between[1, 0]:.3g}"
-    )
-    # Tissue of this albedo takes about half of the light, and the two optodes are alike.
-    assert 0.3 < absorbed < 0.7
-    assert between[0, 1] == pytest.approx(between[1, 0], rel=0.3)
-    assert between[0, 1] > 0
-    model.compute_sensitivity(tmp_path / "fluence.h5", tmp_path / "sensitivity.nc")
+    # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
+    ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
+    peers = absorbed_by_tissue(model, tmp_path / "peer.h5", cuda=False)
+    pmcx.install()
+    ours = absorbed_by_tissue(model, tmp_path / "ours.h5", cuda=False)
+    assert np.array_equal(ours, absorbed_by_tissue(model, tmp_path / "again.h5", cuda=True))
+    assert not np.array_equal(ours, peers)
+    print("absorbed by tissue:", ours.round(4), "and over the peer's:", (ours / peers).round(4))
+    np.testing.assert_allclose(ours, peers, rtol=0.02, atol=1e-4)
+
+    model.compute_sensitivity(tmp_path / "ours.h5", tmp_path / "sensitivity.nc")
+    assert load_Adot(tmp_path / "sensitivity.nc").max() > 0

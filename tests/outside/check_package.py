@@ -18,7 +18,7 @@ DRIVER_FUNCTIONS(WEAK)
 """
 ANSWERS = """int cuDriverGetVersion(int *version) { *version = 12090; return 0; }
 int cuDeviceGetCount(int *count) { *count = 1; return 0; }
-int cuDeviceGetAttribute(int *value, int which, int device) { *value = 8 * (which == 75); return 0; }
+int cuDeviceGetAttribute(int *value, int which) { *value = which == 75 ? 8 : 0; return 0; }
 """
 
 

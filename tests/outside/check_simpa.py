@@ -1,4 +1,4 @@
-"""Unmodified SIMPA, given the path of lightfast-photon, against MCX-CL on the files that SIMPA wrote.
+"""Unmodified SIMPA, given the path of lightfast-photon, against pmcxcl on the same files.
 
 `make test-clients` runs this."""
 
@@ -16,7 +16,8 @@ from simpa import Tags
 
 PHOTONS, WAVELENGTH = 500_000, 800
 KEEPING_INPUTS = """#!/bin/sh
-cp "$2" "{kept}/input.json" && cp "$(dirname "$2")"/*.bin "{kept}/volume.bin" && exec "{program}" "$@"
+cp "$2" "{kept}/input.json" && cp "$(dirname "$2")"/*.bin "{kept}/volume.bin" &&
+exec "{program}" "$@"
 """
 # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
 PEER = """import ctypes, pickle, sys
