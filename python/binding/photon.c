@@ -84,27 +84,61 @@ static worker *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *prog
     return w;
 }
 
-static PyObject *describe_fields(PyObject *owner, const job_results *results)
+/* Gives `value` to the dict. If either is NULL, so is *dict afterwards. */
+static void put(PyObject **dict, const char *key, PyObject *value)
+{
+    if (!*dict || !value || PyDict_SetItemString(*dict, key, value)) Py_CLEAR(*dict);
+    Py_DecRef(value);
+}
+
+static PyObject *describe_field(PyObject *owner, job_field field, const char *key)
+{
+    const lf_field_shape *s = &field.shape;
+    return Py_BuildValue("N(nnnnnnnn)s",
+                         share_memory(owner, field.values, field.count * sizeof *field.values),
+                         s->patterns, s->cells[0], s->cells[1], s->cells[2], s->gates, s->detectors,
+                         s->sources, s->parts, key);
+}
+
+static PyObject *describe_fields(PyObject *owner, const photon_run *run)
+{
+    static const char *const names[JOB_CONTENTS] = {[CONTENT_FIELD] = "field",
+                                                    [CONTENT_SECOND] = "second",
+                                                    [CONTENT_ERRORS] = "errors",
+                                                    [CONTENT_SURFACE] = "surface",
+                                                    [CONTENT_IMAGE] = "image"};
+    const lf_result *r = run->results.result;
+    PyObject *fields = PyDict_New();
+    for (job_content c = 0; c < JOB_CONTENTS; c++) {
+        job_field field = run->results.fields[c];
+        if (field.values)
+            put(&fields, names[c], describe_field(owner, field, output_quantity(&run->job, c).key));
+    }
+    if (run->job.product_count && r->field)
+        put(&fields, "forward",
+            describe_field(owner, (job_field){r->field, r->shape, r->field_count}, "flux"));
+    return fields;
+}
+
+static PyObject *describe_columns(const photon_run *run)
 {
     PyObject *list = PyList_New(0);
-    for (const job_field *f = results->fields; f < results->fields + JOB_CONTENTS; f++) {
-        const lf_field_shape *s = &f->shape;
-        append(&list, Py_BuildValue("N(nnnnnnnn)",
-                                    share_memory(owner, f->values, f->count * sizeof *f->values),
-                                    s->patterns, s->cells[0], s->cells[1], s->cells[2], s->gates,
-                                    s->detectors, s->sources, s->parts));
+    for (unsigned group = 0; group < RECORD_GROUPS; group++) {
+        column_span span = output_columns(run->scene, run->results.result, 1U << group);
+        append(&list, Py_BuildValue("nn", span.first, span.width));
     }
     return list;
 }
 
-static PyObject *describe_columns(const photon_output *output)
+/* The trajectories as MCX and MMC have them. */
+static PyObject *describe_paths(const photon_run *run)
 {
-    PyObject *list = PyList_New(0);
-    for (unsigned group = 0; group < RECORD_GROUPS; group++) {
-        column_span span = output_columns(output, 1U << group);
-        append(&list, Py_BuildValue("nn", span.first, span.width));
-    }
-    return list;
+    size_t count = run->results.trajectories.count, each = WAYPOINT_WORDS * sizeof(uint32_t);
+    PyObject *bytes = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(count * each));
+    char *rows = bytes ? PyByteArray_AsString(bytes) : NULL;
+    for (size_t i = 0; rows && i < count; i++)
+        output_waypoint(&run->output, i, (uint32_t *)(rows + i * each));
+    return bytes;
 }
 
 /* The labels' bytes, their width and their shape, if the job has a use for them. */
@@ -127,13 +161,6 @@ static lf_status write_summary(FILE *stream, void *run, lf_error *err)
     return LF_OK;
 }
 
-/* Gives `value` to the dict. If either is NULL, so is *dict afterwards. */
-static void put(PyObject **dict, const char *key, PyObject *value)
-{
-    if (!*dict || !value || PyDict_SetItemString(*dict, key, value)) Py_CLEAR(*dict);
-    Py_DecRef(value);
-}
-
 static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
 {
     const lf_result *r = run->results.result;
@@ -144,10 +171,13 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
 #define SHARE(data, count) share_memory(owner, data, (count) * sizeof *(data))
     put(&raw, "report", written_by(photon_write_report, run));
     if (raw && whole) put(&raw, "summary", written_by(write_summary, run));
-    put(&raw, "fields", describe_fields(owner, &run->results));
-    put(&raw, "columns", describe_columns(&run->output));
-    put(&raw, "records", SHARE(r->records, r->record_count * r->record_width));
-    put(&raw, "arrivals", SHARE(r->arrivals, r->record_count));
+    put(&raw, "fields", describe_fields(owner, run));
+    put(&raw, "columns", describe_columns(run));
+    size_t kept = run->job.save_detected ? r->record_count : 0;
+    put(&raw, "records", SHARE(r->records, kept * r->record_width));
+    put(&raw, "arrivals", SHARE(r->arrivals, kept));
+    put(&raw, "has_seeds", PyBool_FromLong(run->job.save_seeds));
+    if (!whole) put(&raw, "paths", describe_paths(run));
     put(&raw, "faces", SHARE(r->faces, r->face_count));
     put(&raw, "waypoints", SHARE(paths->points, paths->count));
     put(&raw, "media",
@@ -240,6 +270,7 @@ PyObject *py_photon_save(PyObject *module, PyObject *arguments)
     lf_error err;
     /* The GIL stays held, because a set of files registers its drafts in the process. */
     lf_status status = photon_name_files(&run, &err);
+    if (!status) status = photon_settle_files(&run, &err);
     if (!status) status = output_set_check(&run.files, inputs, &err);
     if (!status) status = output_set_write(&run.files, &err);
     PyObject *paths = status ? raise_failure(status, &err) : PyList_New(0);

@@ -8,7 +8,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from . import _job, _native
 from ._devices import devices
@@ -18,6 +17,8 @@ from ._progress import Meter
 Config = dict[str, Any]
 
 SEED = 1648335518  # Theirs, so that a script without one repeats itself.
+REPLAY_KEY = "Session.ReplaySeeds"
+SOURCE_STEP = 1 << 16  # With several sources, a detector's number is raised by so many for each.
 
 # A JSON key, or a flag. Whether it is built, and its default, are the C loader's to say.
 KEYS = {
@@ -55,6 +56,7 @@ KEYS = {
     "srcid": "Optode.Source.ID",
     "angleinvcdf": "Optode.Source.AngleInverseCDF",
     "detpos": "Optode.Detector",
+    "omega": "Forward.Omega",
     "gpuid": "--gpu",
     "respin": "--repeat",
     "replaydet": "--replaydet",
@@ -63,11 +65,13 @@ KEYS = {
     "threads": "--threads",
 }
 
-# These could change only speed or printing. cedalion passes its own "cuda" on.
+# These could change only speed or printing. A replay works out `detphotons` anew, and cedalion
+# passes its own `cuda` on.
 IGNORED = frozenset(
     (
         *("autopilot", "nthread", "nblocksize", "workload", "maxgate", "optlevel", "isatomic"),
-        *("sradius", "faststep", "isrefint", "maxvoidstep", "printnum", "flog", "lang", "cuda"),
+        *("sradius", "faststep", "isrefint", "maxvoidstep", "printnum", "flog", "lang"),
+        *("detphotons", "cuda"),
     )
 )
 
@@ -90,9 +94,16 @@ def take(cfg: Config, key: str) -> Any:
     return cfg.pop(key)
 
 
-def adjust(cfg: Config) -> None:
+def adjust(cfg: Config, keys: _job.Keys) -> None:
     """Rewrites the values whose meaning differs from a file's."""
-    cfg.setdefault("seed", SEED)
+    if np.ndim(cfg.setdefault("seed", SEED)) == 2:
+        _job.put(keys, REPLAY_KEY, np.transpose(cfg.pop("seed")))
+    if "detdir" in cfg:
+        places, aims = np.atleast_2d(take(cfg, "detpos"), cfg.pop("detdir"))
+        if len(places) != len(aims) or places.shape[1] != 4:
+            raise ValueError("detdir: needs a row for each row of x, y, z and radius in detpos")
+        pairs = zip(places, aims, strict=True)
+        cfg["detpos"] = [{"Pos": place[:3], "R": place[3], "Dir": aim} for place, aim in pairs]
     if cfg.get("outputtype") == "flux":
         cfg["outputtype"] = "x"
     if np.all(cfg.get("tstep") == 0):
@@ -107,12 +118,12 @@ def adjust(cfg: Config) -> None:
 def warn_of_unknown(key: str, known: list[str]) -> None:
     guesses = difflib.get_close_matches(key, known, 1, 0.8)
     hint = f"; did you mean {guesses[0]!r}?" if guesses else ""
-    warnings.warn(f"ignored the unknown key {key!r}{hint}", stacklevel=4)
+    warnings.warn(f"ignored the unknown key {key!r}{hint}", stacklevel=5)
 
 
 def in_own_terms(message: str, table: Mapping[str, str], cfg: Config) -> str:
     """Puts pmcx's key in place of the file's or the flag that leads a message."""
-    message = message.removeprefix("arguments: ")
+    message = message.removeprefix("arguments: ").replace(REPLAY_KEY, "seed")
     for key in sorted(table, key=lambda key: key not in cfg):
         lead = rf"(-\w \()?{re.escape(table[key])}\b\)?( \(-[\w-]+\))?"
         if match := re.match(lead, message):
@@ -124,7 +135,7 @@ def simulate(
     cfg: Config, keys: _job.Keys, table: Mapping[str, str], ignored: frozenset[str]
 ) -> "_native.PhotonRun":
     """Adds what is left of `cfg` to `keys` by `table`, and runs them."""
-    adjust(cfg)
+    adjust(cfg, keys)
     options = {}
     for key, value in cfg.items():
         place = table.get(key)
@@ -145,24 +156,54 @@ def simulate(
         raise type(error)(in_own_terms(str(error), table, cfg)) from None
 
 
-def detected_photons(run: "_native.PhotonRun") -> Config:
-    """Gives "detp" and "seeds", with a column for each photon, and "traj"."""
+def photons_of(run: "_native.PhotonRun", report: Config, integers: list[str]) -> Config:
+    """Gives "detp", "seeds" and "traj", with a column for each photon or point.
+
+    The groups of columns in `integers` get the bits of a uint32, which the peers' helpers expect.
+    """
     result: Config = {}
-    records = _job.records_of(run)
-    if len(records):
-        result["detp"] = records.T
-    return result
+    if run["paths"]:
+        result["traj"] = np.frombuffer(run["paths"], np.float32).reshape(-1, 6).T
+    records, columns = _job.records_of(run), _job.columns_of(run)
+    arrivals = _job.table_of(run["arrivals"], _job.ARRIVAL)
+    if not len(records):
+        return result
+    for name in columns.keys() & integers:
+        columns[name].view(np.uint32)[...] = columns[name].astype(np.uint32)
+    if arrivals is not None and "sources" in report and "detid" in columns:
+        columns["detid"][:, 0] = columns["detid"][:, 0] % SOURCE_STEP
+        columns["detid"][:, 0] += SOURCE_STEP * (arrivals["source"] + 1)
+    if arrivals is not None and run["has_seeds"]:
+        result["seeds"] = arrivals["ticket"].copy().T
+    return result | {"detp": records.T}
 
 
-def split_detected(run: "_native.PhotonRun", result: Config, unit_mm: float) -> Config:
-    """Gives the result of mcxlab from that of run."""
+def name_columns(
+    run: "_native.PhotonRun", report: Config, integers: list[str], result: Config
+) -> Config:
+    """Turns the result of run into that of mcxlab."""
     if "detp" in result:
-        detp: Config = dict(_job.columns_of(run))
+        detp: Config = {
+            name: column.view(np.uint32) if name in integers else column
+            for name, column in _job.columns_of(run).items()
+        }
         if "detid" in detp:
             detp["detid"] = detp["detid"][:, 0].astype(np.int64)
-        prop: NDArray[Any] = np.frombuffer(run["media"], np.float32).reshape(-1, 4).astype(float)
-        result["detp"] = detp | {"prop": prop, "unitinmm": unit_mm, "data": result["detp"]}
+            if "sources" in report:
+                detp["srcid"], detp["detid"] = np.divmod(detp["detid"], SOURCE_STEP)
+        detp["prop"] = np.frombuffer(run["media"], np.float32).reshape(-1, 4).astype(float)
+        detp["unitinmm"] = float(report["domain"]["unit_mm"])
+        result["detp"] = detp | {"data": result["detp"]}
+    if "traj" in result:
+        numbers = result["traj"][0].view(np.uint32)
+        result["traj"] = {"pos": result["traj"][1:4].T, "id": numbers, "data": result["traj"]}
     return result
+
+
+def ask(question: str) -> Any:
+    if question not in ("gpuinfo", "version"):
+        raise ValueError(f'expected a dict, "gpuinfo" or "version", not {question!r}')
+    return gpuinfo() if question == "gpuinfo" else version()
 
 
 def gpuinfo() -> list[Config]:

@@ -14,9 +14,6 @@ Keys = dict[str, Any]
 
 # The groups of a detected photon's columns, under MCX's names and in the order of LF_COLUMN_.
 COLUMNS = ("detid", "nscat", "ppath", "mom", "p", "v", "w0")
-# As in lf_field_shape, and job_content.
-AXES = ("pattern", "x", "y", "z", "gate", "detector", "source", "part")
-FIELD, SECOND, ERRORS, SURFACE = range(4)
 # As lf_arrival and lf_waypoint.
 ARRIVAL = np.dtype(
     [("ticket", "u1", 16), ("weight", "f4"), ("time_s", "f4"), ("detector", "i4"), ("source", "u4")]
@@ -87,15 +84,18 @@ def put_mesh(keys: Keys, nodes: Any, elements: Any, labels: Any) -> None:
     put(keys, "Mesh.MeshElem", elements)
 
 
-def field_of(run: "PhotonRun", content: int) -> NDArray[Any] | None:
-    """Has the axes of AXES but the last. It is complex, and a copy, if there are two parts."""
-    memory, shape = run["fields"][content]
-    if memory is None:
-        return None
-    parts = np.ndarray(shape, np.float32, memory, order="F")
-    if shape[-1] == 1:
+def parts_of(run: "PhotonRun", content: str) -> NDArray[np.float32]:
+    """Has the axes pattern, x, y, z, gate, detector, source, and real or imaginary part."""
+    memory, shape, _ = run["fields"][content]
+    return np.ndarray(shape, np.float32, memory, order="F")
+
+
+def field_of(run: "PhotonRun", content: str) -> NDArray[Any]:
+    """Lacks the last of those axes. It is complex, and a copy, if there are two parts."""
+    parts = parts_of(run, content)
+    if parts.shape[-1] == 1:
         return parts[..., 0]
-    values = np.empty(shape[:-1], np.complex64, order="F")
+    values = np.empty(parts.shape[:-1], np.complex64, order="F")
     values.real, values.imag = parts[..., 0], parts[..., 1]
     return values
 

@@ -19,10 +19,12 @@ class PhotonRun(TypedDict):
     labels: tuple[bytearray, int, tuple[int, int, int]] | None
     report: bytes
     summary: bytes
-    fields: list[tuple[memoryview | None, tuple[int, ...]]]
+    fields: dict[str, tuple[memoryview, tuple[int, ...], str]]  # With a shape and MCX's name.
     columns: list[tuple[int, int]]
     records: memoryview | None
     arrivals: memoryview | None
+    has_seeds: bool
+    paths: bytearray
     faces: memoryview | None
     waypoints: memoryview | None
     media: bytes

@@ -20,6 +20,8 @@ Input: TypeAlias = str | os.PathLike[str] | Mapping[str, Any] | None
 KEYS = {
     "media": "Domain.Media",
     "detectors": "Optode.Detector",
+    "replay": "Session.ReplaySeeds",
+    "omega": "Forward.Omega",
     "t0": "Forward.T0",
     "t1": "Forward.T1",
     "dt": "Forward.Dt",
@@ -38,11 +40,13 @@ def estimate(value: float, error: float | None) -> Estimate:
     return Estimate(value, float("nan") if error is None else error)
 
 
-def arrange(values: NDArray[Any] | None, cells: str) -> tuple[NDArray[Any] | None, tuple[str, ...]]:
+def arrange(
+    run: "_native.PhotonRun", content: str, cells: str
+) -> tuple[NDArray[Any] | None, tuple[str, ...]]:
     """Puts space and time first, and leaves out the other axes that have one entry."""
-    if values is None:
+    if content not in run["fields"]:
         return None, ()
-    values = np.moveaxis(values, 0, -1)
+    values = np.moveaxis(_job.field_of(run, content), 0, -1)
     space = ("x", "y", "z") if cells == "grid" else (cells.removesuffix("s"), "", "")
     others = (
         name if size > 1 else ""
@@ -71,10 +75,12 @@ class PhotonResult:
         ]
 
         basis = output["basis"]
-        self.field, self.axes = arrange(_job.field_of(run, _job.FIELD), basis)
-        self.errors = arrange(_job.field_of(run, _job.ERRORS), basis)[0]
-        self.second = arrange(_job.field_of(run, _job.SECOND), basis)[0]
-        self.surface = arrange(_job.field_of(run, _job.SURFACE), "faces")[0]
+        self.field, self.axes = arrange(run, "field", basis)
+        self.errors = arrange(run, "errors", basis)[0]
+        self.second = arrange(run, "second", basis)[0]
+        self.surface = arrange(run, "surface", "faces")[0]
+        image = arrange(run, "image", "grid")[0]
+        self.image = None if image is None else image[:, :, 0]
         self.faces = _job.table_of(run["faces"], np.dtype([("element", "u4"), ("corner", "u4")]))
         self.detected = _job.columns_of(run)
         self.arrivals = _job.table_of(run["arrivals"], _job.ARRIVAL)
@@ -117,6 +123,10 @@ def job_of(job: Input, options: dict[str, Any]) -> tuple[tuple[bytes, ...], _job
         options.setdefault("srcfrom0", 1)
     if "photons" in options:
         options["photon"] = options.pop("photons")
+    if isinstance(earlier := options.get("replay"), PhotonResult):
+        if earlier.arrivals is None:
+            raise ValueError("replay: that run kept no photon's seed; give it saveseed=True")
+        options["replay"] = earlier.arrivals["ticket"]
     for name, path in KEYS.items():
         if name in options:
             _job.put(keys, path, options.pop(name))
@@ -165,6 +175,8 @@ def photon(
     source: the members of Optode.Source, such as {"type": "disk", "pos": ..., "dir": ...}.
     detectors: rows of x, y, z and radius.
     t0, t1, dt: the gates, in seconds.
+    omega: the source's modulation, in rad/s.
+    replay: a result made with `saveseed=True`, or rows of its `arrivals["ticket"]`.
     progress: True, or a function of the photons done and all of them.
 
     Other keywords, such as `seed`, `unitinmm` and `device`, are the flags of `lightfast photon`.

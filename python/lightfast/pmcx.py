@@ -1,10 +1,12 @@
 """Stands for pmcx and pmcxcl: `from lightfast import pmcx`. docs/python.md has the differences."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _compat, _job
 from ._compat import Config, gpuinfo, version
@@ -38,27 +40,36 @@ def _keys_of(cfg: Config) -> _job.Keys:
     return keys
 
 
-def _fields(run: "PhotonRun") -> Config:
-    flux = _job.field_of(run, _job.FIELD)
-    if flux is None:
-        return {}
-    flux = flux.reshape(-1, *flux.shape[2:5], order="F")
-    labels = _job.labels_of(run)
-    if labels is None:
-        return {"flux": flux}
-    dref = np.zeros_like(flux)
-    outside = np.repeat(labels == 0, len(flux) // len(labels), axis=0)
-    dref[outside] -= flux[outside]
-    flux[outside] = 0
-    return {"flux": flux, "dref": dref}
+def _flux(run: "PhotonRun", content: str, retraced: bool) -> NDArray[Any]:
+    """Has shared patterns within x, and after the gates as few of two more axes as it needs."""
+    values = (_job.parts_of if retraced else _job.field_of)(run, content)
+    patterns, x, y, z, gates, detectors, *layers = values.shape
+    more = [detectors, math.prod(layers)]
+    more = more if more[1] > 1 else more[: detectors > 1]
+    return values.reshape(patterns * x, y, z, gates, *more, order="F")
 
 
-def _result(run: "PhotonRun") -> Config:
-    if "report" not in run:
-        return {"vol": _job.labels_of(run)}
-    report = json.loads(run["report"])
+def _fields(run: "PhotonRun", report: Config) -> Config:
+    fields, result = run["fields"], {}
+    if "forward" in fields:
+        for content in fields.keys() & {"field", "second"}:
+            product = _job.field_of(run, content)
+            result[fields[content][2]] = product.reshape(*product.shape[1:4], -1, order="F")
+        return result | {"flux": _flux(run, "forward", False)}
+    if "field" not in fields:
+        return result
+    flux = result["flux"] = _flux(run, "field", "retraced" in report)
+    if (labels := _job.labels_of(run)) is not None:
+        outside = np.repeat(labels == 0, len(flux) // len(labels), axis=0)
+        result["dref"] = np.zeros_like(flux)
+        result["dref"][outside] -= flux[outside]
+        flux[outside] = 0
+    return result
+
+
+def _stat(report: Config) -> Config:
     energy = report["energy"]
-    stat = {
+    return {
         "runtime": round(report["times_ms"]["transport"]),
         "nphoton": report["photons"],
         "energytot": float(energy["launched"]),
@@ -67,30 +78,33 @@ def _result(run: "PhotonRun") -> Config:
         "unitinmm": float(report["domain"]["unit_mm"]),
         "workload": [100.0],
     }
-    # pmcx's helpers read the bits of these as an integer's.
-    if (counts := _job.columns_of(run).get("nscat")) is not None:
-        counts.view(np.uint32)[...] = counts.astype(np.uint32)
-    return _compat.detected_photons(run) | _fields(run) | {"stat": stat}
+
+
+def _perform(cfg: Config, by_name: bool) -> Config:
+    run = _compat.simulate(cfg, _keys_of(cfg), _KEYS, _compat.IGNORED)
+    if "report" not in run:
+        return {"vol": _job.labels_of(run)}
+    report = json.loads(run["report"])
+    patterns = report["output"]["patterns"]
+    integers = ["nscat", "w0"] if patterns > 1 else ["nscat"]
+    result = _compat.photons_of(run, report, integers) | _fields(run, report)
+    result["stat"] = _stat(report)
+    if not by_name:
+        return result
+    for key in result.keys() & {"flux", "dref"} if patterns > 1 else ():
+        apart = result[key].reshape(patterns, -1, *result[key].shape[1:], order="F")
+        result[key] = np.moveaxis(apart, 0, -1)
+    return _compat.name_columns(run, report, integers, result)
 
 
 def run(cfg: Mapping[str, Any] | None = None, /, **keys: Any) -> Config:
     """Simulates light in voxels, with pmcx's keys and results."""
-    given = _compat.gather(cfg, keys)
-    return _result(_compat.simulate(given, _keys_of(given), _KEYS, _compat.IGNORED))
+    return _perform(_compat.gather(cfg, keys), False)
 
 
 def mcxlab(cfg: Mapping[str, Any] | str) -> Any:
-    """As `run`, but "detp" is a dict of arrays with a row for each photon."""
-    if isinstance(cfg, str):
-        return {"gpuinfo": gpuinfo, "version": version}[cfg]()
-    given = _compat.gather(cfg, {})
-    done = _compat.simulate(given, _keys_of(given), _KEYS, _compat.IGNORED)
-    result = _result(done)
-    if "stat" in result:
-        _compat.split_detected(done, result, result["stat"]["unitinmm"])
-    if "nscat" in result.get("detp", ()):
-        result["detp"]["nscat"] = result["detp"]["nscat"].view(np.uint32)
-    return result
+    """As `run`, but "detp" and "traj" are dicts, and shared patterns have the last axis."""
+    return _compat.ask(cfg) if isinstance(cfg, str) else _perform(_compat.gather(cfg, {}), True)
 
 
 def install() -> None:
