@@ -61,10 +61,7 @@ SCENARIO(records_add_up_to_the_readings)
         const lf_detector *detector = &w->detectors[(size_t)photon.detector - 1];
         assert_true(norm(minus(photon.position, vec_of(detector->position))) <
                     detector->radius + 1e-5);
-        double time = 0;
-        for (size_t m = 1; m < WORLD_MEDIA; m++)
-            time += photon.paths[m] * w->def.unit_mm * w->media[m].n / LIGHT_MM_PER_S;
-        assert_true(time < 1.0001 * w->def.gate_count * w->def.gate_width_s);
+        assert_true(photon.time_s < 1.0001 * w->def.gate_count * w->def.gate_width_s);
         sample_add(&weights[(size_t)photon.detector - 1], photon.exit_weight);
     }
     assert_int_equal(r->detected, r->record_count);

@@ -43,7 +43,8 @@ TEST(bad_volumes_are_refused)
     REFUSED("volume.size", w->def.volume.size[1] = 0);
     REFUSED("volume.size", w->def.volume.size[1] = LF_MAX_SIDE + 1);
     REFUSED("volume.type: ", w->def.volume.type = (lf_voxel_type)99);
-    REFUSED("volume", w->def.volume = (lf_volume){&negative, LF_VOXEL_MEDIUM, {1, 1, 1}, false});
+    REFUSED("volume", w->def.volume = (lf_volume){
+                          .voxels = &negative, .type = LF_VOXEL_MEDIUM, .size = {1, 1, 1}});
     REFUSED("unit_mm: ", w->def.unit_mm = 0);
     REFUSED("unit_mm: ", w->def.unit_mm = NAN);
     REFUSED("boundaries", w->def.boundaries[4] = (lf_boundary)99);
@@ -92,6 +93,79 @@ TEST(bad_detectors_gates_and_params_are_refused)
     REFUSED("columns: ", w->params.columns = 1u << 20);
 }
 
+TEST(bad_tables_edges_and_apertures_are_refused)
+{
+    static const float tables[][2] = {{0.5f, 0.2f}, {0, NAN}, {0, 1.5f}, {-1.5f, 0}};
+    for (size_t c = 0; c < LENGTH(tables); c++) {
+        REFUSED("phase_cosines", w->def.phase_cosines = tables[c], w->def.phase_count = 2);
+        REFUSED("source.angles", w->def.source.angles = tables[c], w->def.source.angle_count = 2);
+    }
+    REFUSED("phase_cosines", w->def.phase_count = 2);
+    REFUSED("source.angles", w->def.source.angle_count = 2);
+    static const vec edges[] = {{1, 0, 1}, {1, 1, -1}, {NAN, 1, 1}, {1, 1001, 1}, {1, 1, 9e-4}};
+    for (size_t c = 0; c < LENGTH(edges); c++)
+        REFUSED("volume.edges", vec_store(w->def.volume.edges, edges[c]));
+    REFUSED("detectors[1].aperture: ", w->detectors[1].aperture = -0.1);
+    REFUSED("detectors[1].aperture: ", w->detectors[1].aperture = NAN);
+    REFUSED("detectors[0].direction", w->detectors[0].aperture = 0.2,
+            w->detectors[0].direction[1] = NAN);
+}
+
+static lf_source *add_pencil(world *w)
+{
+    return add_source(w, LF_SOURCE_PENCIL, (vec){5, 5, 0}, tilted(0), 1);
+}
+
+static void share_photons(world *w, const float pixels[2])
+{
+    w->def.source = (lf_source){.type = LF_SOURCE_PATTERN3D,
+                                .position = {2, 2, 2},
+                                .direction = {0, 0, 1},
+                                .weight = 1,
+                                .param1 = {1, 1, 1},
+                                .pattern = pixels,
+                                .pattern_count = 2,
+                                .pattern_sets = 2};
+}
+
+TEST(bad_lists_of_sources_are_refused)
+{
+    static const float pixels[] = {1, 2}, one_dark[] = {1, 0};
+    REFUSED("more_sources", w->def.more_sources = NULL, w->def.more_source_count = 1);
+    REFUSED("more_sources", w->def.more_source_count = LF_MAX_SOURCES);
+    REFUSED("more_sources", w->def.more_source_count = SIZE_MAX);
+    REFUSED("more_sources[1].weight: ", add_pencil(w), add_pencil(w)->weight = 0);
+    REFUSED("more_sources[0].position", add_pencil(w)->position[0] = NAN);
+    REFUSED("source.pattern_sets", w->def.source.pattern_sets = 2);
+    REFUSED("source.pattern_sets", share_photons(w, pixels), add_pencil(w));
+    REFUSED("source.pattern", share_photons(w, pixels), w->def.source.pattern_sets = 3);
+    REFUSED("source.pattern", share_photons(w, pixels), w->def.source.pattern_sets = SIZE_MAX);
+    REFUSED("source.pattern", share_photons(w, one_dark));
+}
+
+TEST(bad_replays_targets_and_frequencies_are_refused)
+{
+    static const lf_ticket blank = {{0}};
+    REFUSED("omega: ", w->params.omega = -1);
+    REFUSED("omega: ", w->params.omega = NAN);
+    REFUSED("omega: ", w->params.omega = INFINITY);
+    REFUSED("quantity: ", w->params.quantity = LF_QUANTITIES);
+    REFUSED("quantity: ", w->params.quantity = LF_JACOBIAN, w->def.detector_count = 0);
+    REFUSED("quantity: ", w->params.quantity = LF_JACOBIAN, w->params.detect = false);
+    REFUSED("save_errors: ", w->params.quantity = LF_JACOBIAN, w->params.save_errors = true);
+    REFUSED("retraced_detector: ", w->params.quantity = LF_JACOBIAN,
+            w->params.retraced_detector = 3);
+    REFUSED("retraced_detector: ", w->params.quantity = LF_JACOBIAN,
+            w->params.retraced_detector = -2);
+    REFUSED("ticket", w->params.tickets = &blank);
+    REFUSED("ticket", w->params.ticket_count = 1);
+    REFUSED("target", w->params.target.error = -0.1);
+    REFUSED("target", w->params.target.error = NAN);
+    REFUSED("target", w->params.target.error = 0.1, w->def.detector_count = 0);
+    REFUSED("target", w->params.target = (lf_target){.error = 0.1, .readings = scratch(2, 1)});
+    REFUSED("target", w->params.target = (lf_target){.error = 0.1, .region = scratch(1080, 1)});
+}
+
 TEST(the_error_may_be_null)
 {
     world *w = good_world();
@@ -120,6 +194,20 @@ SCENARIO(a_source_that_never_enters_fails)
         aim(w, (vec){5, 5, wide ? 0.5 : -1}, (vec){0, 0, -1});
         lf_scene_def def = world_def(w);
         check_refused(w, &def, LF_ERR_INPUT, "source");
+    }
+}
+
+SCENARIO(one_source_among_several_that_never_enters_fails)
+{
+    skip_if_the_kernel_is_sanitized();
+    for (int counted = 0; counted < 2; counted++) {
+        world *w = world_tissue(kind);
+        add_pencil(w)->direction[2] = -1;
+        w->def.count_lost_light = counted;
+        w->params.separate_sources = true;
+        w->params.photons = 1000;
+        lf_scene_def def = world_def(w);
+        check_refused(w, &def, LF_ERR_INPUT, "more_sources[0]");
     }
 }
 
@@ -172,6 +260,17 @@ TEST(output_larger_than_memory_is_refused)
     huge.volume.size[0] = huge.volume.size[1] = LF_MAX_SIDE;
     check_refused(w, &huge, LF_ERR_MEMORY, "volume.size: ");
 
+    /* Each of these is small, but their product is not. */
+    lf_scene_def many = def;
+    many.gate_count = LF_MAX_VOXELS / 1000000 / 3;
+    many.more_source_count = 1;
+    add_pencil(w);
+    w->params.quantity = LF_FLUX;
+    w->params.omega = 1e9;
+    w->params.separate_sources = true;
+    assert_int_equal(try_run(w, &many, &r, &err), LF_ERR_MEMORY);
+    w->params.omega = 0;
+
     /* This one is within the limits, so only the size of the device can refuse it. */
     w->params.photons = 10;
     def.gate_count = LF_MAX_VOXELS / 1000000;
@@ -214,8 +313,12 @@ int main(void)
         CASE(bad_volumes_are_refused),
         CASE(bad_sources_are_refused),
         CASE(bad_detectors_gates_and_params_are_refused),
+        CASE(bad_tables_edges_and_apertures_are_refused),
+        CASE(bad_lists_of_sources_are_refused),
+        CASE(bad_replays_targets_and_frequencies_are_refused),
         CASE(the_error_may_be_null),
         BOTH(a_source_that_never_enters_fails),
+        BOTH_EXTRA(one_source_among_several_that_never_enters_fails),
         CASE(a_pattern_of_zeros_fails),
         BOTH(a_trapped_photon_fails),
         BOTH(a_trapped_photon_ends_once_it_is_absorbed),

@@ -2,15 +2,6 @@
 #include "support/results.h"
 #include "support/slab.h"
 
-/* A pencil down the cells (0, 0, z) of a medium that only absorbs. */
-static world *column(geometry kind, double depth, float mua, float n)
-{
-    world *w = world_box(kind, (vec){2, 2, depth}, (lf_medium){mua, 0, 0, n});
-    w->def.reflect = false;
-    aim(w, (vec){0.3, 0.6, 0}, tilted(0));
-    return w;
-}
-
 SCENARIO(each_quantity_has_its_unit)
 {
     const double h = 0.25, dt = 2e-9, mua = 0.5, n = 1000;
@@ -18,7 +9,7 @@ SCENARIO(each_quantity_has_its_unit)
     const double scaled[] = {
         [LF_FLUX] = length / (h * h * dt), [LF_FLUENCE] = length / (h * h), [LF_ENERGY] = energy};
     for (lf_quantity quantity = LF_FLUX; quantity <= LF_ENERGY; quantity++) {
-        world *w = column(kind, 6, (float)mua, 1.37f);
+        world *w = world_column(kind, 6, (float)mua, 1.37f);
         w->def.unit_mm = h;
         w->def.gate_width_s = dt;
         w->params.quantity = quantity;
@@ -41,7 +32,7 @@ SCENARIO(fluence_is_smooth_as_absorption_vanishes)
                                         3e-7f, 1e-6f,  1e-5f,  1e-4f, 1e-3f};
     for (size_t c = 0; c < LENGTH(absorptions); c++) {
         double mua = absorptions[c];
-        world *w = column(kind, 60, absorptions[c], 1);
+        world *w = world_column(kind, 60, absorptions[c], 1);
         w->params.quantity = LF_FLUENCE;
         const lf_result *r = simulate(w, 1000);
         for (size_t z = 0; z < 60; z++)
@@ -58,7 +49,7 @@ SCENARIO(a_visit_is_split_between_gates)
     static const double starts_mm[] = {0, 4, 33};
     for (size_t c = 0; c < LENGTH(starts_mm); c++) {
         const double n = 1.5, mua = 0.02f, start = starts_mm[c];
-        world *w = column(kind, 4, (float)mua, (float)n);
+        world *w = world_column(kind, 4, (float)mua, (float)n);
         w->def.unit_mm = 30;
         w->def.gate_start_s = start * n / LIGHT_MM_PER_S;
         w->def.gate_width_s = 7 * n / LIGHT_MM_PER_S;
@@ -118,7 +109,7 @@ TEST(reflectance_shares_the_scale_of_the_field)
     const double per_weight[] = {
         [LF_FLUX] = 1 / (h * h * dt), [LF_FLUENCE] = 1 / (h * h), [LF_ENERGY] = 1};
     for (lf_quantity quantity = LF_FLUX; quantity <= LF_ENERGY; quantity++) {
-        world *w = column(VOXELS, 4, 0.2f, 1);
+        world *w = world_column(VOXELS, 4, 0.2f, 1);
         paint_layer(w, 3, 4, 0);
         w->def.unit_mm = h;
         w->def.gate_width_s = dt;
@@ -171,7 +162,7 @@ static double faint_tolerance(const lf_result *r)
 SCENARIO(faint_cells_keep_their_value)
 {
     for (lf_quantity quantity = LF_FLUENCE; quantity <= LF_ENERGY; quantity++) {
-        world *w = column(kind, 13, (float)M_LN10, 1); /* A decade a cell. */
+        world *w = world_column(kind, 13, (float)M_LN10, 1); /* A decade a cell. */
         w->params.quantity = quantity;
         const lf_result *r = simulate(w, recorded_photons(1e6));
         for (size_t z = 0; z <= 12; z++)
@@ -186,7 +177,7 @@ TEST(a_million_visits_keep_their_weight_and_time)
     /* One photon keeps a whole packet busy, which takes an instrumented kernel half a minute. */
     const double length = SANITIZED && on_native_cpu() ? 2e4 : 1e6;
     const double n = 1.37, mua = 1 / length;
-    world *w = column(VOXELS, 50, (float)mua, (float)n);
+    world *w = world_column(VOXELS, 50, (float)mua, (float)n);
     set_boundaries(w, LF_BOUNDARY_CYCLIC);
     w->def.gate_count = GATES;
     w->def.gate_width_s = length / GATES * n / LIGHT_MM_PER_S;
@@ -204,7 +195,7 @@ TEST(a_million_visits_keep_their_weight_and_time)
 /* In each gate the beam falls by six decades, so the last cell has 1e-23 of the peak. */
 TEST(late_gates_keep_their_value)
 {
-    world *w = column(VOXELS, 24, (float)M_LN10, 1);
+    world *w = world_column(VOXELS, 24, (float)M_LN10, 1);
     w->def.gate_width_s = 6 / LIGHT_MM_PER_S;
     w->def.gate_count = 4;
     const lf_result *r = simulate(w, recorded_photons(1e6));
@@ -216,7 +207,7 @@ TEST(late_gates_keep_their_value)
 /* Rounding to the nearest quantum would give every run the same wrong answer. */
 TEST(fainter_cells_are_unbiased)
 {
-    world *w = column(VOXELS, 16, (float)M_LN10, 1);
+    world *w = world_column(VOXELS, 16, (float)M_LN10, 1);
     sample cells[16] = {0};
     for (int batch = 0; batch < BATCHES; batch++) {
         const lf_result *r = simulate(w, recorded_photons(1e5));

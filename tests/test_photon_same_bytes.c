@@ -34,7 +34,7 @@ SCENARIO(threads_change_nothing)
 {
     if (!on_native_cpu()) skip();
     static const unsigned counts[] = {1, 2, 7, 16};
-    for (lf_basis basis = LF_BASIS_GRID; basis <= (kind == MESH ? LF_BASIS_NODES : 0); basis++) {
+    for (lf_basis basis = LF_BASIS_GRID; basis <= last_basis(kind); basis++) {
         const lf_result *results[LENGTH(counts)];
         for (size_t i = 0; i < LENGTH(counts); i++) {
             world *w = busy_world(kind);
@@ -60,6 +60,49 @@ TEST(threads_do_not_move_an_early_stop)
         results[i] = simulate(w, 1000000000);
     }
     check_same_bytes(results[0], results[1], "threads");
+}
+
+enum { MODULATED, RETRACED, SHARED, TARGETED, FAMILIES };
+
+static world *featured_world(geometry kind, int family)
+{
+    static const float pixels[] = {1, 2, 0, 3, 4, -1, 5, 6};
+    world *w = world_lab(kind);
+    w->def.specular = w->params.save_arrivals = true;
+    w->def.roulette_weight = 0.4;
+    w->def.mesh.basis = (lf_basis)(family % 3);
+    w->params.quantity = family == RETRACED ? LF_JACOBIAN_RF : LF_FLUX;
+    w->params.omega = family == TARGETED ? 0 : 1e10;
+    w->params.separate_sources = family != SHARED;
+    w->params.save_errors = w->params.save_reflectance = family != RETRACED;
+    if (family == RETRACED) w->params.retraced_detector = LF_EACH;
+    if (family == TARGETED) w->params.target.error = 0.1;
+    if (family == SHARED) {
+        w->def.more_source_count = 0;
+        w->def.source.type = LF_SOURCE_PATTERN;
+        w->def.source.param1[3] = w->def.source.param2[1] = w->def.source.param2[3] = 2;
+        w->def.source.pattern = pixels;
+        w->def.source.pattern_count = LENGTH(pixels);
+        w->def.source.pattern_sets = 2;
+    }
+    return w;
+}
+
+/* On other devices this repeats a run, whose threads are then scheduled differently. */
+SCENARIO(no_feature_depends_on_threads_or_vector_width)
+{
+    for (int family = 0; family < FAMILIES; family++) {
+        const uint64_t n = family == TARGETED ? 1000000000 : recorded_photons(1e4) | 1;
+        const lf_result *results[2];
+        for (int i = 0; i < 2; i++) {
+            world *w = featured_world(kind, family);
+            if (i) setenv("LIGHTFAST_SIMD", "baseline", 1);
+            if (on_native_cpu()) w->device = open_device("cpu", i ? 7 : 1);
+            unsetenv("LIGHTFAST_SIMD");
+            results[i] = simulate(w, n);
+        }
+        check_same_bytes(results[0], results[1], "features");
+    }
 }
 
 SCENARIO(vector_width_changes_nothing)
@@ -167,6 +210,7 @@ int main(void)
         BOTH(a_seed_repeats_and_another_differs),
         BOTH(threads_change_nothing),
         CASE(threads_do_not_move_an_early_stop),
+        BOTH_EXTRA(no_feature_depends_on_threads_or_vector_width),
         BOTH(vector_width_changes_nothing),
         BOTH(output_options_change_no_path),
         CASE(the_cells_of_a_mesh_change_no_path),

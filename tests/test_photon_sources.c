@@ -132,6 +132,59 @@ TEST(point_sources_have_their_angular_distributions)
     }
 }
 
+static lf_source with_angles(lf_source source, const float *angles, size_t count)
+{
+    source.angles = angles;
+    source.angle_count = count;
+    return source;
+}
+
+/* The table replaces the direction that a type or a focus would give. */
+TEST(a_table_of_angles_is_interpolated_or_picked_from)
+{
+    static const float angles[] = {0.001f, 0.1f, 0.15f, 0.6f, 0.999f};
+    static const lf_source sources[] = {
+        {.type = LF_SOURCE_PENCIL},
+        {.type = LF_SOURCE_DISK, .param1 = {2}, .focus = 3},
+        {.type = LF_SOURCE_CONE, .param1 = {0.6}, .angles_discrete = true},
+    };
+    for (size_t c = 0; c < LENGTH(sources); c++) {
+        launches all = emit_along(with_angles(sources[c], angles, LENGTH(angles)), axis, 3e4);
+        unit_square square = {0};
+        unsigned short stream[3] = {1, 2, 3};
+        for (const launch *l = all.first; l < all.end; l++) {
+            double angle = angle_between(l->direction, axis) / M_PI, place;
+            size_t i = 0;
+            if (sources[c].angles_discrete) {
+                while (i < 4 && angle > angles[i] + 1e-5)
+                    i++;
+                check_close(angle, angles[i], 1e-5, "angle");
+                place = (i + erand48(stream)) / 5;
+            } else {
+                while (i < 3 && angle > angles[i + 1])
+                    i++;
+                place = (i + (angle - angles[i]) / (angles[i + 1] - angles[i])) / 4;
+            }
+            square_add(&square, place, turns_about(l->direction, axis));
+        }
+        check_uniform(&square, lf_source_name(sources[c].type));
+    }
+}
+
+TEST(a_table_of_one_angle_may_add_to_the_types_direction)
+{
+    static const float angles[] = {0, 0.2f, 1};
+    const lf_source cone = {.type = LF_SOURCE_CONE, .param1 = {1}, .angles_add = true};
+    for (size_t c = 0; c < LENGTH(angles); c++) {
+        launches all = emit_along(with_angles(cone, &angles[c], 1), axis, 3e4);
+        sample cosines = {0};
+        for (const launch *l = all.first; l < all.end; l++)
+            sample_add(&cosines, dot(l->direction, unit(axis)));
+        check_estimate(sample_mean(cosines), (1 + cos(1)) / 2 * cos(M_PI * angles[c]), 0,
+                       "angle %g", angles[c]);
+    }
+}
+
 static void check_annulus(lf_source source, vec pole, double first_turn, double last_turn)
 {
     double outer = source.param1[0], inner = source.param1[1];
@@ -436,6 +489,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(pencil_is_one_ray_of_the_given_weight),
         CASE(point_sources_have_their_angular_distributions),
+        EXTRA(a_table_of_angles_is_interpolated_or_picked_from),
+        EXTRA(a_table_of_one_angle_may_add_to_the_types_direction),
         CASE(disk_and_ring_are_even_over_their_area),
         CASE(gaussian_has_its_waist),
         CASE(hyperboloid_narrows_to_a_gaussian_waist),

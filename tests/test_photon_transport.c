@@ -65,6 +65,48 @@ TEST(single_scattering_follows_the_phase_function)
     }
 }
 
+/* The first deflection of each trajectory, in a box too large to reach. The table replaces g. */
+SCENARIO(a_phase_table_gives_its_distribution)
+{
+    static const float knots[] = {-1, -0.9f, 0.2f, 0.3f, 0.8f, 1};
+    world *w = world_box(kind, (vec){4, 4, 4}, (lf_medium){0, 1, 0.9f, 1});
+    w->def.unit_mm = 100;
+    w->def.gate_width_s = 4 / LIGHT_MM_PER_S;
+    w->def.phase_cosines = knots + 1;
+    w->def.phase_count = LENGTH(knots) - 2;
+    aim(w, (vec){0.05, 0.06, 0.07}, tilted(0));
+    lf_trajectories paths = trace(w, recorded_photons(6e4), 100000000);
+    unit_square square = {0};
+    for (const lf_waypoint *p = paths.points; p + 2 < paths.points + paths.count; p++) {
+        if ((p > paths.points && p[-1].photon == p->photon) || p[2].photon != p->photon) continue;
+        vec turned = unit(minus(waypoint_place(p + 2), waypoint_place(p + 1)));
+        size_t i = 0;
+        while (i < 4 && turned.z > knots[i + 1])
+            i++;
+        square_add(&square, (i + (turned.z - knots[i]) / (knots[i + 1] - knots[i])) / 5,
+                   0.5 + atan2(turned.y, turned.x) / (2 * M_PI));
+    }
+    check_uniform(&square, "deflections");
+}
+
+/* A fine table of Henyey and Greenstein's function gives van de Hulst's slab, whatever g is. */
+SCENARIO(a_phase_table_replaces_the_anisotropy)
+{
+    enum { COUNT = 999 };
+    const double g = 0.75;
+    float cosines[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        double s = (1 - g * g) / (1 - g + 2 * g * (i + 1) / (COUNT + 1));
+        cosines[i] = (float)((1 + g * g - s * s) / (2 * g));
+    }
+    world *w = world_slab(kind, (layer[MOST_LAYERS]){{2, {0.1f, 0.9f, 0, 1}}}, 0);
+    w->def.phase_cosines = cosines;
+    w->def.phase_count = COUNT;
+    const lf_result *r = simulate(w, photons(4e5));
+    check_estimate((estimate){r->energy.absorbed, r->energy.absorbed_error}, 0.241647, 2e-5,
+                   "absorbed");
+}
+
 /* Light that cannot leave decays as exp(-mua c t / n), however it scatters. */
 SCENARIO(absorption_depends_on_time_alone)
 {
@@ -268,6 +310,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BOTH(unscattered_light_follows_beer_lambert),
         CASE(single_scattering_follows_the_phase_function),
+        BOTH_EXTRA(a_phase_table_gives_its_distribution),
+        BOTH_EXTRA(a_phase_table_replaces_the_anisotropy),
         BOTH(absorption_depends_on_time_alone),
         CASE(displacement_has_its_exact_moments),
         CASE(absorbed_energy_has_its_exact_moments),

@@ -10,8 +10,10 @@ static size_t voxel_count(const world *w)
 
 static void use_voxels(world *w, lf_voxel_type type, const void *voxels)
 {
-    w->def.volume = (lf_volume){
-        voxels, type, {(uint32_t)w->size.x, (uint32_t)w->size.y, (uint32_t)w->size.z}, false};
+    w->def.volume =
+        (lf_volume){.voxels = voxels,
+                    .type = type,
+                    .size = {(uint32_t)w->size.x, (uint32_t)w->size.y, (uint32_t)w->size.z}};
 }
 
 /* How many of a medium's four floats each type stores. */

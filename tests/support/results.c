@@ -2,6 +2,60 @@
 
 #include <string.h>
 
+size_t cell_count(const lf_result *r)
+{
+    return r->shape.cells[0] * r->shape.cells[1] * r->shape.cells[2];
+}
+
+double complex value_in(const lf_result *r, const float *values, size_t cells, plane at, size_t i)
+{
+    const lf_field_shape *n = &r->shape;
+    size_t part = n->patterns * n->gates * n->detectors * n->sources;
+    CHECK(values && part * cell_count(r) * n->parts == r->field_count, "the shape is wrong");
+    CHECK(at.pattern < n->patterns && i < cells && at.gate < n->gates &&
+              at.detector < n->detectors && at.source < n->sources,
+          "there is no such value");
+    size_t array = (at.source * n->detectors + at.detector) * n->gates + at.gate;
+    size_t index = (array * cells + i) * n->patterns + at.pattern;
+    return values[index] + I * (n->parts == 2 ? values[index + part * cells] : 0);
+}
+
+double complex value_at(const lf_result *r, plane at, size_t i)
+{
+    return value_in(r, r->field, cell_count(r), at, i);
+}
+
+double complex plane_sum(const lf_result *r, plane at)
+{
+    double complex sum = 0;
+    for (size_t i = 0; i < cell_count(r); i++)
+        sum += value_at(r, at, i);
+    return sum;
+}
+
+double complex label_sum(const world *w, const lf_result *r, plane at, uint32_t label)
+{
+    const uint8_t *voxels = world_labels(w);
+    const uint32_t *elements = w->info.basis == LF_BASIS_ELEMENTS ? world_def(w).mesh.labels : NULL;
+    double complex sum = 0;
+    for (at.gate = 0; at.gate < r->shape.gates; at.gate++)
+        for (size_t i = 0; i < cell_count(r); i++)
+            if ((elements ? elements[i] : voxels[i]) == label) sum += value_at(r, at, i);
+    return sum;
+}
+
+double complex phasor_of(const lf_reading *reading)
+{
+    return reading->phasor[0] + I * reading->phasor[1];
+}
+
+void check_complex(double complex got, double complex expected, double tolerance, const char *name,
+                   size_t number)
+{
+    check_close(creal(got), creal(expected), tolerance, "%s %zu, real part", name, number);
+    check_close(cimag(got), cimag(expected), tolerance, "%s %zu, imaginary part", name, number);
+}
+
 double cell(const world *w, const lf_result *r, size_t x, size_t y, size_t z, size_t gate)
 {
     const uint32_t *n = w->info.cells;
@@ -49,6 +103,7 @@ record record_at(const world *w, const lf_result *r, size_t index)
         photon.all_scatters += photon.scatters[label];
         photon.path += photon.paths[label];
         optical_depth += w->media[label].mua * photon.paths[label] * w->def.unit_mm;
+        photon.time_s += w->media[label].n * photon.paths[label] * w->def.unit_mm / LIGHT_MM_PER_S;
     }
     photon.exit_weight = photon.launch_weight * exp(-optical_depth);
     return photon;
@@ -57,6 +112,11 @@ record record_at(const world *w, const lf_result *r, size_t index)
 vec launch_point(const record *photon)
 {
     return along(photon->position, photon->direction, -photon->path);
+}
+
+vec waypoint_place(const lf_waypoint *point)
+{
+    return (vec){point->position[0], point->position[1], point->position[2]};
 }
 
 void check_same_tissue(const world *wa, const lf_result *a, const world *wb, const lf_result *b)
@@ -76,7 +136,7 @@ void check_same_tissue(const world *wa, const lf_result *a, const world *wb, con
 
 static bool same(const void *a, const void *b, size_t bytes)
 {
-    return bytes == 0 || memcmp(a, b, bytes) == 0;
+    return a && b ? memcmp(a, b, bytes) == 0 : a == b || bytes == 0;
 }
 
 void check_same_records(const lf_result *a, const lf_result *b, size_t count, const char *name)
@@ -98,7 +158,20 @@ void check_same_bytes(const lf_result *a, const lf_result *b, const char *name)
     CHECK(a->reading_count == b->reading_count &&
               same(a->readings, b->readings, a->reading_count * sizeof(lf_reading)),
           "%s: the readings differ", name);
-    CHECK(a->field_count == b->field_count &&
-              same(a->field, b->field, a->field ? a->field_count * sizeof(float) : 0),
+    CHECK(same(a->arrivals, b->arrivals, a->record_count * sizeof(lf_arrival)),
+          "%s: the arrivals differ", name);
+    CHECK(a->share_count == b->share_count &&
+              same(a->shares, b->shares, a->share_count * sizeof(lf_share)),
+          "%s: the shares differ", name);
+    CHECK(a->retraced == b->retraced &&
+              same(a->retraced_weights, b->retraced_weights,
+                   a->shape.detectors * a->shape.sources * sizeof(double)),
+          "%s: the retraced weights differ", name);
+    size_t bytes = a->field_count * sizeof(float);
+    CHECK(a->field_count == b->field_count && same(a->field, b->field, bytes),
           "%s: the fields differ", name);
+    CHECK(same(a->errors, b->errors, bytes), "%s: the error maps differ", name);
+    CHECK(a->face_count == b->face_count &&
+              (!a->surface || same(a->surface, b->surface, bytes / cell_count(a) * a->face_count)),
+          "%s: the surfaces differ", name);
 }

@@ -15,6 +15,7 @@ world *world_box(geometry kind, vec size, lf_medium medium)
     w->def.media = w->media;
     w->def.media_count = WORLD_MEDIA;
     w->def.detectors = w->detectors;
+    w->def.more_sources = w->more_sources;
     w->def.gate_width_s = 1e-7;
     w->params.quantity = LF_ENERGY;
     /* Or what a test runs and compiles would depend on what earlier ones left in the cache. */
@@ -41,6 +42,29 @@ world *world_tissue(geometry kind)
     add_detector(w, (vec){8, 5, 1}, 2.5);
     add_detector(w, (vec){6, 5, 9}, 3);
     w->params.columns = ALL_COLUMNS;
+    return w;
+}
+
+world *world_column(geometry kind, double depth, float mua, float n)
+{
+    world *w = world_box(kind, (vec){2, 2, depth}, (lf_medium){mua, 0, 0, n});
+    w->def.reflect = false;
+    aim(w, (vec){0.3, 0.6, 0}, tilted(0));
+    return w;
+}
+
+world *world_lab(geometry kind)
+{
+    static const float cosines[] = {-0.2f, 0.5f, 0.8f, 0.95f}, angles[] = {0, 0.05f, 0.2f};
+    world *w = world_tissue(kind);
+    add_source(w, LF_SOURCE_ISOTROPIC, (vec){6.2, 5.1, 5.5}, tilted(0), 0.5);
+    lf_source *fibre = add_source(w, LF_SOURCE_PENCIL, (vec){7.3, 4.4, 1.2}, tilted(20), 3);
+    fibre->angles = angles;
+    fibre->angle_count = LENGTH(angles);
+    w->def.phase_cosines = cosines;
+    w->def.phase_count = LENGTH(cosines);
+    w->detectors[0].aperture = 0.8;
+    if (kind == VOXELS) vec_store(w->def.volume.edges, (vec){1.25, 0.75, 1});
     return w;
 }
 
@@ -85,7 +109,22 @@ void add_detector(world *w, vec position, double radius)
 {
     CHECK(w->def.detector_count < LENGTH(w->detectors), "too many detectors");
     w->detectors[w->def.detector_count++] =
-        (lf_detector){{position.x, position.y, position.z}, radius};
+        (lf_detector){.position = {position.x, position.y, position.z}, .radius = radius};
+}
+
+lf_source *add_source(world *w, lf_source_type type, vec position, vec direction, double weight)
+{
+    CHECK(w->def.more_source_count < LENGTH(w->more_sources), "too many sources");
+    lf_source *source = &w->more_sources[w->def.more_source_count++];
+    *source = (lf_source){.type = type, .weight = weight};
+    vec_store(source->position, position);
+    vec_store(source->direction, direction);
+    return source;
+}
+
+lf_basis last_basis(geometry kind)
+{
+    return kind == MESH ? LF_BASIS_NODES : LF_BASIS_GRID;
 }
 
 void record_everything(world *w)
@@ -94,7 +133,7 @@ void record_everything(world *w)
     w->params.columns = ALL_COLUMNS;
 }
 
-static uint32_t label_at(const world *w, vec p)
+uint32_t world_label_at(const world *w, vec p)
 {
     size_t i = w->block_count - 1;
     for (; i > 0; i--) {
@@ -139,7 +178,7 @@ static tets world_mesh(const world *w)
         }
     tets mesh = tets_lattice(axes);
     for (size_t e = 0; e < mesh.element_count; e++)
-        mesh.labels[e] = label_at(w, tets_centroid(&mesh, e));
+        mesh.labels[e] = world_label_at(w, tets_centroid(&mesh, e));
     return mesh;
 }
 
@@ -190,6 +229,38 @@ const lf_result *simulate(world *w, uint64_t photon_count)
     CHECK(try_run(w, &def, &result, &err) == LF_OK, "%s", err.message);
     w->params.seed++;
     return result;
+}
+
+const lf_result *simulate_again(world *w, uint64_t photon_count)
+{
+    w->params.seed--;
+    return simulate(w, photon_count);
+}
+
+lf_ticket *use_tickets(world *w, const lf_result *r)
+{
+    CHECK(r->record_count && r->arrivals, "there are no arrivals");
+    lf_ticket *tickets = scratch(r->record_count, sizeof *tickets);
+    for (size_t i = 0; i < r->record_count; i++)
+        tickets[i] = r->arrivals[i].ticket;
+    w->params.tickets = tickets;
+    w->params.ticket_count = r->record_count;
+    return tickets;
+}
+
+lf_trajectories trace(world *w, uint64_t photon_count, size_t most_points)
+{
+    lf_scene_def def = world_def(w);
+    lf_scene *scene;
+    lf_trajectories paths;
+    lf_error err;
+    CHECK(lf_scene_create(&def, &scene, &err) == LF_OK, "%s", err.message);
+    w->params.photons = photon_count;
+    lf_status status = lf_trace(w->device, scene, &w->params, most_points, &paths, &err);
+    lf_scene_free(scene);
+    CHECK(status == LF_OK, "%s", err.message);
+    scratch_adopt(paths.points, free);
+    return paths;
 }
 
 void check_refused(world *w, const lf_scene_def *def, lf_status status, const char *lead)

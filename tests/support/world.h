@@ -43,6 +43,7 @@ typedef struct world {
     size_t block_count;
     lf_medium media[WORLD_MEDIA];
     lf_detector detectors[4];
+    lf_source more_sources[3];
     lf_scene_def def; /* If a test sets its voxels or its nodes, those replace the blocks. */
     lf_run_params params;
     lf_device *device;
@@ -57,6 +58,13 @@ world *world_box(geometry kind, vec size, lf_medium medium);
  * box, an oblique disk source outside it, three gates and two detectors. */
 world *world_tissue(geometry kind);
 
+/* A pencil down the cells (0, 0, z) of a medium that only absorbs. */
+world *world_column(geometry kind, double depth, float mua, float n);
+
+/* world_tissue with the features that change a path: three sources of unlike types and weights, a
+ * table of launch angles, a phase table, an aperture, and voxels that are not cubes. */
+world *world_lab(geometry kind);
+
 /* Later blocks cover earlier ones. */
 void paint(world *w, vec low, vec high, uint32_t label);
 void paint_layer(world *w, double top, double bottom, uint32_t label);
@@ -65,6 +73,10 @@ void aim(world *w, vec position, vec direction);
 void set_boundaries(world *w, lf_boundary boundary);
 void use_mesh(world *w, const tets *mesh);
 void add_detector(world *w, vec position, double radius);
+lf_source *add_source(world *w, lf_source_type type, vec position, vec direction, double weight);
+
+/* The last basis of output that the geometry has. The first is LF_BASIS_GRID. */
+lf_basis last_basis(geometry kind);
 
 /* Keeps every column of every photon that escapes. */
 void record_everything(world *w);
@@ -72,11 +84,22 @@ void record_everything(world *w);
 /* x fastest. */
 uint8_t *world_labels(const world *w);
 
+uint32_t world_label_at(const world *w, vec p);
+
 /* What would be simulated. */
 lf_scene_def world_def(const world *w);
 
 /* The run must succeed. Each takes the next seed, so that runs are independent. */
 const lf_result *simulate(world *w, uint64_t photon_count);
+
+/* With the seed of the last run. */
+const lf_result *simulate_again(world *w, uint64_t photon_count);
+
+/* Has later runs launch the photons that `r` detected. Returns their tickets. */
+lf_ticket *use_tickets(world *w, const lf_result *r);
+
+/* Of the photons that the next run would launch. */
+lf_trajectories trace(world *w, uint64_t photon_count, size_t most_points);
 
 /* For a run that may fail, with params as they are. */
 lf_status try_run(world *w, const lf_scene_def *def, const lf_result **out, lf_error *err);
