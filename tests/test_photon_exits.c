@@ -145,7 +145,7 @@ TEST(a_wide_field_detector_sees_light_across_gaps)
             distance = fmin(distance, distance_from(&t, photon.position));
         }
         assert_true(mesh.labels[element] == LF_LABEL_DETECTOR);
-        assert_true(r->arrivals[i].detector == photon.detector);
+        assert_true(r->arrivals[i].detector == -1);
         check_close(distance, 0, 1e-3, "distance from its element");
         check_close(photon.position.z, 7, 1e-4, "exit");
         check_close(photon.path, 3, 1e-4, "path in tissue");

@@ -88,8 +88,8 @@ static world *featured_world(geometry kind, int family)
     return w;
 }
 
-/* On other devices this repeats a run, whose threads are then scheduled differently. */
-SCENARIO(no_feature_depends_on_threads_or_vector_width)
+/* The second run also has short slices, so each photon is often saved and restored. */
+SCENARIO(no_feature_depends_on_threads_slices_or_vector_width)
 {
     for (int family = 0; family < FAMILIES; family++) {
         const uint64_t n = family == TARGETED ? 1000000000 : recorded_photons(1e4) | 1;
@@ -99,6 +99,7 @@ SCENARIO(no_feature_depends_on_threads_or_vector_width)
             if (i) setenv("LIGHTFAST_SIMD", "baseline", 1);
             if (on_native_cpu()) w->device = open_device("cpu", i ? 7 : 1);
             unsetenv("LIGHTFAST_SIMD");
+            if (i) w->params.tuning.pins = "turns=3,rounds=2";
             results[i] = simulate(w, n);
         }
         check_same_bytes(results[0], results[1], "features");
@@ -210,7 +211,7 @@ int main(void)
         BOTH(a_seed_repeats_and_another_differs),
         BOTH(threads_change_nothing),
         CASE(threads_do_not_move_an_early_stop),
-        BOTH_EXTRA(no_feature_depends_on_threads_or_vector_width),
+        BOTH_EXTRA(no_feature_depends_on_threads_slices_or_vector_width),
         BOTH(vector_width_changes_nothing),
         BOTH(output_options_change_no_path),
         CASE(the_cells_of_a_mesh_change_no_path),

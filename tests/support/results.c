@@ -165,7 +165,7 @@ void check_same_bytes(const lf_result *a, const lf_result *b, const char *name)
           "%s: the shares differ", name);
     CHECK(a->retraced == b->retraced &&
               same(a->retraced_weights, b->retraced_weights,
-                   a->shape.detectors * a->shape.sources * sizeof(double)),
+                   a->shape.patterns * a->shape.detectors * a->shape.sources * sizeof(double)),
           "%s: the retraced weights differ", name);
     size_t bytes = a->field_count * sizeof(float);
     CHECK(a->field_count == b->field_count && same(a->field, b->field, bytes),
