@@ -131,11 +131,12 @@ static void share_photons(world *w, const float pixels[2])
 TEST(bad_lists_of_sources_are_refused)
 {
     static const float pixels[] = {1, 2}, one_dark[] = {1, 0};
-    REFUSED("more_sources", w->def.more_sources = NULL, w->def.more_source_count = 1);
-    REFUSED("more_sources", w->def.more_source_count = LF_MAX_SOURCES);
-    REFUSED("more_sources", w->def.more_source_count = SIZE_MAX);
-    REFUSED("more_sources[1].weight: ", add_pencil(w), add_pencil(w)->weight = 0);
-    REFUSED("more_sources[0].position", add_pencil(w)->position[0] = NAN);
+    REFUSED("source: ", w->def.more_sources = NULL, w->def.more_source_count = 1);
+    REFUSED("source: ", w->def.more_source_count = LF_MAX_SOURCES);
+    REFUSED("source: ", w->def.more_source_count = SIZE_MAX);
+    REFUSED("source.weight: ", add_pencil(w), add_pencil(w)->weight = 0);
+    REFUSED("source.position", add_pencil(w)->position[0] = NAN);
+    REFUSED("photons: ", add_pencil(w), w->params.photons = 1);
     REFUSED("source.pattern_sets", w->def.source.pattern_sets = 2);
     REFUSED("source.pattern_sets", share_photons(w, pixels), add_pencil(w));
     REFUSED("source.pattern", share_photons(w, pixels), w->def.source.pattern_sets = 3);
@@ -151,7 +152,6 @@ TEST(bad_replays_targets_and_frequencies_are_refused)
     REFUSED("omega: ", w->params.omega = INFINITY);
     REFUSED("quantity: ", w->params.quantity = LF_QUANTITIES);
     REFUSED("quantity: ", w->params.quantity = LF_JACOBIAN, w->def.detector_count = 0);
-    REFUSED("quantity: ", w->params.quantity = LF_JACOBIAN, w->params.detect = false);
     REFUSED("save_errors: ", w->params.quantity = LF_JACOBIAN, w->params.save_errors = true);
     REFUSED("retraced_detector: ", w->params.quantity = LF_JACOBIAN,
             w->params.retraced_detector = 3);
@@ -199,7 +199,6 @@ SCENARIO(a_source_that_never_enters_fails)
 
 SCENARIO(one_source_among_several_that_never_enters_fails)
 {
-    skip_if_the_kernel_is_sanitized();
     for (int counted = 0; counted < 2; counted++) {
         world *w = world_tissue(kind);
         add_pencil(w)->direction[2] = -1;
@@ -207,7 +206,7 @@ SCENARIO(one_source_among_several_that_never_enters_fails)
         w->params.separate_sources = true;
         w->params.photons = 1000;
         lf_scene_def def = world_def(w);
-        check_refused(w, &def, LF_ERR_INPUT, "more_sources[0]");
+        check_refused(w, &def, LF_ERR_INPUT, "source: the light of source 2 ");
     }
 }
 

@@ -247,9 +247,9 @@ SCENARIO(a_tiny_aperture_keeps_its_precision)
 {
     world *w = world_box(kind, (vec){4, 4, 4}, (lf_medium){0, 0, 0, 1});
     w->def.source.type = LF_SOURCE_CONE;
-    w->def.source.param1[0] = 0.002;
+    w->def.source.param1[0] = 0.0004;
     record_everything(w);
-    w->detectors[0].aperture = 0.001;
+    w->detectors[0].aperture = 0.0002;
     const lf_result *r = simulate(w, photons(1e5));
     check_share(r->readings[0].weight, 0.25, r->photons, "reading");
 }

@@ -33,12 +33,13 @@ SCENARIO(a_clear_slab_has_its_closed_form)
         const double complex kappa = mua + I * omega * n / LIGHT_MM_PER_S;
         const double complex entering = cexp(-I * omega * w->def.gate_start_s);
         const double per_mm = pow(h, 3) * (c % 2 ? w->def.gate_width_s : 1);
+        const size_t layer = r->shape.cells[0] * r->shape.cells[1];
         const double accuracy = 2e-5 + 1e-6 * omega * w->def.gate_start_s;
         for (size_t gate = 0; gate < 3; gate++)
             for (size_t z = 0; z < 6; z++) {
                 double from = fmax(h * z, gate_mm * gate);
                 double to = fmin(h * (z + 1), gate_mm * (gate + 1));
-                check_complex(value_at(r, (plane){.gate = gate}, 4 * z) * per_mm,
+                check_complex(value_at(r, (plane){.gate = gate}, layer * z) * per_mm,
                               entering * decay_between(kappa, from, to),
                               accuracy * h * exp(-mua * from), "case", c);
             }
@@ -99,6 +100,24 @@ SCENARIO(a_closed_box_holds_the_transform_of_its_decay)
                   0);
 }
 
+/* Here a negative value is no sign of reflectance. Both parts of the light turn negative in turn.
+ */
+TEST(raw_reflectance_leaves_complex_tissue_scaled)
+{
+    world *w = world_column(VOXELS, 8, 0.1f, 1);
+    paint_layer(w, 7, 8, 0);
+    w->params.quantity = LF_FLUENCE;
+    w->params.omega = LIGHT_MM_PER_S;
+    w->params.scaling = LF_SCALE_POSITIVE;
+    const lf_result *r = simulate(w, 1000);
+    for (size_t z = 0; z < 7; z++)
+        check_complex(value_at(r, (plane){0}, 4 * z), decay_between(0.1 + I, z, z + 1), 1e-5,
+                      "cell", z);
+    w->params.save_reflectance = true;
+    lf_scene_def def = world_def(w);
+    check_refused(w, &def, LF_ERR_INPUT, "scaling: ");
+}
+
 SCENARIO(phasors_add_up_from_the_arrivals)
 {
     world *w = world_lab(kind);
@@ -131,6 +150,7 @@ int main(void)
         BOTH_EXTRA(a_clear_slab_has_its_closed_form),
         BOTH_EXTRA(the_field_is_the_fourier_transform_of_fine_gates),
         BOTH_EXTRA(a_closed_box_holds_the_transform_of_its_decay),
+        EXTRA(raw_reflectance_leaves_complex_tissue_scaled),
         BOTH_EXTRA(phasors_add_up_from_the_arrivals),
     };
     return RUN_ON_DEVICE(tests);

@@ -76,11 +76,14 @@ SCENARIO(error_maps_cover_the_truth_at_their_rate)
         for (int run = 0; run < SEEDS; run++) {
             const lf_result *r = simulate(w, 1000 + recorded_photons(1000));
             double *scores = scratch(r->field_count, sizeof *scores);
+            size_t count = 0;
             for (size_t i = 0; i < r->field_count; i++) {
                 double gate = i >= cell_count(r);
-                scores[i] = (r->field[i] - fog_fluence(gate, gate + 1)) / r->errors[i];
+                vec p = cell_centre(r, i % cell_count(r));
+                if (basis == LF_BASIS_GRID && fmax(fmax(p.x, p.y), p.z) > SIDE) continue;
+                scores[count++] = (r->field[i] - fog_fluence(gate, gate + 1)) / r->errors[i];
             }
-            add_run(&seen, scores, r->field_count);
+            add_run(&seen, scores, count);
         }
         check_coverage(&seen, "cells");
     }
@@ -140,8 +143,8 @@ TEST(errors_of_separate_sources_cover_the_truth)
     for (int run = 0; run < SEEDS; run++) {
         const lf_reading *got = simulate(w, 4000)->readings;
         add_run(&seen,
-                (double[]){(got[0].weight - 0.5 * transmitted) / got[0].error,
-                           (got[1].weight - 1.5 * reflected) / got[1].error},
+                (double[]){(got[0].weight - transmitted) / got[0].error,
+                           (got[1].weight - reflected) / got[1].error},
                 2);
     }
     check_coverage(&seen, "readings");
@@ -198,12 +201,12 @@ static double relative_error(const lf_reading *reading)
 SCENARIO(a_run_ends_once_every_reading_meets_its_target)
 {
     world *w = world_tissue(kind);
-    w->params.target.error = 0.01;
+    w->params.target.error = 0.02;
     const lf_result *r = simulate(w, 1000000000000);
     size_t worst = relative_error(&r->readings[1]) > relative_error(&r->readings[0]);
     assert_true(r->target_met && r->worst_reading == worst);
     check_close(r->target_error, relative_error(&r->readings[worst]), 1e-9, "the error");
-    CHECK(r->target_error <= 0.01 && r->target_error > 0.005, "it ended at %g", r->target_error);
+    CHECK(r->target_error <= 0.02 && r->target_error > 0.01, "it ended at %g", r->target_error);
     w->params.target.error = 0;
     check_same_bytes(simulate_again(w, r->photons), r, "a run of that many photons");
 }
@@ -253,18 +256,19 @@ TEST(readings_at_a_target_cover_the_truth)
 /* Neighbouring cells and gates share their photons, so their errors do not add in squares. */
 SCENARIO(a_regions_error_covers_the_truth)
 {
-    enum { REGION = 16 };
-    bool region[SIDE * SIDE * SIDE] = {0};
-    for (size_t i = 0; i < REGION; i++)
-        region[i] = true;
     world *w = glowing_fog(kind, LF_BASIS_GRID);
-    w->params.target = (lf_target){.error = 0.03, .region = region};
+    const lf_result *shaped = simulate(w, 1);
+    bool *top_layer = scratch(cell_count(shaped), sizeof *top_layer);
+    for (size_t i = 0; i < cell_count(shaped); i++)
+        top_layer[i] = cell_centre(shaped, i).z < 1;
+    w->params.target = (lf_target){.error = 0.03, .region = top_layer};
     coverage seen = {0};
     for (int run = 0; run < SEEDS; run++) {
-        const lf_result *r = simulate(w, 1000000000000);
-        assert_true(r->target_met && r->target_error <= 0.03);
+        const lf_result *r = simulate(w, 4000);
+        assert_true(r->target_met && r->target_error <= 0.03 && r->photons < 4000);
         double sum = layer_sum(w, r, 0, 1, 0) + layer_sum(w, r, 0, 1, 1);
-        add_run(&seen, (double[]){(1 - REGION * fog_fluence(0, 2) / sum) / r->target_error}, 1);
+        add_run(&seen, (double[]){(1 - SIDE * SIDE * fog_fluence(0, 2) / sum) / r->target_error},
+                1);
     }
     check_coverage(&seen, "the region");
 }
@@ -272,7 +276,7 @@ SCENARIO(a_regions_error_covers_the_truth)
 SCENARIO(a_dark_region_meets_no_target)
 {
     world *w = world_column(kind, 2, 0.1f, 1);
-    w->params.target = (lf_target){.error = 0.1, .region = (bool[8]){[3] = true}};
+    w->params.target = (lf_target){.error = 0.1, .region = (bool[27]){[1] = true}};
     const lf_result *r = simulate(w, 50000);
     assert_true(!r->target_met && r->photons == 50000);
 }

@@ -11,6 +11,7 @@ static uint64_t some_photons(void)
 static world *replayable(world *w)
 {
     w->params.save_arrivals = true;
+    w->params.columns = ALL_COLUMNS;
     return w;
 }
 
@@ -72,7 +73,8 @@ static means sum_records(const world *w, const lf_result *forward, plane at)
 static void check_against_records(const world *w, const lf_result *r, const lf_result *forward)
 {
     const lf_field_shape *n = &r->shape;
-    assert_int_equal(n->detectors, w->params.retraced_detector == LF_EACH ? r->reading_count : 1);
+    assert_int_equal(n->detectors,
+                     w->params.retraced_detector == LF_EACH ? w->def.detector_count : 1);
     assert_int_equal(n->sources, w->params.separate_sources ? w->info.sources : 1);
     assert_int_equal(n->parts, 1 + is_complex(w->params.quantity));
     uint64_t retraced = 0;
@@ -133,6 +135,29 @@ SCENARIO(detectors_and_sources_may_be_pooled_or_picked)
         }
 }
 
+/* A photon brings each pattern's weight at its pixel. No pixel is dark, so none is redrawn. */
+SCENARIO(each_shared_pattern_has_its_own_jacobian)
+{
+    static const float both[] = {1, 40, 2, 10}, each[2][2] = {{1, 2}, {40, 10}};
+    world *w = world_tissue(kind);
+    w->params.quantity = LF_JACOBIAN_RF;
+    w->params.omega = omega;
+    w->params.retraced_detector = LF_EACH;
+    use_pattern(w, both, 2, 1, 2);
+    const lf_result *r = simulate(w, 2000);
+    for (size_t set = 0; set < 2; set++) {
+        use_pattern(w, each[set], 2, 1, 1);
+        const lf_result *alone = simulate_again(w, 2000);
+        for (size_t d = 0; d < 2; d++) {
+            check_close(r->retraced_weights[2 * d + set] / alone->retraced_weights[d], 1, 1e-5,
+                        "weight");
+            for (size_t i = 0; i < cell_count(r); i++)
+                check_complex(value_at(r, (plane){.pattern = set, .detector = d}, i),
+                              value_at(alone, (plane){.detector = d}, i), 1e-5, "cell", i);
+        }
+    }
+}
+
 SCENARIO(photons_before_the_first_gate_are_left_out)
 {
     world *w = replayable(world_tissue(kind));
@@ -141,13 +166,11 @@ SCENARIO(photons_before_the_first_gate_are_left_out)
     assert_true(retrace(w, LF_JACOBIAN, forward)->retraced < forward->detected);
 }
 
-/* The cap is on records. It may not thin out a map, nor leave out a late detector. */
-TEST(a_cap_on_records_does_not_change_a_jacobian)
+TEST(only_the_photons_within_a_cap_are_retraced)
 {
     world *w = replayable(world_tissue(VOXELS));
-    const lf_result *forward = simulate(w, some_photons());
     w->params.max_records = 10;
-    assert_int_equal(retrace(w, LF_JACOBIAN, forward)->record_count, 10);
+    assert_int_equal(retrace(w, LF_JACOBIAN, simulate(w, some_photons()))->retraced, 10);
 }
 
 SCENARIO(a_dark_detector_has_a_field_of_zeros)
@@ -310,7 +333,7 @@ SCENARIO(paths_and_scatterings_lie_where_the_photons_went)
     const lf_result *forward = simulate(w, 2000);
     use_tickets(w, forward);
     lf_trajectories paths = trace(w, 1, 1000000);
-    double counts[5 * 4 * 3] = {0}, weight = 0;
+    double counts[5][4][3] = {0}, weight = 0;
     vec path_moment = {0}, scatter_moment = {0};
     for (const lf_waypoint *p = paths.points + 1; p < paths.points + paths.count; p++) {
         if (p[-1].photon != p->photon) continue;
@@ -322,11 +345,13 @@ SCENARIO(paths_and_scatterings_lie_where_the_photons_went)
             continue;
         }
         scatter_moment = along(scatter_moment, to, arrived);
-        counts[((int)to.z * 4 + (int)to.y) * 5 + (int)to.x] += arrived;
+        counts[(int)to.x][(int)to.y][(int)to.z] += arrived;
     }
     const lf_result *r = retrace(w, LF_SCATTERS, forward);
-    for (size_t i = 0; i < LENGTH(counts); i++)
-        check_close(r->field[i], counts[i] / weight, 1e-5, "scatterings in cell %zu", i);
+    for (size_t x = 0; x < 5; x++)
+        for (size_t y = 0; y < 4; y++)
+            for (size_t z = 0; z < 3; z++)
+                check_close(cell(w, r, x, y, z, 0), counts[x][y][z] / weight, 1e-5, "scatterings");
     if (kind == VOXELS) return;
 
     w->def.mesh.basis = LF_BASIS_NODES;
@@ -347,7 +372,6 @@ TEST(retraced_counts_do_not_saturate)
     w->def.gate_width_s = 1e-10;
     add_detector(w, (vec){14, 15, 0}, 1);
     add_detector(w, (vec){16, 15, 0}, 1);
-    w->params.columns = ALL_COLUMNS;
     w->params.retraced_detector = LF_EACH;
     const lf_result *forward = simulate(w, at_full_size() ? 1000000 : photons(2e4));
     retrace(w, LF_SCATTERS, forward);
@@ -427,6 +451,10 @@ TEST(tickets_may_be_repeated_mixed_and_weighted)
                             sizeof(lf_arrival));
     w->params.ticket_factors = factors;
     retrace(w, LF_JACOBIAN, forward);
+
+    factors[3] = NAN;
+    lf_scene_def def = world_def(w);
+    check_refused(w, &def, LF_ERR_INPUT, "ticket_factors");
 }
 
 /* Sixteen bytes of another generator's state, and blank ones. */
@@ -449,8 +477,9 @@ int main(void)
         BOTH_EXTRA(each_quantity_is_a_weighted_mean_over_the_records),
         BOTH(each_detector_and_source_has_its_own_field),
         BOTH_EXTRA(detectors_and_sources_may_be_pooled_or_picked),
+        BOTH_EXTRA(each_shared_pattern_has_its_own_jacobian),
         BOTH_EXTRA(photons_before_the_first_gate_are_left_out),
-        EXTRA(a_cap_on_records_does_not_change_a_jacobian),
+        EXTRA(only_the_photons_within_a_cap_are_retraced),
         BOTH_EXTRA(a_dark_detector_has_a_field_of_zeros),
         BOTH_EXTRA(the_jacobian_of_a_straight_beam_is_its_path_however_faint),
         BOTH_EXTRA(absorption_jacobians_equal_finite_differences),

@@ -79,11 +79,7 @@ static world *featured_world(geometry kind, int family)
     if (family == TARGETED) w->params.target.error = 0.1;
     if (family == SHARED) {
         w->def.more_source_count = 0;
-        w->def.source.type = LF_SOURCE_PATTERN;
-        w->def.source.param1[3] = w->def.source.param2[1] = w->def.source.param2[3] = 2;
-        w->def.source.pattern = pixels;
-        w->def.source.pattern_count = LENGTH(pixels);
-        w->def.source.pattern_sets = 2;
+        use_pattern(w, pixels, 2, 2, 2);
     }
     return w;
 }

@@ -19,7 +19,7 @@ static world *three_beams(geometry kind, const double weights[3])
 
 SCENARIO(sources_take_turns_and_add_by_weight)
 {
-    static const double weights[] = {1, 3, 0.001}, counts[] = {334, 334, 333};
+    static const double weights[] = {1, 3, 0.5}, counts[] = {334, 334, 333};
     const double launched = dot(vec_of(weights), vec_of(counts));
     world *w = three_beams(kind, weights);
     const lf_result *r = simulate(w, 1001);
@@ -36,7 +36,8 @@ SCENARIO(sources_take_turns_and_add_by_weight)
         assert_true(r->arrivals[i].source == i % 3 && r->arrivals[i].detector == (int)(i % 3 + 1));
 }
 
-/* A source of the mean weight gives what it would alone, though the photons do not divide evenly.
+/* A reading is a share of its own source's light. The field of a source of the mean weight is what
+ * it would be alone, though the photons do not divide evenly.
  */
 SCENARIO(separate_sources_keep_the_ratios_of_their_weights)
 {
@@ -54,23 +55,14 @@ SCENARIO(separate_sources_keep_the_ratios_of_their_weights)
             for (size_t x = 0; x < 3; x++) {
                 check_complex(value_at(r, (plane){.source = s}, x) / ratio,
                               x == s ? absorbed_between(ink.mua, 0, 1) : 0, 1e-5, "case", c);
-                check_close(r->readings[3 * s + x].weight / ratio, x == s ? exp(-0.2) : 0, 1e-5,
+                check_close(r->readings[3 * s + x].weight, x == s ? exp(-0.2) : 0, 1e-5,
                             "case %zu, source %zu, reading %zu", c, s, x);
             }
         }
     }
 }
 
-SCENARIO(a_source_that_gets_no_photon_is_dark)
-{
-    world *w = three_beams(kind, (double[]){1, 1, 1});
-    w->params.separate_sources = true;
-    const lf_result *r = simulate(w, 2);
-    check_complex(plane_sum(r, (plane){.source = 2}), 0, 0, "source", 2);
-    assert_true(r->shares[2].launched == 0 && r->readings[8].weight == 0);
-}
-
-/* The energy in each medium and each reading of a separate source or a pattern, over `ratio`, are
+/* A separate source's or a pattern's readings, and its energy in each medium over `ratio`, are
  * those of an independent run. */
 static void check_like_run(const world *w, const lf_result *r, plane at, double ratio,
                            const lf_result *alone)
@@ -84,7 +76,7 @@ static void check_like_run(const world *w, const lf_result *r, plane at, double 
                          creal(label_sum(w, alone, (plane){0}, label)), n, "medium %u of %zu",
                          label, index);
     for (size_t d = 0; d < alone->reading_count; d++)
-        check_same_share(r->readings[index * alone->reading_count + d].weight / ratio,
+        check_same_share(r->readings[index * alone->reading_count + d].weight,
                          alone->readings[d].weight, n, "reading %zu of %zu", d, index);
 }
 
@@ -190,42 +182,29 @@ SCENARIO(a_source_that_misses_does_not_change_the_others)
 
 enum { SETS = 3, PIXELS = 6 };
 
-static void use_patterns(world *w, const float *pixels, size_t sets)
-{
-    w->def.source = (lf_source){.type = LF_SOURCE_PATTERN,
-                                .position = {3, 3, -1},
-                                .direction = {0, 0, 1},
-                                .weight = 2,
-                                .param1 = {6, 0, 0, 3},
-                                .param2 = {0, 4, 0, 2},
-                                .pattern = pixels,
-                                .pattern_count = PIXELS * sets,
-                                .pattern_sets = sets};
-}
-
 static const lf_result *run_one_pattern(world *w, const float (*pixels)[SETS], size_t set,
                                         uint64_t n)
 {
     float *alone = scratch(PIXELS, sizeof *alone);
     for (size_t i = 0; i < PIXELS; i++)
         alone[i] = pixels[i][set];
-    use_patterns(w, alone, 1);
+    use_pattern(w, alone, 3, 2, 1);
     return simulate_again(w, n);
 }
 
 /* No pixel is dark, so nothing is redrawn and the photons are the same. */
 SCENARIO(each_shared_pattern_equals_its_single_run)
 {
-    static const float pixels[PIXELS][SETS] = {{1, 4e6f, 3e-6f},  {1, 1e6f, -1e-6f},
-                                               {1, 2e6f, 3e-6f},  {1, 3e6f, 2e-6f},
-                                               {1, 1e6f, -2e-6f}, {1, 9e6f, 5e-6f}};
+    static const float pixels[PIXELS][SETS] = {{1, 4e3f, 3e-3f},  {1, 1e3f, -1e-3f},
+                                               {1, 2e3f, 3e-3f},  {1, 3e3f, 2e-3f},
+                                               {1, 1e3f, -2e-3f}, {1, 9e3f, 5e-3f}};
     for (lf_basis basis = LF_BASIS_GRID; basis <= last_basis(kind); basis++) {
         world *w = world_tissue(kind);
         w->def.mesh.basis = basis;
         w->def.specular = w->params.save_reflectance = true;
         w->params.quantity = LF_FLUENCE;
         w->params.omega = basis == LF_BASIS_ELEMENTS ? 0 : 1e10;
-        use_patterns(w, pixels[0], SETS);
+        use_pattern(w, pixels[0], 3, 2, SETS);
         const lf_result *r = simulate(w, 2000);
         assert_true(w->info.pattern_sets == SETS && r->share_count == SETS);
         for (size_t set = 0; set < SETS; set++) {
@@ -257,7 +236,7 @@ SCENARIO(shared_patterns_may_have_dark_pixels)
     world *w = world_tissue(kind);
     w->def.roulette_weight = 1.5;
     w->params.max_records = 1;
-    use_patterns(w, pixels[0], SETS);
+    use_pattern(w, pixels[0], 3, 2, SETS);
     const lf_result *r = simulate(w, photons(5e4));
     w->params.seed++;
     for (size_t set = 0; set < SETS; set++)
@@ -269,7 +248,7 @@ TEST(a_shared_photons_record_names_its_pixel)
 {
     static const float pixels[PIXELS * 2] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
     world *w = world_box(VOXELS, (vec){10, 8, 2}, ink);
-    use_patterns(w, pixels, 2);
+    use_pattern(w, pixels, 3, 2, 2);
     record_everything(w);
     const lf_result *r = simulate(w, 500);
     assert_int_equal(r->record_count, 500);
@@ -285,7 +264,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         BOTH_EXTRA(sources_take_turns_and_add_by_weight),
         BOTH_EXTRA(separate_sources_keep_the_ratios_of_their_weights),
-        BOTH_EXTRA(a_source_that_gets_no_photon_is_dark),
         BOTH_EXTRA(unlike_sources_equal_their_single_runs),
         EXTRA(every_type_of_source_may_join_any_other),
         BOTH_EXTRA(separate_fields_add_up_to_the_summed_one),

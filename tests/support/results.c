@@ -7,6 +7,12 @@ size_t cell_count(const lf_result *r)
     return r->shape.cells[0] * r->shape.cells[1] * r->shape.cells[2];
 }
 
+vec cell_centre(const lf_result *r, size_t i)
+{
+    const size_t *n = r->shape.cells, x = i % n[0], y = i / n[0] % n[1], z = i / n[0] / n[1];
+    return (vec){x + 0.5, y + 0.5, z + 0.5};
+}
+
 double complex value_in(const lf_result *r, const float *values, size_t cells, plane at, size_t i)
 {
     const lf_field_shape *n = &r->shape;
@@ -35,12 +41,12 @@ double complex plane_sum(const lf_result *r, plane at)
 
 double complex label_sum(const world *w, const lf_result *r, plane at, uint32_t label)
 {
-    const uint8_t *voxels = world_labels(w);
     const uint32_t *elements = w->info.basis == LF_BASIS_ELEMENTS ? world_def(w).mesh.labels : NULL;
     double complex sum = 0;
     for (at.gate = 0; at.gate < r->shape.gates; at.gate++)
         for (size_t i = 0; i < cell_count(r); i++)
-            if ((elements ? elements[i] : voxels[i]) == label) sum += value_at(r, at, i);
+            if ((elements ? elements[i] : world_label_at(w, cell_centre(r, i))) == label)
+                sum += value_at(r, at, i);
     return sum;
 }
 

@@ -13,6 +13,9 @@ typedef struct plane {
 
 size_t cell_count(const lf_result *r);
 
+/* Of a grid of unit cells. One over a mesh has a spare layer at each high side. */
+vec cell_centre(const lf_result *r, size_t i);
+
 /* Of `values`, which are laid out as r->field is, but with `cells` cells. */
 double complex value_in(const lf_result *r, const float *values, size_t cells, plane at, size_t i);
 double complex value_at(const lf_result *r, plane at, size_t i);

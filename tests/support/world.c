@@ -122,6 +122,19 @@ lf_source *add_source(world *w, lf_source_type type, vec position, vec direction
     return source;
 }
 
+void use_pattern(world *w, const float *pixels, size_t nx, size_t ny, size_t sets)
+{
+    w->def.source = (lf_source){.type = LF_SOURCE_PATTERN,
+                                .position = {3, 3, -1},
+                                .direction = {0, 0, 1},
+                                .weight = 2,
+                                .param1 = {6, 0, 0, nx},
+                                .param2 = {0, 4, 0, ny},
+                                .pattern = pixels,
+                                .pattern_count = nx * ny * sets,
+                                .pattern_sets = sets};
+}
+
 lf_basis last_basis(geometry kind)
 {
     return kind == MESH ? LF_BASIS_NODES : LF_BASIS_GRID;

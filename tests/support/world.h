@@ -75,6 +75,9 @@ void use_mesh(world *w, const tets *mesh);
 void add_detector(world *w, vec position, double radius);
 lf_source *add_source(world *w, lf_source_type type, vec position, vec direction, double weight);
 
+/* Lights the rectangle from (3, 3) to (9, 7) from above, with weight 2. */
+void use_pattern(world *w, const float *pixels, size_t nx, size_t ny, size_t sets);
+
 /* The last basis of output that the geometry has. The first is LF_BASIS_GRID. */
 lf_basis last_basis(geometry kind);
 
