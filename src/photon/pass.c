@@ -14,6 +14,11 @@ static lf_status check_photons(const lf_scene *scene, const lf_run_params *p, lf
     if (p->tickets && !(p->ticket_count && p->ticket_count <= MOST_TICKETS))
         return FAIL(err, LF_ERR_INPUT, "tickets: %zu are not from 1 to %d", p->ticket_count,
                     MOST_TICKETS);
+    if (p->ticket_count && !p->tickets)
+        return FAIL(err, LF_ERR_INPUT, "tickets: there is a count but no list");
+    for (size_t i = 0; p->ticket_factors && i < p->ticket_count; i++)
+        if (!isfinite(p->ticket_factors[i]))
+            return FAIL(err, LF_ERR_INPUT, "ticket_factors: number %zu is not finite", i + 1);
     if (p->tickets) return LF_OK;
     if (!p->photons || p->photons > LF_MAX_PHOTONS)
         return FAIL(err, LF_ERR_INPUT, "photons: %" PRIu64 " is not from 1 to %g", p->photons,
@@ -39,6 +44,11 @@ static lf_status check_precision(const lf_scene *scene, const lf_run_params *p, 
     return LF_OK;
 }
 
+static bool is_modulated(const lf_run_params *p)
+{
+    return p->omega > 0 && p->quantity <= LF_FLUENCE;
+}
+
 lf_status pass_check(const lf_scene *scene, const lf_run_params *p, lf_error *err)
 {
     if (p->size != sizeof *p)
@@ -51,6 +61,10 @@ lf_status pass_check(const lf_scene *scene, const lf_run_params *p, lf_error *er
         return FAIL(err, LF_ERR_INPUT, "columns: %u has unknown flags", p->columns);
     if (!(p->omega >= 0 && p->omega <= 1e16))
         return FAIL(err, LF_ERR_INPUT, "omega: %g is not from 0 to 1e16 rad/s", p->omega);
+    if (p->scaling == LF_SCALE_POSITIVE && p->save_reflectance && is_modulated(p))
+        return FAIL(
+            err, LF_ERR_INPUT,
+            "scaling: modulated light has both signs, so its reflectance cannot be left raw");
     if (scene->cancelling_set && p->scaling != LF_SCALE_NONE)
         return FAIL(err, LF_ERR_INPUT,
                     "source.pattern: pattern %zu adds up to 0, so it cannot be normalised",
@@ -103,9 +117,8 @@ static int extras_of(const lf_scene *scene, const lf_run_params *params)
     const lf_scene_info *info = &scene->info;
     bool several = info->sources > 1, sharing = info->pattern_sets > 1;
     bool emitters = several || sharing || scene->emitters[0].angle_count;
-    bool modulated = params->omega > 0 && params->quantity <= LF_FLUENCE;
     int of_field = (several && params->separate_sources ? EXTRA_LAYERS : 0) |
-                   (modulated ? EXTRA_COMPLEX : 0) |
+                   (is_modulated(params) ? EXTRA_COMPLEX : 0) |
                    (scene->is_mesh && params->save_reflectance ? EXTRA_SURFACE : 0);
     return scene->extras | (emitters ? EXTRA_EMITTERS : 0) | (sharing ? EXTRA_SHARING : 0) |
            (several || sharing ? EXTRA_SHARES : 0) | (params->tickets ? EXTRA_ERRANDS : 0) |
@@ -130,6 +143,9 @@ lf_status pass_begin(pass *p, const lf_scene *scene, const lf_run_params *params
                   .parts = extras & EXTRA_COMPLEX ? 2 : 1},
         .share_count = extras & EXTRA_SHARES ? info->sources * info->pattern_sets : 0,
     };
+    /* Negative values are then light, not reflectance. */
+    if (params->scaling == LF_SCALE_POSITIVE && !params->save_reflectance)
+        p->params.scaling = LF_SCALE_ALL;
     if (extras & EXTRA_SURFACE) {
         p->face_count = list_surface(&scene->mesh, NULL);
         p->surface = calloc(p->face_count + 1, sizeof *p->surface);

@@ -9,6 +9,7 @@
 #include "photon/field.h"
 
 #include <math.h>
+#include <string.h>
 
 enum {
     EQUAL_BATCHES = 32,
@@ -16,6 +17,18 @@ enum {
     FEWEST_BATCHES = 16, /* Before their spread may end a run. */
     VALUES_PER_TASK = 1 << 18,
 };
+
+lf_status precision_check(const pass *p, size_t reading_count, lf_error *err)
+{
+    const lf_target *target = &p->params.target;
+    const size_t *size = p->shape.cells;
+    if (!target->error) return LF_OK;
+    if (target->region && !memchr(target->region, true, size[0] * size[1] * size[2]))
+        return FAIL(err, LF_ERR_INPUT, "target.region: it has no cells");
+    if (!target->region && target->readings && !memchr(target->readings, true, reading_count))
+        return FAIL(err, LF_ERR_INPUT, "target.readings: none is chosen");
+    return LF_OK;
+}
 
 bool precision_needs_field(const lf_run_params *params)
 {

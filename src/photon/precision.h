@@ -13,6 +13,9 @@ typedef struct batches {
     double region, region_spread;
 } batches;
 
+/* Refuses a target that flags nothing. */
+lf_status precision_check(const pass *p, size_t reading_count, lf_error *err);
+
 bool precision_needs_field(const lf_run_params *params);
 
 /* Where the next batch ends. Photon numbers alone decide it, so that a run is repeatable. */

@@ -33,6 +33,7 @@ static lf_status begin(light_run *run, lf_device *device, const lf_scene *scene,
     if (!status) status = pass_begin(&run->pass, scene, &first, err);
     if (!status) status = field_check_memory(device, &run->pass, err);
     if (!status) status = detections_begin(&run->found, &run->pass, err);
+    if (!status) status = precision_check(&run->pass, run->found.reading_count, err);
     return status ? status : simulation_begin(&run->sim, device, err);
 }
 

@@ -29,13 +29,13 @@ static lf_status take_media(const lf_scene_def *def, lf_scene *scene, lf_error *
     return LF_OK;
 }
 
-/* The unit axis, or zeros, and the least cosine to it. */
+/* The unit axis, or zeros, and the greatest squared sine to it, or -1 to take all light. */
 static void take_aperture(const lf_detector *d, double outside_n, float out[4])
 {
     double length = hypot(hypot(d->direction[0], d->direction[1]), d->direction[2]);
     for (int axis = 0; axis < 3; axis++)
         out[axis] = length ? (float)(d->direction[axis] / length) : 0;
-    out[3] = d->aperture ? (float)sqrt(fmax(0, 1 - pow(d->aperture / outside_n, 2))) : -2;
+    out[3] = d->aperture ? (float)pow(d->aperture / outside_n, 2) : -1;
 }
 
 static lf_status take_detectors(const lf_scene_def *def, lf_scene *scene, lf_error *err)

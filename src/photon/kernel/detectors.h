@@ -34,8 +34,9 @@ FUNCTION void ledger_post(CONTEXT, photon *p)
 FUNCTION bool within_aperture(float4 aperture, vec3 direction, vec3 normal)
 {
     vec3 axis = vector(aperture.x, aperture.y, aperture.z);
-    float cosine = dot3(axis, axis) > 0.0f ? -dot3(direction, axis) : absf(dot3(direction, normal));
-    return cosine >= aperture.w;
+    vec3 across = cross3(direction, dot3(axis, axis) > 0.0f ? axis : normal);
+    return aperture.w < 0.0f ||
+           (dot3(direction, axis) <= 0.0f && minf(dot3(across, across), 1.0f) <= aperture.w);
 }
 
 /* The number of the first detector that holds `at` and accepts the light, or 0. */

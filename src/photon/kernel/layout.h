@@ -49,7 +49,7 @@ enum {
     EXTRA_COMPLEX = 64,   /* A cell has two parts. Unless photons retrace, light is modulated. */
     EXTRA_PHASE = 128,    /* Deflections come from a table. */
     EXTRA_STRETCH = 256,  /* Voxels are not unit cubes. */
-    EXTRA_APERTURE = 512, /* `detectors` goes on with an axis and a least cosine for each. */
+    EXTRA_APERTURE = 512, /* `detectors` goes on with an axis and a limit for each. */
     EXTRA_SURFACE = 1024, /* A mesh books reflectance. */
     EXTRA_AIR = 2048,     /* A mesh has a wide-field detector, and two media for the air. */
     EXTRA_WAYPOINTS = 4096,
