@@ -25,7 +25,7 @@ lf_status measure_check_entry(const simulation *sim, lf_error *err)
         return status;
     float *words = read_shares(sim, &status, err);
     for (size_t i = 0; !status && i < sources; i++)
-        if (words[SHARE_WORDS * i + SHARE_SQUARED] == 0 && p->scene->emitters[i].weight > 1e-9f)
+        if (words[SHARE_WORDS * i + SHARE_ENTERED] == 0)
             status = FAIL(err, LF_ERR_INPUT,
                           "source: the light of source %zu never enters the tissue", i + 1);
     free(words);

@@ -120,7 +120,7 @@ typedef struct layering {
     unsigned faces_at, shares_at;
 } layering;
 
-enum { SHARE_LAUNCHED, SHARE_SQUARED, SHARE_ABSORBED, SHARE_WORDS };
+enum { SHARE_LAUNCHED, SHARE_SQUARED, SHARE_ABSORBED, SHARE_ENTERED, SHARE_WORDS };
 
 /* A full weight over one cell is 2^22 quanta, so a word carries once in some hundred adds. */
 enum { QUANTUM_BITS = 22 };

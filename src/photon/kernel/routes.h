@@ -79,8 +79,8 @@ FUNCTION void modulate(CONTEXT, photon *p)
         real = next;                                                          \
     }
     SERIES_TERM(6)
-    SERIES_TERM(5) SERIES_TERM(4) SERIES_TERM(3) SERIES_TERM(2) real =
-        square < 0.0625f ? real : far_real;
+    SERIES_TERM(5)
+    SERIES_TERM(4) SERIES_TERM(3) SERIES_TERM(2) real = square < 0.0625f ? real : far_real;
     imaginary = square < 0.0625f ? imaginary : far_imaginary;
 
     float start = lag(ctx, p->mark_clock), size = p->real * span;
@@ -116,6 +116,7 @@ FUNCTION void add_to_share(CONTEXT, photon *p, uint share, float launched, float
     ADD(field, first + SHARE_LAUNCHED, to_exact(gain * launched, dither_bits(p)));
     ADD(field, first + SHARE_SQUARED, to_exact(gain * launched * launched, dither_bits(p)));
     ADD(field, first + SHARE_ABSORBED, to_exact(gain * absorbed, dither_bits(p)));
+    if (p->label) ADD(field, first + SHARE_ENTERED, to_exact(gain, dither_bits(p)));
 }
 
 FUNCTION void add_to_shares(CONTEXT, photon *p, float launched, float absorbed)
