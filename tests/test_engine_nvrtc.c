@@ -30,9 +30,21 @@ static const struct constant {
     {"brute_force", 2, 1},
 };
 
+/* Features, as runs combine them. They are added to the first variants, which save and detect. */
+enum {
+    SCENERY = EXTRA_PHASE | EXTRA_STRETCH | EXTRA_APERTURE | EXTRA_AIR,
+    LISTED = EXTRA_EMITTERS | EXTRA_ERRANDS,
+};
+static const int features[] = {
+    SCENERY | LISTED | EXTRA_SHARES | EXTRA_LAYERS | EXTRA_COMPLEX | EXTRA_SURFACE,
+    LISTED | EXTRA_SHARING | EXTRA_RETRACE | EXTRA_COMPLEX,
+    SCENERY | EXTRA_WAYPOINTS | EXTRA_EMITTERS | EXTRA_SHARING | EXTRA_SHARES | EXTRA_SURFACE,
+};
+
 /* Counts down from the highest value, so that most variants have most features. */
 static int value_in(int number, const char *name)
 {
+    if (!strcmp(name, "extras")) return 0;
     for (const struct constant *c = constants; c < constants + LENGTH(constants); c++)
         if (!strcmp(c->name, name)) return c->values - 1 - number / c->period % c->values;
     fail_msg("add the values of the constant \"%s\" to this test", name);
@@ -59,7 +71,7 @@ static nvrtc load_compiler(int architecture)
 }
 
 /* Variants take the architectures in turn, since each takes a second. */
-static void check_compiles(const kernel_source *source, int variants)
+static void check_compiles(const kernel_source *source, int variants, const int *extras)
 {
     for (int number = 0; number < variants; number++) {
         int architecture = architectures[number % LENGTH(architectures)];
@@ -73,6 +85,7 @@ static void check_compiles(const kernel_source *source, int variants)
             if (a->kind == ARGUMENT_CONSTANT) l.constants[i] = value_in(number, a->name);
             if (a->kind == ARGUMENT_TALLY) p.of[i].slots = number % 4 < 2 ? WINDOW_SLOTS : 0;
         }
+        if (extras) l.constants[launch_index(&l, "extras")] = extras[number];
         if (l.signature.stepped) p.of[KNOB_GROUP].copies = 2;
         variant v = variant_of(&l, &p);
         char *text = variant_program(&l, &v, &cuda_frame);
@@ -89,22 +102,32 @@ static void check_compiles(const kernel_source *source, int variants)
 
 TEST(the_voxel_kernel_compiles)
 {
-    check_compiles(&voxel_kernel, variant_count());
+    check_compiles(&voxel_kernel, variant_count(), NULL);
 }
 
 TEST(the_mesh_kernel_compiles)
 {
-    check_compiles(&mesh_kernel, variant_count());
+    check_compiles(&mesh_kernel, variant_count(), NULL);
+}
+
+TEST(every_feature_compiles)
+{
+    int all = 0;
+    for (size_t i = 0; i < LENGTH(features); i++)
+        all |= features[i];
+    assert_int_equal(all, 2 * EXTRA_WAYPOINTS - 1);
+    check_compiles(&voxel_kernel, LENGTH(features), features);
+    check_compiles(&mesh_kernel, LENGTH(features), features);
 }
 
 TEST(the_resolve_kernel_compiles)
 {
-    check_compiles(&resolve_kernel, LENGTH(architectures));
+    check_compiles(&resolve_kernel, LENGTH(architectures), NULL);
 }
 
 TEST(the_spheres_kernel_compiles)
 {
-    check_compiles(&spheres_render_kernel, LENGTH(architectures));
+    check_compiles(&spheres_render_kernel, LENGTH(architectures), NULL);
 }
 
 /* An architecture that does not exist gets the PTX of the one below. */
@@ -203,6 +226,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_voxel_kernel_compiles),
         cmocka_unit_test(the_mesh_kernel_compiles),
+        cmocka_unit_test(every_feature_compiles),
         cmocka_unit_test(the_resolve_kernel_compiles),
         cmocka_unit_test(the_spheres_kernel_compiles),
         CASE(a_table_is_read_as_its_placement_says),

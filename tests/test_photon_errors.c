@@ -130,7 +130,7 @@ static void share_photons(world *w, const float pixels[2])
 
 TEST(bad_lists_of_sources_are_refused)
 {
-    static const float pixels[] = {1, 2}, one_dark[] = {1, 0};
+    static const float pixels[] = {1, 2};
     REFUSED("source: ", w->def.more_sources = NULL, w->def.more_source_count = 1);
     REFUSED("source: ", w->def.more_source_count = LF_MAX_SOURCES);
     REFUSED("source: ", w->def.more_source_count = SIZE_MAX);
@@ -141,7 +141,6 @@ TEST(bad_lists_of_sources_are_refused)
     REFUSED("source.pattern_sets", share_photons(w, pixels), add_pencil(w));
     REFUSED("source.pattern", share_photons(w, pixels), w->def.source.pattern_sets = 3);
     REFUSED("source.pattern", share_photons(w, pixels), w->def.source.pattern_sets = SIZE_MAX);
-    REFUSED("source.pattern", share_photons(w, one_dark));
 }
 
 TEST(bad_replays_targets_and_frequencies_are_refused)

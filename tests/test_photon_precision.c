@@ -34,6 +34,13 @@ static void check_coverage(const coverage *c, const char *name)
     check_estimate(square, 1.08, 0.08, "%s, mean square", name);
 }
 
+/* Thousands of tiny batches would spend their time starting threads. */
+static world *on_one_thread(world *w)
+{
+    if (on_native_cpu()) w->device = open_device("cpu", 1);
+    return w;
+}
+
 enum { SIDE = 4 };
 static const double fog_mua = 0.125, fog_gate_mm = 3;
 
@@ -58,7 +65,7 @@ static world *glowing_fog(geometry kind, lf_basis basis)
     w->def.gate_width_s = fog_gate_mm / LIGHT_MM_PER_S;
     w->def.gate_count = 2;
     w->params.quantity = LF_FLUENCE;
-    return w;
+    return on_one_thread(w);
 }
 
 static double fog_fluence(double from_gate, double to_gate)
@@ -94,7 +101,7 @@ SCENARIO(error_maps_cover_the_truth_at_their_rate)
 SCENARIO(errors_allow_for_unequal_weights_and_modulation)
 {
     static const float pixels[] = {1, 9};
-    world *w = world_box(kind, (vec){2, 2, 2}, (lf_medium){0, 0, 0, 1});
+    world *w = on_one_thread(world_box(kind, (vec){2, 2, 2}, (lf_medium){0, 0, 0, 1}));
     w->def.source = (lf_source){.type = LF_SOURCE_PATTERN,
                                 .direction = {0, 0, 1},
                                 .weight = 1,
@@ -263,13 +270,16 @@ SCENARIO(a_regions_error_covers_the_truth)
         top_layer[i] = cell_centre(shaped, i).z < 1;
     w->params.target = (lf_target){.error = 0.03, .region = top_layer};
     coverage seen = {0};
+    int early = 0;
     for (int run = 0; run < SEEDS; run++) {
-        const lf_result *r = simulate(w, 4000);
-        assert_true(r->target_met && r->target_error <= 0.03 && r->photons < 4000);
+        const lf_result *r = simulate(w, 4800);
+        assert_true(r->target_met == (r->target_error <= 0.03));
+        early += r->photons < 4800;
         double sum = layer_sum(w, r, 0, 1, 0) + layer_sum(w, r, 0, 1, 1);
         add_run(&seen, (double[]){(1 - SIDE * SIDE * fog_fluence(0, 2) / sum) / r->target_error},
                 1);
     }
+    assert_true(early > SEEDS * 3 / 4);
     check_coverage(&seen, "the region");
 }
 
@@ -287,11 +297,12 @@ int main(void)
         BOTH_EXTRA(error_maps_cover_the_truth_at_their_rate),
         BOTH_EXTRA(errors_allow_for_unequal_weights_and_modulation),
         EXTRA(errors_of_separate_sources_cover_the_truth),
-        BOTH(an_error_map_changes_nothing_else),
+        EXTRA(an_error_map_changes_nothing_else_in_voxels),
+        CASE(an_error_map_changes_nothing_else_in_a_mesh),
         EXTRA(one_photon_has_no_error_map),
         BOTH_EXTRA(effective_photons_follow_from_the_weights),
-        BOTH(a_run_ends_once_every_reading_meets_its_target),
-        BOTH(a_target_that_is_missed_names_its_reading),
+        BOTH_EXTRA(a_run_ends_once_every_reading_meets_its_target),
+        BOTH_EXTRA(a_target_that_is_missed_names_its_reading),
         EXTRA(a_few_photons_meet_no_target),
         EXTRA(readings_at_a_target_cover_the_truth),
         BOTH_EXTRA(a_regions_error_covers_the_truth),

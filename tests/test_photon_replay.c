@@ -475,7 +475,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         BOTH_EXTRA(each_quantity_is_a_weighted_mean_over_the_records),
-        BOTH(each_detector_and_source_has_its_own_field),
+        CASE(each_detector_and_source_has_its_own_field_in_voxels),
+        EXTRA(each_detector_and_source_has_its_own_field_in_a_mesh),
         BOTH_EXTRA(detectors_and_sources_may_be_pooled_or_picked),
         BOTH_EXTRA(each_shared_pattern_has_its_own_jacobian),
         BOTH_EXTRA(photons_before_the_first_gate_are_left_out),

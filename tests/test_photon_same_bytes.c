@@ -67,6 +67,7 @@ enum { MODULATED, RETRACED, SHARED, TARGETED, FAMILIES };
 static world *featured_world(geometry kind, int family)
 {
     static const float pixels[] = {1, 2, 0, 3, 4, -1, 5, 6};
+    static const bool chosen[6] = {false, true};
     world *w = world_lab(kind);
     w->def.specular = w->params.save_arrivals = true;
     w->def.roulette_weight = 0.4;
@@ -76,7 +77,7 @@ static world *featured_world(geometry kind, int family)
     w->params.separate_sources = family != SHARED;
     w->params.save_errors = w->params.save_reflectance = family != RETRACED;
     if (family == RETRACED) w->params.retraced_detector = LF_EACH;
-    if (family == TARGETED) w->params.target.error = 0.1;
+    if (family == TARGETED) w->params.target = (lf_target){.error = 0.5, .readings = chosen};
     if (family == SHARED) {
         w->def.more_source_count = 0;
         use_pattern(w, pixels, 2, 2, 2);
@@ -88,7 +89,7 @@ static world *featured_world(geometry kind, int family)
 SCENARIO(no_feature_depends_on_threads_slices_or_vector_width)
 {
     for (int family = 0; family < FAMILIES; family++) {
-        const uint64_t n = family == TARGETED ? 1000000000 : recorded_photons(1e4) | 1;
+        const uint64_t n = (3000 + recorded_photons(1e3)) | 1;
         const lf_result *results[2];
         for (int i = 0; i < 2; i++) {
             world *w = featured_world(kind, family);
@@ -99,6 +100,7 @@ SCENARIO(no_feature_depends_on_threads_slices_or_vector_width)
             results[i] = simulate(w, n);
         }
         check_same_bytes(results[0], results[1], "features");
+        assert_true((results[0]->photons < n) == (family == TARGETED));
     }
 }
 

@@ -195,9 +195,8 @@ static const lf_result *run_one_pattern(world *w, const float (*pixels)[SETS], s
 /* No pixel is dark, so nothing is redrawn and the photons are the same. */
 SCENARIO(each_shared_pattern_equals_its_single_run)
 {
-    static const float pixels[PIXELS][SETS] = {{1, 4e3f, 3e-3f},  {1, 1e3f, -1e-3f},
-                                               {1, 2e3f, 3e-3f},  {1, 3e3f, 2e-3f},
-                                               {1, 1e3f, -2e-3f}, {1, 9e3f, 5e-3f}};
+    static const float pixels[PIXELS][SETS] = {{1, 40, 0.3f}, {1, 10, -0.1f}, {1, 20, 0.3f},
+                                               {1, 30, 0.2f}, {1, 10, -0.2f}, {1, 90, 0.5f}};
     for (lf_basis basis = LF_BASIS_GRID; basis <= last_basis(kind); basis++) {
         world *w = world_tissue(kind);
         w->def.mesh.basis = basis;
@@ -244,6 +243,16 @@ SCENARIO(shared_patterns_may_have_dark_pixels)
                        run_one_pattern(w, pixels, set, r->photons));
 }
 
+TEST(a_dark_pattern_gives_zeros)
+{
+    world *w = world_tissue(VOXELS);
+    use_pattern(w, (float[]){0, 1}, 1, 1, 2);
+    const lf_result *r = simulate(w, 500);
+    check_complex(plane_sum(r, (plane){0}), 0, 0, "pattern", 0);
+    assert_true(r->shares[0].launched == 0 && r->shares[0].absorbed == 0);
+    assert_true(r->readings[0].weight == 0 && r->readings[2].weight > 0);
+}
+
 TEST(a_shared_photons_record_names_its_pixel)
 {
     static const float pixels[PIXELS * 2] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12};
@@ -268,8 +277,10 @@ int main(void)
         EXTRA(every_type_of_source_may_join_any_other),
         BOTH_EXTRA(separate_fields_add_up_to_the_summed_one),
         BOTH_EXTRA(a_source_that_misses_does_not_change_the_others),
-        BOTH_EXTRA(each_shared_pattern_equals_its_single_run),
+        CASE(each_shared_pattern_equals_its_single_run_in_voxels),
+        EXTRA(each_shared_pattern_equals_its_single_run_in_a_mesh),
         BOTH_EXTRA(shared_patterns_may_have_dark_pixels),
+        EXTRA(a_dark_pattern_gives_zeros),
         EXTRA(a_shared_photons_record_names_its_pixel),
     };
     return RUN_ON_DEVICE(tests);

@@ -168,7 +168,8 @@ SCENARIO(threads_change_no_trajectory)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        BOTH_EXTRA(paths_match_the_records),
+        EXTRA(paths_match_the_records_in_voxels),
+        CASE(paths_match_the_records_in_a_mesh),
         BOTH_EXTRA(a_path_has_its_entry_each_scattering_and_its_exit),
         BOTH_EXTRA(a_path_ends_where_time_runs_out),
         BOTH_EXTRA(the_cap_keeps_whole_paths_from_the_first),
