@@ -6,6 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
+import jdata
 import numpy as np
 
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
@@ -100,3 +101,28 @@ def read_mch(path):
     header = np.fromfile(path, MCH_HEADER, 1)[0]
     rows = np.fromfile(path, "<f4", offset=MCH_HEADER.itemsize)
     return header, rows.reshape(header["saved"], header["columns"])
+
+
+def report_of(folder, scene, *flags):
+    """Gives the report of a run that must succeed."""
+    return json.loads(photon(folder, scene, *flags, "--report", "/dev/stdout"))
+
+
+def field_of(folder, name="out"):
+    return jdata.load(str(folder / f"{name}.jnii"))["NIFTIData"]
+
+
+def detected_of(folder, name="out"):
+    return jdata.loadjson(str(folder / f"{name}_detp.jdat"))["MCXData"]["PhotonData"]
+
+
+def cloudy(scene):
+    """A clear scene made to scatter, with a detector on each side and a source between them."""
+    scene["Domain"]["Media"][1:] = [[MUA, 4, 0.5, 1.4]] * 2
+    scene["Forward"] = {"T0": 0, "T1": 2e-10, "Dt": 1e-10}
+    scene["Session"] |= {"OutputFormat": "jnii", "DoPartialPath": 1}
+    scene["Optode"]["Detector"] = [
+        {"Pos": [3.5, 2, 0], "R": 1, "Dir": [0, 0, 1]},
+        {"Pos": [2.5, 2, 5.99], "R": 1.5, "Dir": [0, 0, -1]},
+    ]
+    return scene

@@ -68,12 +68,41 @@ def mesh_on_nodes(_):
     return turbid(clear_mesh()), "-M s --surface-factor -b 2"
 
 
+def several(_):
+    scene = turbid(clear_volume())
+    scene["Domain"] |= {"Step": [0.7, 0.5, 0.9], "InverseCDF": [0.1, 0.7]}
+    scene["Optode"]["Source"] |= {"Pos": [[1, 2, 0], [3, 1, 0]], "AngleInverseCDF": [0, 0.1]}
+    scene["Optode"]["Source"]["Frequency"] = 1e9
+    scene["Optode"]["Detector"][1] |= {"Dir": [0, 0, -1], "NA": 0.9}
+    target = "--target-error 9% --target-region 0,0,0,3,3,3 -n 1e5"
+    return scene, f"--srcid -2 -q -D M --maxjumpdebug 99 --error-map {target}"
+
+
+def replayed(folder):
+    scene = turbid(clear_volume())
+    scene["Optode"]["Source"] |= {"Type": "pattern", "Param1": [1, 0, 0, 2], "Param2": [0, 1, 0, 2]}
+    scene["Optode"]["Source"]["Pattern"] = np.arange(12).reshape(3, 2, 2).tolist()
+    photon(folder, scene, "-q", "-s", "saved")
+    return scene, "-E saved_detp.jdat -Y 2 -O p"
+
+
+def wide_field(folder):
+    np.arange(4, dtype="f4").tofile(folder / "p.bin")
+    scene = turbid(clear_mesh())
+    scene["Mesh"]["MeshElem"][0][4] = -2
+    scene["Optode"] |= {"DetParam1": [6, 0, 0, 2], "DetParam2": [0, 6, 0, 2], "DetPattern": "p.bin"}
+    scene["Optode"]["Detector"] = [[0, 0, 0, 0]]
+    return scene, "-O l -x 2 -F bin"
+
+
 def files_in(folder):
     paths = (path for path in folder.rglob("out*") if path.is_file())
     return {path.relative_to(folder): path.read_bytes() for path in paths}
 
 
-@pytest.mark.parametrize("case", [shapes, painted, nifti, mesh_on_a_grid, mesh_on_nodes])
+@pytest.mark.parametrize(
+    "case", [shapes, painted, nifti, mesh_on_a_grid, mesh_on_nodes, several, replayed, wide_field]
+)
 def test_the_dump_runs_alone_to_the_same_bytes(tmp_path, case):
     first, second = tmp_path / "first", tmp_path / "second"
     first.mkdir()
