@@ -127,7 +127,7 @@ def test_a_wide_field_detector_has_an_image_and_a_pattern(tmp_path):
 
 
 def fluences(folder, scene, *flags):
-    """Of the source, whose weight does not count, and of the two detectors."""
+    """Of the source and the two detectors. On a mesh each has a third of the light."""
     scene["Forward"]["Dt"] = scene["Forward"]["T1"]
     photon(folder, scene, "-O", "f", "--srcid", "-2", *flags)
     return field_of(folder).squeeze().astype(float)
@@ -161,14 +161,14 @@ def test_adjoint_types_are_products_of_the_forward_fields(tmp_path, rf):
 
 def test_adjoint_types_on_elements_and_nodes(tmp_path):
     scene, volume = cloudy(clear_mesh()), np.prod(SIZE) * UNIT_MM**3 / 6
-    light = fluences(tmp_path, scene, "-M", "s", "-C", "0")
+    light = 3 * fluences(tmp_path, scene, "-M", "s", "-C", "0")
     photon(tmp_path, scene, "-O", "a", "-M", "s", "-C", "0")
     assert field_of(tmp_path)[:, 0] == pytest.approx(
         -volume * light[:, :1] * light[:, 1:], rel=1e-4
     )
     assert "a gradient needs" in refusal(tmp_path, scene, "-O", "d", "-M", "s", "-C", "0")
 
-    light, expected = fluences(tmp_path, scene, "-M", "s"), np.zeros((8, 2))
+    light, expected = 3 * fluences(tmp_path, scene, "-M", "s"), np.zeros((8, 2))
     for corners in np.array(scene["Mesh"]["MeshElem"])[:, :4] - 1:
         points = UNIT_MM * np.array(scene["Mesh"]["MeshNode"])[corners]
         slopes = np.linalg.solve(points[1:] - points[0], light[corners[1:]] - light[corners[0]])

@@ -88,7 +88,7 @@ def test_a_mesh_keeps_its_sources_apart_in_every_format(tmp_path):
     scene, flags = two_pencils(clear_mesh()), ("-M", "s", "-C", "0")
     photon(tmp_path, scene, *flags, "-F", "jnii")
     field = field_of(tmp_path)
-    assert field.sum(axis=(0, 1)) == near(np.array([0.5, 1.5]) * BEAM.sum())
+    assert field.sum(axis=(0, 1)) == near(np.array([0.25, 0.75]) * BEAM.sum())
     photon(tmp_path, scene, *flags)
     index, source, value = np.loadtxt(tmp_path / "out.dat").T
     assert (list(index), list(source)) == ([1, 2, 3, 4, 5, 6] * 4, [1] * 12 + [2] * 12)

@@ -135,6 +135,25 @@ static job_field order_surface(const lf_mesh *mesh, lf_result *result)
     return surface;
 }
 
+static void divide(const job_field *field, size_t divisor)
+{
+    for (size_t i = 0; field->values && i < field->count; i++)
+        ((float *)field->values)[i] /= (float)divisor;
+}
+
+/* MMC's separate fields add up to that of all the light, where MCX's have that as their mean. */
+static void scale_as_mmc(const photon_job *job, job_results *out)
+{
+    size_t sources = out->result->shape.sources;
+    if (sources == 1 || job->run.scaling == LF_SCALE_NONE || job_retraces(job) ||
+        job->product_count)
+        return;
+    divide(&out->fields[CONTENT_FIELD], sources);
+    divide(&out->fields[CONTENT_ERRORS], sources);
+    if (job->run.scaling == LF_SCALE_ALL) divide(&out->fields[CONTENT_SURFACE], sources);
+    out->result->normalizer /= (double)sources;
+}
+
 static lf_status derive(const photon_job *job, const lf_scene *scene, const lf_run_params *params,
                         job_results *out, lf_error *err)
 {
@@ -142,6 +161,7 @@ static lf_status derive(const photon_job *job, const lf_scene *scene, const lf_r
     out->fields[CONTENT_FIELD] = (job_field){result->field, result->shape, result->field_count};
     out->fields[CONTENT_ERRORS] = (job_field){result->errors, result->shape, result->field_count};
     if (result->surface) out->fields[CONTENT_SURFACE] = order_surface(&job->scene.mesh, result);
+    if (job->dialect == DIALECT_MMC) scale_as_mmc(job, out);
     lf_status status = job->screen.save_image ? job_screen_image(job, scene, out, err) : LF_OK;
     for (size_t i = 0; i < job->product_count && result->field && !status; i++) {
         lf_adjoint *product = &out->products[i];

@@ -122,7 +122,7 @@ static lf_status choose_sources(job_loader *loader, lf_source_type type,
     lf_status status = LF_OK;
     for (size_t row = 1; row < rows && id->number <= 0 && !status; row++)
         status = add_source(job, make_source(loader, type, tables, row), err);
-    bool apart = id->given ? id->number < SOURCES_SUMMED : job->dialect == DIALECT_MMC;
+    bool apart = id->number < SOURCES_SUMMED || job->dialect == DIALECT_MMC;
     job->run.separate_sources = apart && job_source_count(job) > 1;
     return status;
 }
