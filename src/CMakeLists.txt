@@ -17,6 +17,7 @@ endforeach()
 lightfast_add_kernel(lightfast_kernels voxel_kernel photon/kernel/voxels.c)
 lightfast_add_kernel(lightfast_kernels mesh_kernel photon/kernel/mesh.c)
 lightfast_add_kernel(lightfast_kernels resolve_kernel photon/kernel/resolve.c)
+lightfast_add_kernel(lightfast_kernels digits_kernel place/kernel/digits.c)
 # TOOL/kernel/NAME.c becomes TOOL_NAME_kernel.
 file(GLOB tool_kernels CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
      spheres/kernel/*.c planet/kernel/*.c lookup/kernel/*.c probe/kernel/*.c)

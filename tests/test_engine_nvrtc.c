@@ -5,6 +5,7 @@
 #include "test_engine_support.h"
 
 extern const kernel_source voxel_kernel, mesh_kernel, resolve_kernel, spheres_render_kernel;
+extern const kernel_source digits_kernel;
 
 enum { NEWEST_CUDA = 13, WINDOW_SLOTS = 1024 };
 
@@ -120,7 +121,7 @@ TEST(every_feature_compiles)
     check_compiles(&mesh_kernel, LENGTH(features), features);
 }
 
-TEST(the_resolve_kernel_compiles)
+TEST(the_kernels_that_read_a_tally_compile)
 {
     check_compiles(&resolve_kernel, LENGTH(architectures), NULL);
 }
@@ -227,7 +228,7 @@ int main(void)
         cmocka_unit_test(the_voxel_kernel_compiles),
         cmocka_unit_test(the_mesh_kernel_compiles),
         cmocka_unit_test(every_feature_compiles),
-        cmocka_unit_test(the_resolve_kernel_compiles),
+        cmocka_unit_test(the_kernels_that_read_a_tally_compile),
         cmocka_unit_test(the_spheres_kernel_compiles),
         CASE(a_table_is_read_as_its_placement_says),
         CASE(a_tally_is_added_to_as_its_placement_says),

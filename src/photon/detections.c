@@ -11,7 +11,7 @@
 #include <string.h>
 
 typedef struct detector_sums {
-    uint64_t photons;
+    __int128 photons; /* So that the struct has no padding to pack. */
     exact_sum weight, squared, by_launched;
     exact_sum lost_real, imaginary; /* Of the phasor. */
 } detector_sums;
@@ -31,25 +31,35 @@ size_t detections_per_row(const lf_scene *scene)
     return scene->def.detector_count + (scene->world.detected_faces || scene->extras & EXTRA_AIR);
 }
 
-lf_status detections_begin(detections *d, pass *p, lf_error *err)
+size_t detections_count_readings(const pass *p)
 {
-    const lf_scene *scene = p->scene;
-    const lf_run_params *params = &p->params;
-    size_t media = scene->info.recorded_media;
-    size_t readings = detections_per_row(scene) * p->shape.sources * p->shape.patterns;
-    *d = (detections){.pass = p, .columns = params->columns, .cap = params->max_records};
-    if (!params->detect || !readings) return LF_OK;
+    return p->params.detect ? detections_per_row(p->scene) * p->shape.sources * p->shape.patterns
+                            : 0;
+}
+
+void detections_plan(pass *p)
+{
+    size_t media = p->scene->info.recorded_media;
+    if (!detections_count_readings(p)) return;
     for (const struct ledger_column *c = ledger_columns; c < ledger_columns + COUNT(ledger_columns);
-         c++) {
-        if (!media) d->columns &= ~c->column;
-        if (!(d->columns & c->column)) continue;
-        d->width += media;
-        if (p->ledger_rows <= c->row) p->ledger_rows = c->row + 1;
+         c++)
+        if (media && p->params.columns & c->column && p->ledger_rows <= c->row)
+            p->ledger_rows = c->row + 1;
+    p->record_words = RECORD_LEDGER + media * (size_t)p->ledger_rows;
+}
+
+lf_status detections_begin(detections *d, const pass *p, lf_error *err)
+{
+    size_t media = p->scene->info.recorded_media, readings = detections_count_readings(p);
+    *d = (detections){.pass = p, .columns = p->params.columns, .cap = p->params.max_records};
+    if (!readings) return LF_OK;
+    for (size_t i = 0; i < COUNT(ledger_columns); i++) {
+        if (!media) d->columns &= ~ledger_columns[i].column;
+        if (d->columns & ledger_columns[i].column) d->width += media;
     }
     d->width += !!(d->columns & LF_COLUMN_DETECTOR) + !!(d->columns & LF_COLUMN_WEIGHT);
     d->width +=
         (d->columns & LF_COLUMN_POSITION ? 3 : 0) + (d->columns & LF_COLUMN_DIRECTION ? 3 : 0);
-    p->record_words = RECORD_LEDGER + media * (size_t)p->ledger_rows;
     d->reading_count = readings;
     d->sums = calloc(readings, sizeof *d->sums);
     return d->sums ? LF_OK : FAIL(err, LF_ERR_MEMORY, "detectors: out of memory");
@@ -117,13 +127,18 @@ static lf_status sort_rows(detections *d, lf_error *err)
     return LF_OK;
 }
 
+static size_t arrival_size(const detections *d)
+{
+    return d->pass->params.save_arrivals ? sizeof(lf_arrival) : 0;
+}
+
 static lf_status make_room(detections *d, size_t more, lf_error *err)
 {
     lf_status status = d->cap && d->count / 2 > d->cap ? sort_rows(d, err) : LF_OK;
     if (status || d->count + more <= d->capacity) return status;
     /* Sorting takes a second copy of the rows, and three more words for each. */
     size_t row_bytes = d->width * sizeof(float), capacity = (d->count + more) / 2 * 3 + 1;
-    size_t arrival_bytes = d->pass->params.save_arrivals ? sizeof(lf_arrival) : 0;
+    size_t arrival_bytes = arrival_size(d);
     if ((d->count + more) * (2 * (row_bytes + arrival_bytes) + 4 * sizeof(uint64_t)) >
         system_memory_bytes())
         return out_of_memory(d, err);
@@ -184,12 +199,68 @@ lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_e
     return status;
 }
 
+void detections_pack(detections *d, bool take, packer *out)
+{
+    PACK(out, d->detected);
+    PACK(out, d->count);
+    pack(out, d->sums, d->reading_count, sizeof *d->sums);
+    pack(out, d->numbers, d->count, sizeof *d->numbers);
+    pack(out, d->rows, d->count * d->width, sizeof *d->rows);
+    pack(out, d->arrivals, d->count, sizeof *d->arrivals);
+    if (!take || !d->reading_count) return;
+    d->detected = d->count = 0;
+    memset(d->sums, 0, d->reading_count * sizeof *d->sums);
+}
+
+static bool unpack_sums(detections *d, unpacker *in)
+{
+    /* They are all integers. Unsigned ones may wrap. */
+    unsigned __int128 *words = (unsigned __int128 *)d->sums, word;
+    for (size_t i = 0; i < d->reading_count * (sizeof *d->sums / sizeof word); i++) {
+        if (!UNPACK(in, word)) return false;
+        words[i] += word;
+    }
+    return true;
+}
+
+/* Retracing uses these as indices. */
+static bool is_in_range(const detections *d, size_t row)
+{
+    const lf_scene *scene = d->pass->scene;
+    if (d->numbers[row] >= d->pass->photons) return false;
+    if (!d->arrivals) return true;
+    const lf_arrival *a = &d->arrivals[row];
+    size_t sets = scene->info.pattern_sets;
+    return a->detector <= (int32_t)scene->def.detector_count && !isnan(a->time_s) &&
+           a->source < (sets > 1 ? scene->sample_count / sets : scene->info.sources);
+}
+
+lf_status detections_unpack(detections *d, unpacker *in, lf_error *err)
+{
+    uint64_t detected, count;
+    if (!UNPACK(in, detected) || !UNPACK(in, count) || !unpack_sums(d, in)) return MALFORMED(err);
+    size_t row_bytes = d->width * sizeof *d->rows;
+    if (count > in->left / (sizeof *d->numbers + row_bytes + arrival_size(d)) || count > detected ||
+        (detected && !d->reading_count))
+        return MALFORMED(err);
+    d->detected += detected;
+    if (!count) return LF_OK;
+    lf_status status = make_room(d, count, err);
+    if (status) return status;
+    unpack(in, d->numbers + d->count, count, sizeof *d->numbers);
+    unpack(in, d->rows + d->count * d->width, count, row_bytes);
+    if (d->arrivals) unpack(in, d->arrivals + d->count, count, sizeof *d->arrivals);
+    for (; count; count--)
+        if (!is_in_range(d, d->count++)) return MALFORMED(err);
+    return LF_OK;
+}
+
 static lf_reading reading_of(const detector_sums *s, launch_totals launched, bool modulated)
 {
     moments m = {exact_sum_value(&s->weight), exact_sum_value(&s->squared),
                  exact_sum_value(&s->by_launched)};
     if (!launched.weight) return (lf_reading){.error = NAN};
-    lf_reading r = {s->photons, m.x / launched.weight,
+    lf_reading r = {(uint64_t)s->photons, m.x / launched.weight,
                     s->photons < 2 ? NAN : totals_error(launched, m),
                     .effective_photons = m.x_squared ? m.x * m.x / m.x_squared : 0};
     if (!modulated) return r;

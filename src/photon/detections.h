@@ -3,6 +3,7 @@
 #ifndef PHOTON_DETECTIONS_H
 #define PHOTON_DETECTIONS_H
 
+#include "base/packing.h"
 #include "photon/pass.h"
 #include "photon/totals.h"
 
@@ -23,10 +24,19 @@ typedef struct detections {
 /* The readings of one source or pattern. */
 size_t detections_per_row(const lf_scene *scene);
 
-/* Tells the pass what to record. Leaves `reading_count` at 0 if it detects nothing. */
-lf_status detections_begin(detections *d, pass *p, lf_error *err);
+/* Of all of them. */
+size_t detections_count_readings(const pass *p);
+
+/* Tells the pass what to record. */
+void detections_plan(pass *p);
+/* Leaves `reading_count` at 0 if the pass detects nothing. */
+lf_status detections_begin(detections *d, const pass *p, lf_error *err);
 /* A record_sink. */
 lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_error *err);
+/* With `take`, it is left empty. */
+void detections_pack(detections *d, bool take, packer *out);
+/* Adds those that were packed in a like pass. */
+lf_status detections_unpack(detections *d, unpacker *in, lf_error *err);
 /* Fills or renews the readings, given what was launched for each row of them. */
 lf_status detections_read(const detections *d, const launch_totals *rows, lf_result *result,
                           lf_error *err);

@@ -16,7 +16,7 @@ static size_t values_per_cell(const lf_field_shape *s)
     return s->patterns * s->gates * s->detectors * s->sources * s->parts;
 }
 
-static size_t field_values(const lf_field_shape *s)
+size_t field_values(const lf_field_shape *s)
 {
     return s->cells[0] * s->cells[1] * s->cells[2] * values_per_cell(s);
 }

@@ -4,6 +4,8 @@
 
 #include "photon/simulation.h"
 
+size_t field_values(const lf_field_shape *s);
+
 /* Refuses up front what the host or the device cannot hold. */
 lf_status field_check_memory(const lf_device *device, const pass *p, lf_error *err);
 

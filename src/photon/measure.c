@@ -21,7 +21,7 @@ lf_status measure_check_entry(const simulation *sim, lf_error *err)
     const pass *p = sim->pass;
     const size_t sources = p->scene->info.sources, tries = p->params.separate_sources ? 1 : 1000;
     lf_status status = totals_check_entry(p->scene, sim->slicer.sums, true, err);
-    if (status || sources == 1 || p->errands || sim->slicer.next_item < tries * sources)
+    if (status || sources == 1 || p->errands || sim->slicer.sums[TOTAL_PHOTONS] < tries * sources)
         return status;
     float *words = read_shares(sim, &status, err);
     for (size_t i = 0; !status && i < sources; i++)

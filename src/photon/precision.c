@@ -55,7 +55,7 @@ typedef struct update {
     lf_scaling scaling;
     double photons, before;
     const lf_result *result;
-    float *field;
+    float *field, *spreads;
 } update;
 
 /* The root of the sum is what is kept, because the square of a faint value is not a float. */
@@ -73,7 +73,7 @@ static void update_errors(void *shared, size_t task)
     size_t first = task * VALUES_PER_TASK, left = r->field_count - first;
     for (size_t i = first; i < first + (left < VALUES_PER_TASK ? left : VALUES_PER_TASK); i++) {
         if (r->field[i] == 0 && u->field[i] == 0) continue;
-        if (u->before) r->errors[i] = (float)widened(u, r->errors[i], u->field[i], r->field[i]);
+        if (u->before) u->spreads[i] = (float)widened(u, u->spreads[i], u->field[i], r->field[i]);
         u->field[i] = r->field[i];
     }
 }
@@ -82,7 +82,7 @@ static double standard_error(const batches *b, lf_scaling scaling, double spread
 {
     double photons = (double)b->photons;
     if (b->count < 2) return NAN;
-    return spread / sqrt((b->count - 1) * photons) * (is_raw(scaling, value) ? photons : 1);
+    return spread / sqrt((double)(b->count - 1) * photons) * (is_raw(scaling, value) ? photons : 1);
 }
 
 /* Of the real part. */
@@ -118,29 +118,41 @@ static bool judge_readings(const lf_target *target, lf_result *result)
     return enough;
 }
 
+static lf_status make_room(batches *b, const pass *p, lf_error *err)
+{
+    if (!p->params.save_errors || b->field_count) return LF_OK;
+    b->field_count = field_values(&p->shape);
+    b->field = pages_new(b->field_count * sizeof(float));
+    b->spreads = pages_new(b->field_count * sizeof(float));
+    return b->field && b->spreads ? LF_OK : FAIL(err, LF_ERR_MEMORY, "save_errors: out of memory");
+}
+
+static void note_batch(batches *b, const lf_run_params *params, const lf_result *result)
+{
+    update u = {params->scaling, (double)result->photons, (double)b->photons, result, b->field,
+                b->spreads};
+    parallel_for((b->field_count + VALUES_PER_TASK - 1) / VALUES_PER_TASK, 0, update_errors, &u);
+    b->photons = result->photons;
+    b->count++;
+    if (!params->target.error || !params->target.region) return;
+    double sum = region_sum(params->target.region, result);
+    if (u.before) b->region_spread = widened(&u, b->region_spread, b->region, sum);
+    b->region = sum;
+}
+
 lf_status precision_add(batches *b, const pass *p, lf_result *result, lf_error *err)
 {
     const lf_run_params *params = &p->params;
     const lf_target *target = &params->target;
-    if (params->save_errors && !b->count) {
-        b->field_count = result->field_count;
-        b->field = pages_new(b->field_count * sizeof(float));
-        result->errors = pages_new(b->field_count * sizeof(float));
-        if (!b->field || !result->errors)
-            return FAIL(err, LF_ERR_MEMORY, "save_errors: out of memory");
-    }
-    update u = {params->scaling, (double)result->photons, (double)b->photons, result, b->field};
-    parallel_for((b->field_count + VALUES_PER_TASK - 1) / VALUES_PER_TASK, 0, update_errors, &u);
-    b->photons = result->photons;
-    b->count++;
+    lf_status status = make_room(b, p, err);
+    if (status) return status;
+    if (result->photons > b->photons) note_batch(b, params, result);
     if (!target->error) return LF_OK;
 
     bool trusted = !precision_needs_field(params) || b->count >= FEWEST_BATCHES;
     if (target->region) {
-        double sum = region_sum(target->region, result);
-        if (u.before) b->region_spread = widened(&u, b->region_spread, b->region, sum);
-        b->region = sum;
-        double error = standard_error(b, params->scaling, b->region_spread, sum) / fabs(sum);
+        double error =
+            standard_error(b, params->scaling, b->region_spread, b->region) / fabs(b->region);
         result->target_error = isnan(error) ? INFINITY : error;
     } else {
         trusted &= judge_readings(target, result);
@@ -149,8 +161,33 @@ lf_status precision_add(batches *b, const pass *p, lf_result *result, lf_error *
     return LF_OK;
 }
 
-void precision_finish(const batches *b, const pass *p, lf_result *result)
+void precision_pack(const batches *b, packer *out)
 {
+    PACK(out, b->count);
+    PACK(out, b->photons);
+    PACK(out, b->region);
+    PACK(out, b->region_spread);
+    if (!b->count) return;
+    pack(out, b->field, b->field_count, sizeof *b->field);
+    pack(out, b->spreads, b->field_count, sizeof *b->spreads);
+}
+
+lf_status precision_unpack(batches *b, const pass *p, unpacker *in, lf_error *err)
+{
+    if (!UNPACK(in, b->count) || !UNPACK(in, b->photons) || !UNPACK(in, b->region) ||
+        !UNPACK(in, b->region_spread))
+        return MALFORMED(err);
+    lf_status status = make_room(b, p, err);
+    if (status || !b->count) return status;
+    bool whole = unpack(in, b->field, b->field_count, sizeof *b->field) &&
+                 unpack(in, b->spreads, b->field_count, sizeof *b->spreads);
+    return whole ? LF_OK : MALFORMED(err);
+}
+
+void precision_finish(batches *b, const pass *p, lf_result *result)
+{
+    result->errors = b->spreads;
+    b->spreads = NULL;
     for (size_t i = 0; i < b->field_count; i++)
         if (result->field[i] != 0)
             result->errors[i] =
@@ -160,4 +197,5 @@ void precision_finish(const batches *b, const pass *p, lf_result *result)
 void precision_free(batches *b)
 {
     field_free(b->field, b->field_count);
+    field_free(b->spreads, b->field_count);
 }

@@ -25,11 +25,9 @@ lf_status simulation_begin(simulation *sim, lf_device *device, lf_error *err)
     return l->status;
 }
 
-static lf_status check_progress(simulation *sim, bool photons_ended, lf_error *err)
+static lf_status check_progress(simulation *sim, lf_error *err)
 {
-    const lf_run_params *p = &sim->pass->params;
-    const __int128 *sums = sim->slicer.sums;
-    if (photons_ended) sim->turns_at_last_end = sim->slicer.turns_run;
+    if (sim->slicer.last.sums[TOTAL_PHOTONS]) sim->turns_at_last_end = sim->slicer.turns_run;
     uint64_t turns = sim->slicer.turns_run - sim->turns_at_last_end;
     if (turns * plan_steps(&sim->launch) > TRAPPED_STEPS)
         return FAIL(
@@ -37,13 +35,10 @@ static lf_status check_progress(simulation *sim, bool photons_ended, lf_error *e
             "gate_width_s: light is trapped: no photon has left or timed out in %d million steps. "
             "End the last gate sooner, or use roulette",
             TRAPPED_STEPS / 1000000);
-    if (p->progress &&
-        !p->progress(p->progress_user, (uint64_t)sums[TOTAL_PHOTONS], sim->pass->photons))
-        return FAIL(err, LF_ERR_CANCELLED, "the run was cancelled");
-    return totals_check_entry(sim->pass->scene, sums, false, err);
+    return totals_check_entry(sim->pass->scene, sim->slicer.sums, false, err);
 }
 
-static lf_status gather_records(simulation *sim, lf_error *err)
+lf_status simulation_flush(simulation *sim, lf_error *err)
 {
     size_t count = sim->records_waiting;
     sim->records_waiting = 0;
@@ -64,10 +59,10 @@ static void run_or_gather(void *shared, size_t task)
     if (task == 0)
         s->ran = tuner_step(&s->sim->tuner, &s->sim->slicer, s->end);
     else
-        s->gathered = gather_records(s->sim, &s->gathering_err);
+        s->gathered = simulation_flush(s->sim, &s->gathering_err);
 }
 
-static lf_status run_slice(simulation *sim, uint64_t end, lf_error *err)
+lf_status simulation_step(simulation *sim, uint64_t end, lf_error *err)
 {
     step s = {.sim = sim, .end = end};
     bool overlap = sim->records_waiting && sim->launch.device->kind != DEVICE_CPU;
@@ -76,21 +71,24 @@ static lf_status run_slice(simulation *sim, uint64_t end, lf_error *err)
     if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);
     sim->records_waiting = sim->slicer.last.records;
     size_t bytes = sim->records_waiting * sim->pass->record_words * sizeof(uint32_t);
-    return launch_read(&sim->launch, "records", sim->records, bytes);
+    lf_status status = launch_read(&sim->launch, "records", sim->records, bytes);
+    return status ? status : check_progress(sim, err);
 }
 
 lf_status simulation_run(simulation *sim, uint64_t end, lf_error *err)
 {
+    const lf_run_params *p = &sim->pass->params;
     const slicer *s = &sim->slicer;
     double start = system_now_ms();
     lf_status status = LF_OK;
     while (!status && !slicer_done(s, end)) {
-        __int128 ended = s->sums[TOTAL_PHOTONS];
-        status = run_slice(sim, end, err);
-        if (!status) status = check_progress(sim, s->sums[TOTAL_PHOTONS] > ended, err);
+        status = simulation_step(sim, end, err);
+        if (!status && p->progress &&
+            !p->progress(p->progress_user, (uint64_t)s->sums[TOTAL_PHOTONS], sim->pass->photons))
+            status = CANCELLED(err);
     }
     sim->ms += system_now_ms() - start;
-    return status ? status : gather_records(sim, err);
+    return status ? status : simulation_flush(sim, err);
 }
 
 void simulation_end(simulation *sim)

@@ -5,6 +5,8 @@
 #include "photon/pass.h"
 #include "place/tuner.h"
 
+#define CANCELLED(err) FAIL(err, LF_ERR_CANCELLED, "the run was cancelled")
+
 /* Takes records as the kernel wrote them. Each photon's come in order, but photons do not. */
 typedef lf_status record_sink(void *user, const uint32_t *records, size_t count, lf_error *err);
 
@@ -24,6 +26,11 @@ typedef struct simulation {
 
 /* Set the first three members and clear the rest. Call simulation_end even after a failure. */
 lf_status simulation_begin(simulation *sim, lf_device *device, lf_error *err);
+
+/* Runs one slice, which starts no photon from `end` on. Its records wait for the next call. */
+lf_status simulation_step(simulation *sim, uint64_t end, lf_error *err);
+/* Gives the sink the records that wait. */
+lf_status simulation_flush(simulation *sim, lf_error *err);
 
 /* Runs until every photon before `end` has finished, and its records have gone to the sink. */
 lf_status simulation_run(simulation *sim, uint64_t end, lf_error *err);

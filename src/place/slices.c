@@ -26,6 +26,8 @@ lf_status slicer_step(slicer *s, launch *l, uint64_t end, double ms)
     slice work = {.first_item = s->next_item,
                   .items = left < MOST_ITEMS ? (unsigned)left : MOST_ITEMS,
                   .turns = turns_for(s, l, ms)};
+    if (s->more_to_come && left && s->items_per_turn)
+        work.turns = (unsigned)fmin(work.turns, 1.02 * (double)left / s->items_per_turn + 1);
     double start = system_now_ms();
     if (launch_slice(l, work, &s->last)) return l->status;
     double turns_per_ms = work.turns / (system_now_ms() - start);
@@ -33,6 +35,8 @@ lf_status slicer_step(slicer *s, launch *l, uint64_t end, double ms)
     bool full = s->last.sums[SUM_BUSY] && !s->last.sums[SUM_PAUSED];
     if (full || turns_per_ms < s->turns_per_ms || !s->most_turns) s->turns_per_ms = turns_per_ms;
     if (full || !s->most_turns) s->most_turns = work.turns * (full ? MOST_GROWTH : 1);
+    if (full && s->last.items_taken < left)
+        s->items_per_turn = (double)s->last.items_taken / work.turns;
 
     s->next_item += s->last.items_taken;
     s->turns_run += work.turns;

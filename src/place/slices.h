@@ -13,6 +13,9 @@ typedef struct slicer {
     double turns_per_ms;
     unsigned most_turns; /* That the next slice may grow to. */
     uint64_t turns_run;  /* By each thread, at most. */
+    /* Items will follow those before `end`, so a slice should stop as they run out. */
+    bool more_to_come;
+    double items_per_turn;
     slice_outcome last;
     bool busy;                /* Items are in flight. */
     __int128 sums[SUM_SLOTS]; /* Over all slices. */

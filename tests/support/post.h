@@ -1,0 +1,13 @@
+/* A team whose ranks are threads, and whose messages go through queues. */
+#ifndef TESTS_SUPPORT_POST_H
+#define TESTS_SUPPORT_POST_H
+
+#include <lightfast/scale.h>
+
+/* One entry for each rank. They last until the test ends. */
+lf_team *post_teams(unsigned size);
+
+/* How many messages the rank has sent. */
+unsigned post_sent(const lf_team *team);
+
+#endif
