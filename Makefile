@@ -6,7 +6,7 @@
 #   make lint   formatters, linters and warnings as errors
 #   make wheel  an sdist and a self-contained wheel, in build/dist
 #
-# test-package and test-clients take minutes and gigabytes, so `make test` leaves them out.
+# test-package, test-clients and test-aarch64 take minutes, so `make test` leaves them out.
 
 JOBS ?= $(shell nproc)
 MAKEFLAGS += --no-print-directory
@@ -21,7 +21,7 @@ check = scripts/test-env.sh $(1) $(CTEST) --test-dir $(1) && \
         scripts/test-env.sh $(1) $(VENV)/bin/pytest -n $(JOBS) $(2)
 
 .PHONY: all demo test test-plain test-sanitize lint format test-tools clean
-.PHONY: wheel test-package test-clients
+.PHONY: wheel test-package test-clients test-aarch64
 .NOTPARALLEL:
 
 all:
@@ -67,7 +67,12 @@ test-package: test-tools wheel
 test-clients: test-tools
 	$(call build,build,$(PLAIN))
 	scripts/test-client.sh simpa simpa==1.0.0 pmcxcl==0.7.5
+	scripts/test-client.sh pmcx pmcx==0.8.1
 	scripts/test-client.sh cedalion cedalion==25.1.0
+
+test-aarch64:
+	@scripts/install-packages.sh build aarch64
+	JOBS=$(JOBS) scripts/test-aarch64.sh
 
 clean:
 	rm -rf build

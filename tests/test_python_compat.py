@@ -95,6 +95,77 @@ def test_mcxlab_names_the_columns_and_the_seed_is_fixed():
     assert pmcx.run(cfg, seed=2)["detp"].tobytes() != raw.tobytes()
 
 
+def test_replay_takes_the_seeds_of_an_earlier_run():
+    cfg = VOXELS | TURBID | {"detpos": [[1.5, 2.5, 0, 1], [3, 2, 0, 1]]}
+    first = pmcx.run(cfg, issaveseed=1)
+    assert layout(first["seeds"]) == ((16, first["detp"].shape[1]), "uint8")
+    cfg |= {"seed": first["seeds"], "detphotons": first["detp"], "outputtype": "jacobian"}
+    each = pmcx.run(cfg, replaydet=-1)["flux"]
+    assert layout(each) == ((*SIZE, 2, 2), "float32")
+    for number in (1, 2):
+        paths = UNIT_MM * first["detp"][1, first["detp"][0] == number]
+        mean = np.average(paths, weights=np.exp(-0.01 * paths))
+        assert each[..., number - 1].sum() == pytest.approx(mean, rel=1e-4)
+    assert np.array_equal(pmcx.run(cfg, replaydet=2)["flux"], each[..., 1])
+    assert pmcx.run(cfg, outputtype="rf", omega=1e9)["flux"].shape == (*SIZE, 2, 1, 2)
+    with pytest.raises(ValueError, match=r"^seed: needs rows of 16 bytes"):
+        pmcx.run(cfg, seed=first["seeds"][:8])
+
+
+def test_several_sources_have_an_axis_and_mark_their_photons():
+    sources = {"srcpos": [[0.5, 0.5, 0], [1.5, 2.5, 0]], "srcdir": [[0, 0, 1]] * 2, "srcid": -1}
+    result = pmcx.mcxlab(VOXELS | sources)
+    assert layout(result["flux"]) == ((*SIZE, 2, 1, 2), "float32")
+    np.testing.assert_allclose(result["flux"][..., 0, 1], clear_flux(), rtol=1e-5)
+    detp = result["detp"]
+    assert set(zip(detp["srcid"], detp["detid"], detp["data"][0], strict=True)) == {(2, 2, 0x20002)}
+    flux = pmmc.run(MESH | sources)["flux"]
+    np.testing.assert_allclose(flux[:5, :4, :6, :, 1], clear_flux(), rtol=1e-4)
+
+
+def test_shared_patterns_lie_within_x_or_last():
+    patterns = np.zeros((3, *SIZE[:2]))
+    patterns[0, 0, 0] = patterns[1, 4, 1] = patterns[2, 1, 2] = 1
+    source = {"srcpos": [0, 0, 0], "srcparam1": [5, 0, 0, 5], "srcparam2": [0, 4, 0, 4]}
+    source |= {"srctype": "pattern", "srcpattern": patterns, "srcnum": 3}
+    within, last = pmcx.run(VOXELS | source)["flux"], pmcx.mcxlab(VOXELS | source)["flux"]
+    assert (within.shape, last.shape) == ((15, 4, 6, 2), (*SIZE, 2, 3))
+    assert np.array_equal(within[2::3], last[..., 2])
+    for flux in (last, pmmc.run(MESH | source)["flux"]):
+        assert np.argwhere(flux[:, :, 0, 0]).tolist() == [[0, 0, 0], [1, 2, 2], [4, 1, 1]]
+
+
+def test_a_modulated_source_lags_by_the_time_of_flight():
+    lag = 1e10 * 5.5 * UNIT_MM / 2.99792458e11
+    flux = pmcx.run(VOXELS, omega=1e10)["flux"]
+    assert layout(flux) == ((*SIZE, 2), "complex64")
+    assert np.angle(flux[1, 2, 5, 0]) == pytest.approx(-lag, rel=1e-2)
+    parts = pmmc.run(MESH, omega=1e10)
+    assert (parts["fluximag"] / parts["flux"].max())[1, 2, 5, 0] < 0
+    np.testing.assert_allclose(parts["fluximag"][:5, :4, :6], flux.imag, rtol=1e-3)
+
+
+def test_adjoint_products_have_a_layer_for_each_detector():
+    aimed = TURBID | {"detpos": [[3, 1, 0, 0.5], [3, 3, 0, 0.5]], "detdir": [[0, 0, 1, 0]] * 2}
+    aimed |= {"outputtype": "adjoint_mua_d", "tstep": 0}
+    result = pmcx.run(VOXELS | aimed)
+    assert layout(result["jmua"]) == layout(result["jd"]) == ((*SIZE, 2), "float32")
+    fields = result["flux"][:, :, :, 0, 0]
+    expected = -(UNIT_MM**3) * fields[..., :1] * fields[..., 1:]
+    np.testing.assert_allclose(result["jmua"], expected, rtol=1e-4)
+    assert pmmc.run(MESH | aimed)["jd"].shape == (6, 5, 7, 1, 2)
+    assert pmmc.run(MESH | aimed, method="elem")["jmua"].shape == (8, 2)
+
+
+def test_trajectories_and_a_meshs_reflectance():
+    traj = pmcx.mcxlab(VOXELS | {"debuglevel": "M", "nphoton": 2})["traj"]
+    assert traj["id"].tolist() == [1, 1, 2, 2]
+    np.testing.assert_allclose(traj["pos"], [[1.5, 2.5, 0], [1.5, 2.5, 6]] * 2, atol=1e-4)
+    dref = pmmc.run(MESH, issaveref=1)["dref"]
+    assert layout(dref) == ((12, 2), "float64")
+    assert dref.max() == dref.sum() == pytest.approx(THROUGH, rel=1e-5)
+
+
 def test_pmmc_gives_doubles_on_a_grid_nodes_or_elements():
     result = pmmc.run(MESH)
     assert set(result) == {"flux"}

@@ -96,6 +96,22 @@ def test_a_mesh_counts_its_nodes_from_0():
     assert clear(**given, method="elem").axes == ("node", "gate")
 
 
+def test_errors_replay_and_paths():
+    first = clear(error_map=True, saveseed=True, debug="M", photons=100)
+    assert first.errors.shape == first.field.shape
+    np.testing.assert_allclose(first.arrivals["time_s"], 3 / 2.99792458e11, rtol=1e-5)
+    assert first.arrivals["detector"].tolist() == [2] * 100
+    assert first.trajectories["photon"].tolist() == np.repeat(range(100), 2).tolist()
+    np.testing.assert_allclose(first.trajectories["position"][-1], [1.5, 2.5, 6], atol=1e-4)
+
+    again = clear(replay=first, outputtype="jacobian", replaydet=-1)
+    assert (again.axes[-2:], again.unit) == (("gate", "detector"), "mm")
+    np.testing.assert_allclose(again.field[1, 2, :, 0, 1], UNIT_MM, rtol=1e-5)
+    with pytest.raises(ValueError, match="saveseed=True"):
+        clear(replay=clear())
+    assert clear(savedet=0).detected == {}
+
+
 def test_arrays_outlive_their_result_and_results_can_be_pickled():
     field = clear().field
     copy = pickle.loads(pickle.dumps(clear()))
