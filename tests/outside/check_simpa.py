@@ -14,7 +14,7 @@ import pytest
 import simpa
 from simpa import Tags
 
-PHOTONS, WAVELENGTH = 500_000, 800
+PHOTONS, WAVELENGTH = 300_000, 800
 KEEPING_INPUTS = """#!/bin/sh
 cp "$2" "{kept}/input.json" && cp "$(dirname "$2")"/*.bin "{kept}/volume.bin" &&
 exec "{program}" "$@"
@@ -29,13 +29,18 @@ numpy.savez(sys.argv[1], flux=result["flux"], dref=result["dref"])
 
 
 def by_peer(kept):
-    """Gives the fluence and the reflectance of the kept input, in SIMPA's unit of 1/cm^2."""
+    """Gives the fluence and the reflectance of the kept input, per mm^2."""
     job = json.loads((kept / "input.json").read_text())
     domain, source = job["Domain"], job["Optode"]["Source"]
     assert domain["MediaFormat"] == "muamus_float"
     volume = np.fromfile(kept / "volume.bin", "f4").reshape(*domain["Dim"], 2)
-    cfg = {"vol": np.asfortranarray(np.moveaxis(volume, -1, 0)), "nphoton": PHOTONS}
-    cfg |= {"prop": [[row[key] for key in ("mua", "mus", "g", "n")] for row in domain["Media"]]}
+    # pmcxcl never finishes if a voxel is NaN, which means outside, so it gets the media by label.
+    inside, medium = ~np.isnan(volume[..., 0]), domain["Media"][1]
+    pairs, which = np.unique(volume[inside], axis=0, return_inverse=True)
+    labels = np.zeros(inside.shape, "u2", order="F")
+    labels[inside] = which + 1
+    media = [[0, 0, 1, 1], *([*pair, medium["g"], medium["n"]] for pair in pairs.tolist())]
+    cfg = {"vol": labels, "prop": media, "nphoton": PHOTONS}
     cfg |= {"tstart": 0, "tend": job["Forward"]["T1"], "tstep": job["Forward"]["Dt"]}
     cfg |= {f"src{key.lower()}": value for key, value in source.items()}
     cfg |= {"unitinmm": domain["LengthUnit"], "isreflect": job["Session"]["DoMismatch"]}
@@ -43,7 +48,7 @@ def by_peer(kept):
     words = [sys.executable, "-c", PEER, kept / "peer.npz"]
     subprocess.run(words, input=pickle.dumps(cfg), check=True, stdout=subprocess.DEVNULL)
     peer = np.load(kept / "peer.npz")
-    return 100 * peer["flux"][..., 0], peer["dref"][..., 0]
+    return peer["flux"][..., 0], peer["dref"][..., 0]
 
 
 def tissue():
@@ -105,7 +110,8 @@ def test_reflectance(tmp_path, tmp_path_factory):
     optical = {Tags.COMPUTE_DIFFUSE_REFLECTANCE: True}
     load = by_simpa(tmp_path, kept, simpa.MCXReflectanceAdapter, optical)
     fluence, reflectance = by_peer(kept)
-    assert_layers_agree(load(Tags.DATA_FIELD_FLUENCE), fluence[:, :, 1:])
+    # This adapter alone gives fluence per cm^2.
+    assert_layers_agree(load(Tags.DATA_FIELD_FLUENCE) / 100, fluence[:, :, 1:])
     ratio = load(Tags.DATA_FIELD_DIFFUSE_REFLECTANCE).sum() / reflectance.sum()
     print("reflectance over the peer's:", round(ratio, 4))
     assert ratio == pytest.approx(1, abs=0.02)
