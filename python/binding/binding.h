@@ -18,38 +18,38 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* worker.c */
+/* seat.c */
 
 /* An open device, with the kernels that it has loaded. It serves one call at a time, and is kept
  * for the next. */
-typedef struct worker {
+typedef struct seat {
     lf_device *device;
     lf_lookup *lookup; /* NULL until it is needed. */
     lf_status status;  /* Of the call in progress. */
     lf_error err;
 
-    struct worker *next;
+    struct seat *next;
     char *name;
     unsigned gpu, threads;
     bool busy;
     PyObject *progress;
     PyThreadState *thread;
-} worker;
+} seat;
 
-/* Takes an idle worker for the device that `choice` names, or opens another, and releases the GIL.
+/* Takes a free seat for the device that `choice` names, or opens another, and releases the GIL.
  * `progress` is None, or is called with the work done and all of it. */
-worker *worker_begin(const photon_flags *choice, PyObject *progress);
+seat *seat_begin(const photon_flags *choice, PyObject *progress);
 /* The same, for a name as lf_device_open takes it. */
-worker *worker_begin_on(const char *device, unsigned threads, PyObject *progress);
+seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress);
 
-/* Takes the GIL back, and raises the worker's failure. */
-bool worker_end(worker *w);
+/* Takes the GIL back, and raises the seat's failure. */
+bool seat_end(seat *s);
 
-/* Takes the worker as `user`. It cancels the call if a signal's handler or `progress` raises. */
-lf_progress worker_progress;
+/* Takes the seat as `user`. It cancels the call if a signal's handler or `progress` raises. */
+lf_progress seat_progress;
 
 /* Call it in the child after a fork. */
-void workers_forget(void);
+void seats_forget(void);
 
 /* values.c */
 
@@ -109,7 +109,7 @@ struct lf_why;
 PyObject *why_forms(const char *subject, const lf_device *device, struct lf_why *why);
 
 /* The module's functions, which _native.pyi declares. */
-typedef PyObject *module_function(PyObject *module, PyObject *arguments);
+typedef PyObject *module_function(PyObject *arguments);
 
 module_function py_devices;
 module_function py_photon, py_photon_why, py_photon_picture, py_photon_save;

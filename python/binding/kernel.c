@@ -27,9 +27,8 @@ static PyObject *describe_parameter(const lf_parameter *p)
     return Py_BuildValue("sssnN", p->name, roles[p->role], p->type.name, p->type.size, fields);
 }
 
-PyObject *py_kernel_read(PyObject *module, PyObject *arguments)
+PyObject *py_kernel_read(PyObject *arguments)
 {
-    (void)module;
     const char *text, *file_name;
     if (!PyArg_ParseTuple(arguments, "ss", &text, &file_name)) return NULL;
     lf_kernel *kernel;
@@ -70,35 +69,34 @@ static bool bind_arrays(kernel_call *c, PyObject *arrays)
     return true;
 }
 
-static PyObject *perform(kernel_call *c, worker *w)
+static PyObject *perform(kernel_call *c, seat *s)
 {
     lf_placement_report report;
     lf_why *why = NULL;
     char *text = NULL;
-    c->params.progress = worker_progress;
-    c->params.progress_user = w;
+    c->params.progress = seat_progress;
+    c->params.progress_user = s;
     if (c->action == KERNEL_RUN)
-        w->status = lf_kernel_run(w->device, c->kernel, c->arguments, c->count, &c->params, &report,
-                                  &w->err);
+        s->status = lf_kernel_run(s->device, c->kernel, c->arguments, c->count, &c->params, &report,
+                                  &s->err);
     else if (c->action == KERNEL_WHY)
-        w->status =
-            lf_kernel_why(w->device, c->kernel, c->arguments, c->count, &c->params, &why, &w->err);
+        s->status =
+            lf_kernel_why(s->device, c->kernel, c->arguments, c->count, &c->params, &why, &s->err);
     else
-        w->status = lf_kernel_emit(w->device, c->kernel, c->arguments, c->count, &c->params,
-                                   c->dialect, &text, NULL, &w->err);
+        s->status = lf_kernel_emit(s->device, c->kernel, c->arguments, c->count, &c->params,
+                                   c->dialect, &text, NULL, &s->err);
     PyObject *result = NULL;
-    if (worker_end(w))
-        result = why    ? why_forms(lf_kernel_name(c->kernel), w->device, why)
+    if (seat_end(s))
+        result = why    ? why_forms(lf_kernel_name(c->kernel), s->device, why)
                  : text ? new_text(text)
-                        : placement_fields(&report, w->device);
+                        : placement_fields(&report, s->device);
     lf_why_free(why);
     free(text);
     return result;
 }
 
-PyObject *py_kernel_call(PyObject *module, PyObject *arguments)
+PyObject *py_kernel_call(PyObject *arguments)
 {
-    (void)module;
     kernel_call c = {.params = LF_KERNEL_DEFAULTS};
     lf_tuning *tuning = &c.params.tuning;
     PyObject *capsule, *arrays, *progress;
@@ -112,9 +110,8 @@ PyObject *py_kernel_call(PyObject *module, PyObject *arguments)
     c.params.unchecked = unchecked;
     if (retune || no_tune) tuning->mode = no_tune ? LF_TUNE_NEVER : LF_TUNE_AGAIN;
     c.kernel = PyCapsule_GetPointer(capsule, capsule_name);
-    worker *w =
-        c.kernel && bind_arrays(&c, arrays) ? worker_begin_on(device, threads, progress) : NULL;
-    PyObject *result = w ? perform(&c, w) : NULL;
+    seat *s = c.kernel && bind_arrays(&c, arrays) ? seat_begin_on(device, threads, progress) : NULL;
+    PyObject *result = s ? perform(&c, s) : NULL;
     release(c.held, c.count);
     return result;
 }

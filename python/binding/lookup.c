@@ -6,23 +6,23 @@ typedef struct place {
     unsigned threads;
 } place;
 
-static worker *begin(lf_lookup_job job, place where, size_t items, size_t entries)
+static seat *begin(lf_lookup_job job, place where, size_t items, size_t entries)
 {
     const char *named = getenv("LIGHTFAST_DEVICE");
     if (!where.device && !(named && *named))
         where.device = lf_lookup_device(job, items, entries, where.threads);
-    worker *w = worker_begin_on(where.device, where.threads, Py_None);
-    if (!w || w->lookup) return w;
-    lf_lookup_params params = {sizeof params, .progress = worker_progress, .progress_user = w};
-    w->status = lf_lookup_create(w->device, &params, &w->lookup, &w->err);
-    if (!w->status) return w;
-    worker_end(w);
+    seat *s = seat_begin_on(where.device, where.threads, Py_None);
+    if (!s || s->lookup) return s;
+    lf_lookup_params params = {sizeof params, .progress = seat_progress, .progress_user = s};
+    s->status = lf_lookup_create(s->device, &params, &s->lookup, &s->err);
+    if (!s->status) return s;
+    seat_end(s);
     return NULL;
 }
 
-static bool end(worker *w, held_array *held, size_t count)
+static bool end(seat *s, held_array *held, size_t count)
 {
-    bool done = w && worker_end(w);
+    bool done = s && seat_end(s);
     release(held, count);
     return done;
 }
@@ -33,29 +33,27 @@ static lf_array in_words(lf_array bytes, int shift)
     return (lf_array){bytes.data, bytes.length >> shift, by_shift[shift], bytes.on_device};
 }
 
-PyObject *py_take(PyObject *module, PyObject *arguments)
+PyObject *py_take(PyObject *arguments)
 {
-    (void)module;
     held_array held[3] = {0};
     const lf_array *table = &held[0].array, *index = &held[1].array, *out = &held[2].array;
     size_t row_bytes;
     lf_index_mode mode;
     place where;
-    worker *w = NULL;
+    seat *s = NULL;
     if (PyArg_ParseTuple(arguments, "O&nO&iO&zI", hold_bytes, &held[0], &row_bytes, hold_numbers,
                          &held[1], &mode, hold_bytes, &held[2], &where.device, &where.threads))
-        w = begin(LF_TAKE, where, index->length, table->length / (row_bytes ? row_bytes : 1));
-    if (w) {
+        s = begin(LF_TAKE, where, index->length, table->length / (row_bytes ? row_bytes : 1));
+    if (s) {
         int shift = __builtin_ctzll(row_bytes | (uintptr_t)table->data | (uintptr_t)out->data | 8);
-        w->status = lf_take(w->lookup, in_words(*table, shift), row_bytes >> shift, *index, mode,
-                            in_words(*out, shift), NULL, &w->err);
+        s->status = lf_take(s->lookup, in_words(*table, shift), row_bytes >> shift, *index, mode,
+                            in_words(*out, shift), NULL, &s->err);
     }
-    return end(w, held, COUNT(held)) ? Py_NewRef(Py_None) : NULL;
+    return end(s, held, COUNT(held)) ? Py_NewRef(Py_None) : NULL;
 }
 
-PyObject *py_interp(PyObject *module, PyObject *arguments)
+PyObject *py_interp(PyObject *arguments)
 {
-    (void)module;
     held_array held[4] = {0};
     const lf_array *x = &held[0].array, *xp = &held[1].array, *fp = &held[2].array;
     PyObject *left, *right;
@@ -67,32 +65,31 @@ PyObject *py_interp(PyObject *module, PyObject *arguments)
         if (left != Py_None) ends[0] = PyFloat_AsDouble(left);
         if (right != Py_None && !PyErr_Occurred()) ends[1] = PyFloat_AsDouble(right);
     }
-    worker *w = PyErr_Occurred() ? NULL : begin(LF_INTERP, where, x->length, xp->length);
-    if (w) {
+    seat *s = PyErr_Occurred() ? NULL : begin(LF_INTERP, where, x->length, xp->length);
+    if (s) {
         lf_curve curve = {*xp, *fp, left == Py_None ? NULL : &ends[0],
                           right == Py_None ? NULL : &ends[1]};
-        w->status = lf_interp(w->lookup, *x, curve, held[3].array, NULL, &w->err);
+        s->status = lf_interp(s->lookup, *x, curve, held[3].array, NULL, &s->err);
     }
-    return end(w, held, COUNT(held)) ? Py_NewRef(Py_None) : NULL;
+    return end(s, held, COUNT(held)) ? Py_NewRef(Py_None) : NULL;
 }
 
 /* Without bins it gives their number. */
-PyObject *py_bincount(PyObject *module, PyObject *arguments)
+PyObject *py_bincount(PyObject *arguments)
 {
-    (void)module;
     held_array held[3] = {0};
     const lf_array *index = &held[0].array, *weights = &held[1].array, *bins = &held[2].array;
     place where;
-    worker *w = NULL;
+    seat *s = NULL;
     size_t length = 0;
     if (PyArg_ParseTuple(arguments, "O&O&O&zI", hold_numbers, &held[0], hold_numbers, &held[1],
                          hold_numbers, &held[2], &where.device, &where.threads))
-        w = begin(LF_BINCOUNT, where, index->length, bins->length);
-    if (w && !bins->data) {
-        w->status = lf_bincount_length(w->lookup, *index, &length, NULL, &w->err);
-    } else if (w) {
-        w->status =
-            lf_bincount(w->lookup, *index, weights->data ? weights : NULL, *bins, NULL, &w->err);
+        s = begin(LF_BINCOUNT, where, index->length, bins->length);
+    if (s && !bins->data) {
+        s->status = lf_bincount_length(s->lookup, *index, &length, NULL, &s->err);
+    } else if (s) {
+        s->status =
+            lf_bincount(s->lookup, *index, weights->data ? weights : NULL, *bins, NULL, &s->err);
     }
-    return end(w, held, COUNT(held)) ? PyLong_FromSize_t(length) : NULL;
+    return end(s, held, COUNT(held)) ? PyLong_FromSize_t(length) : NULL;
 }

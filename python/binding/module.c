@@ -1,17 +1,35 @@
 #include "binding.h"
 
+#include <locale.h>
 #include <pthread.h>
 
 /* clang-format off */
-#define FUNCTION(name) {#name, py_##name, METH_VARARGS, NULL}
+#define FUNCTIONS(X) \
+    X(devices) X(photon) X(photon_why) X(photon_picture) X(photon_save) X(kernel_read) \
+    X(kernel_call) X(take) X(interp) X(bincount) X(spheres) X(png) X(planet) X(planet_picture)
 /* clang-format on */
 
-static PyMethodDef functions[] = {
-    FUNCTION(devices),        FUNCTION(photon),         FUNCTION(photon_why),
-    FUNCTION(photon_picture), FUNCTION(photon_save),    FUNCTION(kernel_read),
-    FUNCTION(kernel_call),    FUNCTION(take),           FUNCTION(interp),
-    FUNCTION(bincount),       FUNCTION(spheres),        FUNCTION(png),
-    FUNCTION(planet),         FUNCTION(planet_picture), {0}};
+static locale_t c_locale;
+
+/* The host may have chosen a decimal comma, as desktop toolkits do for it. */
+static PyObject *call_in_c_locale(module_function *function, PyObject *arguments)
+{
+    locale_t before = uselocale(c_locale);
+    PyObject *result = function(arguments);
+    uselocale(before);
+    return result;
+}
+
+#define DEFINE(name)                                                     \
+    static PyObject *enter_##name(PyObject *module, PyObject *arguments) \
+    {                                                                    \
+        (void)module;                                                    \
+        return call_in_c_locale(py_##name, arguments);                   \
+    }
+#define LIST(name) {#name, enter_##name, METH_VARARGS, NULL},
+
+FUNCTIONS(DEFINE)
+static PyMethodDef functions[] = {FUNCTIONS(LIST){0}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "lightfast._native", .m_size = -1,
                                  .m_methods = functions};
@@ -20,7 +38,8 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    if (pthread_atfork(NULL, NULL, workers_forget)) return PyErr_NoMemory();
+    c_locale = newlocale(LC_ALL_MASK, "C", NULL);
+    if (!c_locale || pthread_atfork(NULL, NULL, seats_forget)) return PyErr_NoMemory();
     PyObject *module = share_memory_prepare() ? PyModule_Create(&definition) : NULL;
     if (module && PyModule_AddStringConstant(module, "version", LIGHTFAST_VERSION))
         Py_CLEAR(module);

@@ -57,9 +57,9 @@ static lf_status load(photon_run *run, lf_error *err)
     return status;
 }
 
-/* Reads the job and makes its scene. The GIL is released if it gives a worker, whose status says
+/* Reads the job and makes its scene. The GIL is released if it gives a seat, whose status says
  * how that went. */
-static worker *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *progress)
+static seat *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *progress)
 {
     photon_run *run = &h->run;
     run->times.start = system_now_ms();
@@ -73,15 +73,15 @@ static worker *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *prog
     }
 
     cJSON *document = document_of(keys, h->held);
-    worker *w = document ? worker_begin(&run->flags, progress) : NULL;
-    if (w) {
+    seat *s = document ? seat_begin(&run->flags, progress) : NULL;
+    if (s) {
         run->times.device = system_now_ms() - run->times.start;
-        run->device = w->device;
+        run->device = s->device;
         run->flags.document = document;
-        w->status = load(run, &w->err);
+        s->status = load(run, &s->err);
     }
     cJSON_Delete(document);
-    return w;
+    return s;
 }
 
 /* Gives `value` to the dict. If either is NULL, so is *dict afterwards. */
@@ -188,52 +188,51 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
 
 /* Unless `whole`, the result has only what pmcx's needs, and keeps neither the job nor its scene.
  */
-PyObject *py_photon(PyObject *module, PyObject *arguments)
+PyObject *py_photon(PyObject *arguments)
 {
-    (void)module;
     PyObject *line, *keys, *progress;
     int whole;
     if (!PyArg_ParseTuple(arguments, "OO!Op", &line, &PyDict_Type, &keys, &progress, &whole))
         return NULL;
     held_run *h = calloc(1, sizeof *h);
-    PyObject *capsule = h ? PyCapsule_New(h, capsule_name, drop_run) : PyErr_NoMemory();
+    if (!h) return PyErr_NoMemory();
+    PyObject *capsule = PyCapsule_New(h, capsule_name, drop_run);
     if (!capsule) {
         free(h);
         return NULL;
     }
     photon_run *run = &h->run;
     const photon_job *job = &run->job;
-    worker *w = begin(h, line, keys, progress);
-    if (w && !w->status && whole && job->scene.volume.voxels)
-        w->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &w->err);
-    if (w && !w->status && job_simulates(job)) {
+    seat *s = begin(h, line, keys, progress);
+    if (s && !s->status && whole && job->scene.volume.voxels)
+        s->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &s->err);
+    if (s && !s->status && job_simulates(job)) {
         job_control control = {
-            .tuning = run->flags.tuning, .progress = worker_progress, .progress_user = w};
-        w->status = job_simulate(job, w->device, run->scene, control, &run->results, &w->err);
+            .tuning = run->flags.tuning, .progress = seat_progress, .progress_user = s};
+        s->status = job_simulate(job, s->device, run->scene, control, &run->results, &s->err);
     }
     run->times.write_start = system_now_ms();
-    PyObject *raw = w && worker_end(w) ? describe(capsule, run, whole) : NULL;
+    PyObject *raw = s && seat_end(s) ? describe(capsule, run, whole) : NULL;
     if (!whole) drop_input(h);
     return Py_BuildValue("NN", capsule, raw);
 }
 
-PyObject *py_photon_why(PyObject *module, PyObject *arguments)
+PyObject *py_photon_why(PyObject *arguments)
 {
-    (void)module;
     PyObject *line, *keys, *progress;
     if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyDict_Type, &keys, &progress)) return NULL;
     held_run h = {0};
     lf_why *why = NULL;
-    worker *w = begin(&h, line, keys, progress);
-    if (w && !w->status) {
+    seat *s = begin(&h, line, keys, progress);
+    if (s && !s->status) {
         lf_run_params params = h.run.job.run;
         params.tuning = h.run.flags.tuning;
-        params.progress = worker_progress;
-        params.progress_user = w;
-        w->status = lf_photon_why(w->device, h.run.scene, &params, &why, &w->err);
-        if (w->status) job_locate_error(&h.run.job, &w->err);
+        params.progress = seat_progress;
+        params.progress_user = s;
+        s->status = lf_photon_why(s->device, h.run.scene, &params, &why, &s->err);
+        if (s->status) job_locate_error(&h.run.job, &s->err);
     }
-    PyObject *forms = w && worker_end(w) ? why_forms("photon", h.run.device, why) : NULL;
+    PyObject *forms = s && seat_end(s) ? why_forms("photon", h.run.device, why) : NULL;
     lf_why_free(why);
     drop_input(&h);
     return forms;
@@ -254,16 +253,14 @@ static lf_status write_picture(FILE *stream, void *output, lf_error *err)
     return picture_write(stream, output, err);
 }
 
-PyObject *py_photon_picture(PyObject *module, PyObject *arguments)
+PyObject *py_photon_picture(PyObject *arguments)
 {
-    (void)module;
     photon_run run;
     return copy_run(arguments, &run) ? written_by(write_picture, &run.output) : NULL;
 }
 
-PyObject *py_photon_save(PyObject *module, PyObject *arguments)
+PyObject *py_photon_save(PyObject *arguments)
 {
-    (void)module;
     photon_run run;
     if (!copy_run(arguments, &run)) return NULL;
     input_paths inputs = {(const char *const *)run.job.inputs.items, run.job.inputs.count};

@@ -20,29 +20,28 @@ static PyObject *heights_of(const planet_flags *f, lf_array points, PyObject *pr
     int32_t *data = (int32_t *)PyByteArray_AsString(heights);
     const common_flags *common = &f->common;
     lf_placement_report report;
-    worker *w = worker_begin_on(common->device.text, (unsigned)common->threads.number, progress);
+    seat *s = seat_begin_on(common->device.text, (unsigned)common->threads.number, progress);
     lf_planet_params params = {.size = sizeof params,
                                .seed = (uint64_t)f->seed.number,
                                .planes = (uint32_t)f->planes.number,
                                .brute_force = f->brute_force.number != 0,
                                .tuning = {common->retune.number ? LF_TUNE_AGAIN : LF_TUNE_IF_WORTH,
                                           common->pin.text, NULL},
-                               .progress = worker_progress,
-                               .progress_user = w};
-    if (w && points.data)
-        w->status =
-            lf_planet_points(w->device, &params, points.data, count, data, &report, &w->err);
-    else if (w)
-        w->status = lf_planet_map(w->device, &params, f->width, f->height, data, &report, &w->err);
-    if (w && worker_end(w))
-        return Py_BuildValue("NIN", heights, f->width, placement_fields(&report, w->device));
+                               .progress = seat_progress,
+                               .progress_user = s};
+    if (s && points.data)
+        s->status =
+            lf_planet_points(s->device, &params, points.data, count, data, &report, &s->err);
+    else if (s)
+        s->status = lf_planet_map(s->device, &params, f->width, f->height, data, &report, &s->err);
+    if (s && seat_end(s))
+        return Py_BuildValue("NIN", heights, f->width, placement_fields(&report, s->device));
     Py_DecRef(heights);
     return NULL;
 }
 
-PyObject *py_planet(PyObject *module, PyObject *arguments)
+PyObject *py_planet(PyObject *arguments)
 {
-    (void)module;
     words line;
     held_array points = {0};
     planet_flags flags;
@@ -67,9 +66,8 @@ static lf_status write_map(FILE *stream, void *user, lf_error *err)
     return status ? status : planet_write_map(stream, t, err);
 }
 
-PyObject *py_planet_picture(PyObject *module, PyObject *arguments)
+PyObject *py_planet_picture(PyObject *arguments)
 {
-    (void)module;
     words line;
     held_array heights = {0};
     planet_flags f;

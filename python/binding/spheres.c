@@ -57,21 +57,21 @@ static lf_status dress(const spheres_request *request, particle_frame *frame, lf
     return status;
 }
 
-static lf_status draw(worker *w, spheres_request *request, lf_particles particles, void *pixels,
+static lf_status draw(seat *s, spheres_request *request, lf_particles particles, void *pixels,
                       lf_placement_report *report)
 {
     lf_render_params *params = &request->render;
-    params->progress = worker_progress;
-    params->progress_user = w;
+    params->progress = seat_progress;
+    params->progress_user = s;
     lf_spheres *scene;
-    lf_status status = lf_spheres_create(w->device, &particles, &scene, &w->err);
+    lf_status status = lf_spheres_create(s->device, &particles, &scene, &s->err);
     if (status) return status;
     lf_camera camera;
     spheres_point_camera(request, &particles, &camera);
     status =
-        lf_camera_fit(&camera, &particles, (double)params->width / params->height, NULL, &w->err);
+        lf_camera_fit(&camera, &particles, (double)params->width / params->height, NULL, &s->err);
     spheres_adjust_camera(request, &camera);
-    if (!status) status = lf_spheres_render(scene, &camera, params, pixels, report, &w->err);
+    if (!status) status = lf_spheres_render(scene, &camera, params, pixels, report, &s->err);
     lf_spheres_free(scene);
     return status;
 }
@@ -85,20 +85,19 @@ static PyObject *picture_of(spheres_request *request, particle_frame *given, PyO
     void *data = PyByteArray_AsString(pixels);
     particle_frame read = {0}, *frame = given ? given : &read;
     lf_placement_report report;
-    worker *w = worker_begin_on(request->flags.device.text, request->reading.threads, progress);
-    if (w && !given) w->status = read_frame(request, frame, &w->err);
-    if (w && !w->status) w->status = dress(request, frame, &w->err);
-    if (w && !w->status) w->status = draw(w, request, frame_particles(frame), data, &report);
+    seat *s = seat_begin_on(request->flags.device.text, request->reading.threads, progress);
+    if (s && !given) s->status = read_frame(request, frame, &s->err);
+    if (s && !s->status) s->status = dress(request, frame, &s->err);
+    if (s && !s->status) s->status = draw(s, request, frame_particles(frame), data, &report);
     particles_free(&read);
-    if (w && worker_end(w))
-        return Py_BuildValue("NIIN", pixels, width, height, placement_fields(&report, w->device));
+    if (s && seat_end(s))
+        return Py_BuildValue("NIIN", pixels, width, height, placement_fields(&report, s->device));
     Py_DecRef(pixels);
     return NULL;
 }
 
-PyObject *py_spheres(PyObject *module, PyObject *arguments)
+PyObject *py_spheres(PyObject *arguments)
 {
-    (void)module;
     words line;
     PyObject *columns, *progress;
     if (!PyArg_ParseTuple(arguments, "O&OO", read_words, &line, &columns, &progress)) return NULL;
@@ -121,9 +120,8 @@ static lf_status write_png(FILE *stream, void *image, lf_error *err)
     return png_write(stream, image, 0, err);
 }
 
-PyObject *py_png(PyObject *module, PyObject *arguments)
+PyObject *py_png(PyObject *arguments)
 {
-    (void)module;
     held_array held = {0};
     raster image = {.kind = RASTER_RGBA};
     PyObject *png = NULL;

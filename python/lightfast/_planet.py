@@ -26,7 +26,8 @@ class Planet:
         if self._map_flags is None:
             raise ValueError("only a map can be plotted, and these are the heights at points")
         height, width = self.heights.shape
-        return Picture("png", _native.planet_picture(self._map_flags, self.heights, width, height))
+        heights = np.ascontiguousarray(self.heights, np.int32)
+        return Picture("png", _native.planet_picture(self._map_flags, heights, width, height))
 
 
 def planet(

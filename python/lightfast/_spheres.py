@@ -21,8 +21,9 @@ class Rendering:
     placement: Placement
 
     def plot(self) -> Picture:
-        height, width, _ = self.pixels.shape
-        return Picture("png", _native.png(self.pixels, width, height))
+        height, width = self.pixels.shape[:2]
+        pixels = np.ascontiguousarray(self.pixels, np.uint8).reshape(height, width, 4)
+        return Picture("png", _native.png(pixels, width, height))
 
 
 def column(values: ArrayLike | None, name: str, shape: tuple[int, ...], dtype: str) -> Any:

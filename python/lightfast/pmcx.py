@@ -74,7 +74,7 @@ def _stat(report: Config) -> Config:
         "nphoton": report["photons"],
         "energytot": float(energy["launched"]),
         "energyabs": float(energy["launched"] * energy["absorbed"]),
-        "normalizer": float(report["output"]["normalizer"]),
+        "normalizer": float(report["output"]["normalizer"] or math.nan),
         "unitinmm": float(report["domain"]["unit_mm"]),
         "workload": [100.0],
     }

@@ -5,16 +5,16 @@
 
 #include <strings.h>
 
-static worker *workers;
+static seat *seats;
 
 /* A GPU's driver does not survive a fork: CUDA then fails, and OpenCL may hang. */
 static enum { DRIVERS_UNUSED, DRIVERS_STARTED, DRIVERS_LOST } drivers;
 static bool default_is_cpu;
 
 /* Their devices are not closed, since that too would call the drivers. */
-void workers_forget(void)
+void seats_forget(void)
 {
-    workers = NULL;
+    seats = NULL;
     if (drivers) drivers = DRIVERS_LOST;
 }
 
@@ -30,79 +30,79 @@ static bool start_drivers(void)
     return true;
 }
 
-static worker *new_worker(const char *name, unsigned gpu, unsigned threads)
+static seat *new_seat(const char *name, unsigned gpu, unsigned threads)
 {
-    worker *w = calloc(1, sizeof *w);
+    seat *s = calloc(1, sizeof *s);
     char *copy = strdup(name);
-    if (!w || !copy) {
-        free(w);
+    if (!s || !copy) {
+        free(s);
         free(copy);
         PyErr_NoMemory();
         return NULL;
     }
-    *w = (worker){.next = workers, .name = copy, .gpu = gpu, .threads = threads};
-    return workers = w;
+    *s = (seat){.next = seats, .name = copy, .gpu = gpu, .threads = threads};
+    return seats = s;
 }
 
-static worker *find_idle(const char *name, unsigned gpu, unsigned threads)
+static seat *find_idle(const char *name, unsigned gpu, unsigned threads)
 {
-    for (worker *w = workers; w; w = w->next)
-        if (!w->busy && w->gpu == gpu && w->threads == threads && !strcmp(w->name, name)) return w;
-    return new_worker(name, gpu, threads);
+    for (seat *s = seats; s; s = s->next)
+        if (!s->busy && s->gpu == gpu && s->threads == threads && !strcmp(s->name, name)) return s;
+    return new_seat(name, gpu, threads);
 }
 
-worker *worker_begin(const photon_flags *choice, PyObject *progress)
+seat *seat_begin(const photon_flags *choice, PyObject *progress)
 {
     const char *name = choice->device ? choice->device : getenv("LIGHTFAST_DEVICE");
     bool by_default = !(name && *name) && !choice->gpu;
-    worker *w = find_idle(name ? name : "", choice->gpu, choice->threads);
-    if (!w) return NULL;
+    seat *s = find_idle(name ? name : "", choice->gpu, choice->threads);
+    if (!s) return NULL;
 
     photon_flags flags = *choice;
-    if (!w->device) {
+    if (!s->device) {
         if (by_default && (default_is_cpu || !system_may_have_gpu()))
             flags.device = "cpu";
-        else if ((choice->gpu || strcasecmp(w->name, "cpu") != 0) && !start_drivers())
+        else if ((choice->gpu || strcasecmp(s->name, "cpu") != 0) && !start_drivers())
             return NULL;
     }
-    w->busy = true;
-    w->progress = progress;
-    w->thread = PyEval_SaveThread();
-    w->status = w->device ? LF_OK : photon_flags_open_device(&flags, &w->device, &w->err);
-    if (!w->status) return w;
-    worker_end(w);
+    s->busy = true;
+    s->progress = progress;
+    s->thread = PyEval_SaveThread();
+    s->status = s->device ? LF_OK : photon_flags_open_device(&flags, &s->device, &s->err);
+    if (!s->status) return s;
+    seat_end(s);
     return NULL;
 }
 
-worker *worker_begin_on(const char *device, unsigned threads, PyObject *progress)
+seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress)
 {
-    return worker_begin(&(photon_flags){.device = device, .threads = threads}, progress);
+    return seat_begin(&(photon_flags){.device = device, .threads = threads}, progress);
 }
 
-bool worker_end(worker *w)
+bool seat_end(seat *s)
 {
-    PyEval_RestoreThread(w->thread);
-    w->busy = false;
-    if (w->device && !*w->name && !w->gpu) default_is_cpu = !lf_device_describe(w->device)->gpu;
+    PyEval_RestoreThread(s->thread);
+    s->busy = false;
+    if (s->device && !*s->name && !s->gpu) default_is_cpu = !lf_device_describe(s->device)->gpu;
     if (PyErr_Occurred()) return false;
-    if (w->status) raise_failure(w->status, &w->err);
-    return !w->status;
+    if (s->status) raise_failure(s->status, &s->err);
+    return !s->status;
 }
 
-bool worker_progress(void *user, uint64_t done, uint64_t all)
+bool seat_progress(void *user, uint64_t done, uint64_t all)
 {
-    worker *w = user;
-    PyEval_RestoreThread(w->thread);
-    if (!PyErr_Occurred() && !PyErr_CheckSignals() && w->progress != Py_None)
-        Py_DecRef(PyObject_CallFunction(w->progress, "KK", done, all));
+    seat *s = user;
+    PyEval_RestoreThread(s->thread);
+    if (!PyErr_Occurred() && !PyErr_CheckSignals() && s->progress != Py_None)
+        Py_DecRef(PyObject_CallFunction(s->progress, "KK", done, all));
     bool go_on = !PyErr_Occurred();
-    w->thread = PyEval_SaveThread();
+    s->thread = PyEval_SaveThread();
     return go_on;
 }
 
-PyObject *py_devices(PyObject *module, PyObject *arguments)
+PyObject *py_devices(PyObject *arguments)
 {
-    (void)module, (void)arguments;
+    (void)arguments;
     if (!start_drivers()) return NULL;
     lf_device_info found[64];
     PyThreadState *thread = PyEval_SaveThread();
