@@ -270,9 +270,9 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         EXTRA(the_entry_voxel_is_the_same_at_any_count),
-        BOTH(vanishing_scattering_leaves_beers_law),
+        BOTH_EXTRA(vanishing_scattering_leaves_beers_law),
         BOTH_EXTRA(pure_backscattering_is_the_rod_model),
-        BOTH(a_black_medium_absorbs_all_in_its_first_cell),
+        BOTH_EXTRA(a_black_medium_absorbs_all_in_its_first_cell),
         BOTH_EXTRA(extreme_indices_obey_fresnel),
         BOTH(the_unit_of_length_cancels),
         BOTH_EXTRA(the_weight_of_a_source_cancels),
@@ -281,7 +281,8 @@ int main(void)
         BOTH_EXTRA(an_inclusion_absorbs_along_its_chords_alone),
         BOTH_EXTRA(dense_tissue_keeps_each_photons_counts_apart),
         CASE(billions_of_values_run_or_are_refused_with_their_size),
-        BOTH(a_thousand_runs_take_no_more_memory_than_one),
+        CASE(a_thousand_runs_take_no_more_memory_than_one_in_voxels),
+        EXTRA(a_thousand_runs_take_no_more_memory_than_one_in_a_mesh),
     };
     return RUN_ON_DEVICE(tests);
 }

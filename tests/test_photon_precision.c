@@ -51,7 +51,7 @@ static world *glowing_fog(geometry kind, lf_basis basis)
     static float ones[SIDE * SIDE * SIDE];
     for (size_t i = 0; i < LENGTH(ones); i++)
         ones[i] = 1;
-    world *w = world_box(kind, (vec){SIDE, SIDE, SIDE}, (lf_medium){fog_mua, 3, 0, 1});
+    world *w = world_box(kind, (vec){SIDE, SIDE, SIDE}, (lf_medium){fog_mua, 2, 0, 1});
     paint(w, (vec){0}, (vec){2, 1, 2}, 2);
     set_boundaries(w, LF_BOUNDARY_MIRROR);
     w->def.source = (lf_source){.type = LF_SOURCE_PATTERN3D,
@@ -81,7 +81,7 @@ SCENARIO(error_maps_cover_the_truth_at_their_rate)
         w->params.save_errors = true;
         coverage seen = {0};
         for (int run = 0; run < SEEDS; run++) {
-            const lf_result *r = simulate(w, 1000 + recorded_photons(1000));
+            const lf_result *r = simulate(w, 1024);
             double *scores = scratch(r->field_count, sizeof *scores);
             size_t count = 0;
             for (size_t i = 0; i < r->field_count; i++) {
@@ -115,7 +115,7 @@ SCENARIO(errors_allow_for_unequal_weights_and_modulation)
     w->params.save_errors = true;
     coverage cells = {0}, readings = {0};
     for (int run = 0; run < SEEDS; run++) {
-        const lf_result *r = simulate(w, 2000);
+        const lf_result *r = simulate(w, 1024);
         double scores[4];
         for (size_t x = 0; x < 2; x++) {
             double complex off = value_at(r, (plane){0}, x) - pixels[x] / 10 * (1 - cexp(-I)) / I;
@@ -174,6 +174,21 @@ SCENARIO(an_error_map_changes_nothing_else)
     with.errors = NULL;
     w->params.save_errors = false;
     check_same_bytes(simulate_again(w, 3001), &with, "without the map");
+}
+
+TEST(raw_sums_have_raw_errors)
+{
+    world *w = world_tissue(VOXELS);
+    w->params.save_errors = w->params.save_reflectance = true;
+    const lf_result *scaled = simulate(w, 1000);
+    for (lf_scaling scaling = LF_SCALE_NONE; scaling <= LF_SCALE_POSITIVE; scaling += 2) {
+        w->params.scaling = scaling;
+        const lf_result *r = simulate_again(w, 1000);
+        for (size_t i = 0; i < r->field_count; i++)
+            if (r->field[i] != 0)
+                check_close(r->errors[i] / r->field[i], scaled->errors[i] / scaled->field[i], 1e-4,
+                            "scaling %d, value %zu", scaling, i);
+    }
 }
 
 TEST(one_photon_has_no_error_map)
@@ -299,6 +314,7 @@ int main(void)
         EXTRA(errors_of_separate_sources_cover_the_truth),
         EXTRA(an_error_map_changes_nothing_else_in_voxels),
         CASE(an_error_map_changes_nothing_else_in_a_mesh),
+        EXTRA(raw_sums_have_raw_errors),
         EXTRA(one_photon_has_no_error_map),
         BOTH_EXTRA(effective_photons_follow_from_the_weights),
         BOTH_EXTRA(a_run_ends_once_every_reading_meets_its_target),

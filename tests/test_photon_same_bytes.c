@@ -85,7 +85,8 @@ static world *featured_world(geometry kind, int family)
     return w;
 }
 
-/* The second run also has short slices, so each photon is often saved and restored. */
+/* The second run also has another kind of tally, and slices so short that each photon is often
+ * saved and restored. */
 SCENARIO(no_feature_depends_on_threads_slices_or_vector_width)
 {
     for (int family = 0; family < FAMILIES; family++) {
@@ -96,7 +97,10 @@ SCENARIO(no_feature_depends_on_threads_slices_or_vector_width)
             if (i) setenv("LIGHTFAST_SIMD", "baseline", 1);
             if (on_native_cpu()) w->device = open_device("cpu", i ? 7 : 1);
             unsetenv("LIGHTFAST_SIMD");
-            if (i) w->params.tuning.pins = "turns=3,rounds=2";
+            if (i)
+                w->params.tuning.pins = on_native_cpu()
+                                            ? "turns=3,rounds=2,field=queued"
+                                            : "turns=3,rounds=2,field=window:64,group=32x2";
             results[i] = simulate(w, n);
         }
         check_same_bytes(results[0], results[1], "features");

@@ -159,6 +159,27 @@ SCENARIO(separate_fields_add_up_to_the_summed_one)
     }
 }
 
+/* Over 2^21 voxels are stored in bricks. The beams end in a brick that is partly filled. */
+TEST(layers_of_a_large_volume_keep_their_places)
+{
+    world *w = world_box(VOXELS, (vec){131, 130, 129}, (lf_medium){0.01f, 0, 0, 1});
+    aim(w, (vec){130.5, 129.5, 0}, tilted(0));
+    add_source(w, LF_SOURCE_PENCIL, (vec){5.5, 66.5, 0}, tilted(0), 1);
+    w->def.detect_faces[5] = w->params.separate_sources = true;
+    w->params.omega = 0.01 * LIGHT_MM_PER_S;
+    const size_t ends[] = {(128 * 130 + 129) * 131 + 130, (128 * 130 + 66) * 131 + 5};
+    const double complex kappa = 0.01 + 0.01 * I;
+    for (int retraced = 0; retraced < 2; retraced++) {
+        w->params.quantity = retraced ? LF_JACOBIAN_RF : LF_FLUENCE;
+        const lf_result *r = simulate(w, 200);
+        double complex expected =
+            retraced ? -cexp(1.29 * I) : (cexp(-128 * kappa) - cexp(-129 * kappa)) / kappa;
+        for (size_t i = 0; i < 4; i++)
+            check_complex(value_at(r, (plane){.source = i / 2}, ends[i % 2]),
+                          i / 2 == i % 2 ? expected : 0, 1e-4, "value", i);
+    }
+}
+
 /* One source's misses may not be made up from another, nor hide that it never enters. */
 SCENARIO(a_source_that_misses_does_not_change_the_others)
 {
@@ -276,6 +297,7 @@ int main(void)
         BOTH_EXTRA(unlike_sources_equal_their_single_runs),
         EXTRA(every_type_of_source_may_join_any_other),
         BOTH_EXTRA(separate_fields_add_up_to_the_summed_one),
+        EXTRA(layers_of_a_large_volume_keep_their_places),
         BOTH_EXTRA(a_source_that_misses_does_not_change_the_others),
         CASE(each_shared_pattern_equals_its_single_run_in_voxels),
         EXTRA(each_shared_pattern_equals_its_single_run_in_a_mesh),

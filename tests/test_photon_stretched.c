@@ -84,6 +84,39 @@ TEST(fluence_and_paths_allow_for_each_edge)
     }
 }
 
+TEST(reflectance_is_per_area_of_the_face_that_light_leaves_by)
+{
+    const vec edges = {0.5, 2, 3};
+    for (int axis = 0; axis < 3; axis++) {
+        const vec ahead = axes[axis];
+        const double step = component(edges, axis), leaves = exp(-ink.mua * 2 * step);
+        world *w = stretched(world_box(VOXELS, (vec){3, 3, 3}, ink), edges);
+        paint(w, scale(ahead, 2), w->size, 0);
+        aim(w, times(along((vec){0.5, 0.5, 0.5}, ahead, -1), edges), ahead);
+        w->params.save_reflectance = true;
+        for (lf_quantity quantity = LF_FLUENCE; quantity <= LF_LENGTH; quantity++) {
+            w->params.quantity = quantity;
+            vec air = scale(ahead, 2);
+            double area = quantity == LF_FLUENCE ? edges.x * edges.y * edges.z / step : 1;
+            check_close(cell(w, simulate(w, 1000), (size_t)air.x, (size_t)air.y, (size_t)air.z, 0) *
+                            area,
+                        -leaves, 1e-5, "axis %d, quantity %d", axis, quantity);
+        }
+    }
+}
+
+/* It scatters in true space, so it spreads evenly from an isotropic source. */
+TEST(a_flat_volume_may_be_stretched)
+{
+    world *w = stretched(world_box(VOXELS, (vec){16, 1, 4}, (lf_medium){0.1f, 1, 0.5f, 1}),
+                         (vec){0.5, 3, 2});
+    w->def.source.type = LF_SOURCE_ISOTROPIC;
+    aim(w, (vec){4, 1.5, 4}, tilted(0));
+    const lf_result *r = simulate(w, photons(1e5));
+    check_same_share(box_sum(w, r, (vec){0}, (vec){4, 1, 4}, 0), layer_sum(w, r, 0, 1, 0),
+                     r->photons, "the outer quarters");
+}
+
 TEST(an_oblique_beam_is_wrapped_and_mirrored_in_true_space)
 {
     for (int mirror = 0; mirror < 2; mirror++) {
@@ -120,6 +153,8 @@ int main(void)
         EXTRA(stretched_voxels_equal_the_same_shapes_in_cubes),
         EXTRA(equal_edges_are_another_unit),
         EXTRA(fluence_and_paths_allow_for_each_edge),
+        EXTRA(reflectance_is_per_area_of_the_face_that_light_leaves_by),
+        EXTRA(a_flat_volume_may_be_stretched),
         EXTRA(an_oblique_beam_is_wrapped_and_mirrored_in_true_space),
         CASE(a_stretched_scene_is_described_in_scene_units),
     };
