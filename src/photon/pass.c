@@ -93,6 +93,7 @@ world pass_world(const lf_scene *scene, const lf_run_params *params)
         w.length_gain = (float)quanta;
     }
     w.escape_gain = params->save_field && params->save_reflectance ? (float)quanta : 0;
+    w.escape_per_area = params->quantity <= LF_FLUENCE;
     w.absorbed_gain = gain_for(most_mua * w.time.end, MOST_ABSORBED_DOUBLINGS);
     w.turns_per_time = (float)(params->omega / (2 * M_PI) / scene_light_speed(scene));
     return w;

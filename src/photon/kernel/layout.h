@@ -131,6 +131,7 @@ typedef struct world {
     layering layers;
     float length_gain, decay_gain; /* Quanta per weight x length: the first + decay x the second. */
     float escape_gain;             /* Quanta per weight of reflectance, or 0. */
+    int escape_per_area;           /* Reflectance goes with fluence. */
     float absorbed_gain;           /* Keeps the square of a faint absorption above rounding. */
     float faint_weight;            /* Below it, roulette. */
     float outside_n, base_path, base_g, base_n;

@@ -180,7 +180,7 @@ FUNCTION void geometry_escape(CONTEXT, photon *p, bool by_face)
     const world *w = &ARG(world);
     if (by_face) return;
     float amount = p->weight * gain_now(ctx, p) * w->escape_gain;
-    if (HAS(STRETCH) && w->length_gain != 0.0f) amount *= on_axis(w->edges, p->axis);
+    if (HAS(STRETCH) && w->escape_per_area) amount *= on_axis(w->edges, p->axis);
     if (amount != 0.0f) give_escape(ctx, p, p->cell, -amount);
 }
 
