@@ -11,7 +11,7 @@ from command import EXAMPLES
 from one_output import attempt, refusal, succeed
 
 TISSUES = """label,name,wavelength,mua,mus,g,n
-1,Skin,760,0.03,1,0.5,1.4
+1,Skin.,760,0.03,1,0.5,1.4
 5,grey matter,760,0.04,1,0.5,1.4
 1,Skin,850,0.02,0.8,0.5,1.4
 5,grey matter,850,0.05,0.8,0.5,1.4

@@ -99,7 +99,7 @@ static double fit_roulette(const exposure *e)
     for (size_t i = 0; i < e->channel_count; i++)
         longest_mm = fmax(longest_mm, run->result->channels[e->channels[i]].distance_mm);
     double mu_eff = sqrt(3.0 * m.mua * (m.mua + m.mus * (1.0 - m.g)));
-    return 0.1 * exp(-longest_mm * mu_eff / 2);
+    return 0.03 * exp(-longest_mm * mu_eff / 2);
 }
 
 lf_status exposure_make_scene(exposure *e, lf_error *err)

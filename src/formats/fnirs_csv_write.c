@@ -49,9 +49,14 @@ typedef struct tissue_word {
 static tissue_word word_of(const fnirs_job *job, size_t tissue)
 {
     tissue_word word = {0};
-    const char *name = job->tissue_names[tissue];
-    for (size_t i = 0; name[i]; i++)
-        word.text[i] = (char)(isalnum((unsigned char)name[i]) ? tolower(name[i]) : '_');
+    char *end = word.text;
+    bool gap = false;
+    for (const char *c = job->tissue_names[tissue]; *c; c++) {
+        bool letter = isalnum((unsigned char)*c) || !isascii(*c);
+        if (letter && gap && end > word.text) *end++ = '_';
+        if (letter) *end++ = (char)tolower((unsigned char)*c);
+        gap = !letter;
+    }
     return word;
 }
 
