@@ -182,3 +182,16 @@ lf_status option_resolve(const option_table *table, unsigned variants, const opt
     }
     return first;
 }
+
+lf_status option_read_share(const option_value *value, double *share, lf_error *err)
+{
+    *share = value->number;
+    if (value->text) {
+        char *end;
+        *share = strtod(value->text, &end);
+        end += strspn(end, " ");
+        if (*end) *share = strcmp(end, "%") == 0 ? *share / 100 : NAN;
+    }
+    if (*share > 0 && *share < 1) return LF_OK;
+    return FAIL(err, LF_ERR_INPUT, "must be above 0 and below 100%%, such as 1%% or 0.01");
+}

@@ -85,6 +85,9 @@ lf_status option_blame(const option_value *value, lf_status status, lf_error *er
 /* Whether all of `text` is a number. */
 bool option_parse_number(const char *text, double *number);
 
+/* Reads "1%" or 0.01, strictly between 0 and 1. Its message gives the cause alone. */
+lf_status option_read_share(const option_value *value, double *share, lf_error *err);
+
 /* Lists the names of the choices that are built. */
 void option_list_choices(const option *row, char *list, size_t size);
 

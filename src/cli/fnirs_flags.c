@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -71,17 +70,6 @@ static lf_status check_flags(const fnirs_flags *f, lf_error *err)
     return LF_OK;
 }
 
-static lf_status read_target(const option_value *flag, double *share, lf_error *err)
-{
-    if (!flag->given) return LF_OK;
-    char *end;
-    *share = strtod(flag->text, &end);
-    if (*end == '%') *share /= 100;
-    if (*share > 0 && *share < 1 && !end[*end == '%']) return LF_OK;
-    error_set(err, "must be a share such as 1%% or 0.01, not \"%.80s\"", flag->text);
-    return option_blame(flag, LF_ERR_INPUT, err);
-}
-
 lf_status fnirs_flags_parse(int argc, char **argv, fnirs_flags *f, lf_error *err)
 {
     option_value slots[COUNT(rows)] = {0};
@@ -100,6 +88,6 @@ lf_status fnirs_flags_parse(int argc, char **argv, fnirs_flags *f, lf_error *err
     p->radius_mm = f->radius.number;
     p->max_time_s = 1e-9 * f->max_time.number;
     p->time_bins = (uint32_t)f->bins.number;
-    status = read_target(&f->target_error, &p->target_error, err);
-    return status ? status : check_flags(f, err);
+    if (f->target_error.given) status = option_read_share(&f->target_error, &p->target_error, err);
+    return status ? option_blame(&f->target_error, status, err) : check_flags(f, err);
 }

@@ -9,19 +9,6 @@
 
 enum { BOX_NUMBERS = 6 };
 
-static lf_status read_error(const option_value *value, double *error, lf_error *err)
-{
-    *error = value->number;
-    if (value->text) {
-        char *end;
-        *error = strtod(value->text, &end);
-        end += strspn(end, " ");
-        if (*end) *error = strcmp(end, "%") == 0 ? *error / 100 : NAN;
-    }
-    if (*error > 0 && *error < 1) return LF_OK;
-    return FAIL(err, LF_ERR_INPUT, "must be above 0 and below 100%%, such as 1%% or 0.01");
-}
-
 /* Gives the count, which is 0 if there are too many or anything else. */
 static size_t split_numbers(const char *text, double numbers[BOX_NUMBERS])
 {
@@ -68,7 +55,7 @@ lf_status job_read_target(job_loader *loader, lf_error *err)
         return option_blame(region, FAIL(err, LF_ERR_INPUT, "needs --target-error"), err);
     if (!error->given) return LF_OK;
     lf_status status = run->tickets ? FAIL(err, LF_ERR_INPUT, "a replay has a fixed set of photons")
-                                    : read_error(error, &run->target.error, err);
+                                    : option_read_share(error, &run->target.error, err);
     if (status || !region->given) return option_blame(error, status, err);
     return option_blame(region, read_region(loader, region, err), err);
 }
