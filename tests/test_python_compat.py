@@ -119,8 +119,8 @@ def test_several_sources_have_an_axis_and_mark_their_photons():
     np.testing.assert_allclose(result["flux"][..., 0, 1], clear_flux(), rtol=1e-5)
     detp = result["detp"]
     assert set(zip(detp["srcid"], detp["detid"], detp["data"][0], strict=True)) == {(2, 2, 0x20002)}
-    flux = pmmc.run(MESH | sources)["flux"]
-    np.testing.assert_allclose(flux[:5, :4, :6, :, 1], clear_flux(), rtol=1e-4)
+    flux = pmmc.run(MESH | sources)["flux"]  # MMC's sources share the launched light.
+    np.testing.assert_allclose(flux[:5, :4, :6, :, 1], clear_flux() / 2, rtol=1e-4)
 
 
 def test_shared_patterns_lie_within_x_or_last():

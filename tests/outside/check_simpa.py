@@ -15,6 +15,7 @@ import simpa
 from simpa import Tags
 
 PHOTONS, WAVELENGTH = 300_000, 800
+BLACK_PER_MM = 100
 KEEPING_INPUTS = """#!/bin/sh
 cp "$2" "{kept}/input.json" && cp "$(dirname "$2")"/*.bin "{kept}/volume.bin" &&
 exec "{program}" "$@"
@@ -23,8 +24,7 @@ exec "{program}" "$@"
 PEER = """import ctypes, pickle, sys
 ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
 import numpy, pmcxcl
-result = pmcxcl.run(pickle.load(sys.stdin.buffer))
-numpy.savez(sys.argv[1], flux=result["flux"], dref=result["dref"])
+numpy.save(sys.argv[1], pmcxcl.run(pickle.load(sys.stdin.buffer))["flux"])
 """
 
 
@@ -34,21 +34,22 @@ def by_peer(kept):
     domain, source = job["Domain"], job["Optode"]["Source"]
     assert domain["MediaFormat"] == "muamus_float"
     volume = np.fromfile(kept / "volume.bin", "f4").reshape(*domain["Dim"], 2)
-    # pmcxcl never finishes if a voxel is NaN, which means outside, so it gets the media by label.
-    inside, medium = ~np.isnan(volume[..., 0]), domain["Media"][1]
-    pairs, which = np.unique(volume[inside], axis=0, return_inverse=True)
-    labels = np.zeros(inside.shape, "u2", order="F")
-    labels[inside] = which + 1
+    # pmcxcl never finishes if a voxel is NaN, which means outside, and on PoCL its reflectance is
+    # 0. So it gets the media by label, and a black layer in place of SIMPA's layer of air.
+    air, medium = np.isnan(volume[..., 0]), domain["Media"][1]
+    volume[air] = BLACK_PER_MM, 0
+    pairs, which = np.unique(volume.reshape(-1, 2), axis=0, return_inverse=True)
+    labels = np.asfortranarray(1 + which.reshape(air.shape), "u2")
     media = [[0, 0, 1, 1], *([*pair, medium["g"], medium["n"]] for pair in pairs.tolist())]
-    cfg = {"vol": labels, "prop": media, "nphoton": PHOTONS}
+    source["Pos"][2] = 1.0001 + air.any()
+    cfg = {"vol": labels, "prop": media, "nphoton": PHOTONS, "outputtype": "fluence"}
     cfg |= {"tstart": 0, "tend": job["Forward"]["T1"], "tstep": job["Forward"]["Dt"]}
     cfg |= {f"src{key.lower()}": value for key, value in source.items()}
     cfg |= {"unitinmm": domain["LengthUnit"], "isreflect": job["Session"]["DoMismatch"]}
-    cfg |= {"outputtype": "fluence", "issaveref": 1}
-    words = [sys.executable, "-c", PEER, kept / "peer.npz"]
+    words = [sys.executable, "-c", PEER, kept / "peer.npy"]
     subprocess.run(words, input=pickle.dumps(cfg), check=True, stdout=subprocess.DEVNULL)
-    peer = np.load(kept / "peer.npz")
-    return peer["flux"][..., 0], peer["dref"][..., 0]
+    fluence = np.load(kept / "peer.npy")[..., 0]
+    return fluence, fluence[air] * BLACK_PER_MM * domain["LengthUnit"]
 
 
 def tissue():
