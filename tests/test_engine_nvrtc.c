@@ -124,6 +124,7 @@ TEST(every_feature_compiles)
 TEST(the_kernels_that_read_a_tally_compile)
 {
     check_compiles(&resolve_kernel, LENGTH(architectures), NULL);
+    check_compiles(&digits_kernel, LENGTH(architectures), NULL);
 }
 
 TEST(the_spheres_kernel_compiles)

@@ -32,12 +32,11 @@ TEST(flags_choose_the_device)
     assert_true(flags.threads == 3 && flags.gpu == 0);
     assert_null(PARSE("-G", "2").device);
     assert_int_equal(PARSE("-G", "2").gpu, 2);
-    assert_int_equal(PARSE("-G", "0010").gpu, 3);
+    assert_int_equal(PARSE("-G", "0010").gpu, 4);
     assert_string_equal(PARSE("-G", "-1", "-c", "opencl").device, "cpu");
     assert_string_equal(PARSE("-c", "sse").device, "cpu");
     assert_string_equal(PARSE("-c", "2").device, "cuda");
-    parse(ARGUMENTS("-G", "1101"), LF_ERR_UNSUPPORTED);
-    assert_string_equal(failure.message, "-G (--gpu): not supported: several GPUs in one run");
+    assert_int_equal(PARSE("-G", "1101").gpu, 1 + 2 + 8);
     parse(ARGUMENTS("-G", "fast"), LF_ERR_INPUT);
 }
 

@@ -187,7 +187,7 @@ def test_pmmc_gives_doubles_on_a_grid_nodes_or_elements():
         (pmcx, {"unitinmm": -1}, ValueError, "^unitinmm: "),
         (pmcx, {"srcpos": [1j, 0, 0]}, TypeError, "^srcpos: "),
         (pmcx, {"respin": 0}, ValueError, "^respin: "),
-        (pmcx, {"gpuid": 63}, RuntimeError, "there is no GPU 63"),
+        (pmcx, {"gpuid": 31}, RuntimeError, "there is no GPU 31"),
         (pmcx, {"polprop": np.ones((1, 5))}, NotImplementedError, "^polprop: .*polarisation"),
         (pmcx, {"vol": np.ones((4, *SIZE), "i1")}, NotImplementedError, "voxels of 4 int8"),
         (pmmc, {"elem": ELEMENTS[:, :4] - 1}, ValueError, "^elem: .*count from 1"),

@@ -12,7 +12,7 @@
 typedef int cli_command(int argc, char **argv);
 
 cli_command photon_command, spheres_command, planet_command, lookup_command;
-cli_command fnirs_command, run_command, why_command, probe_command, devices_command;
+cli_command fnirs_command, run_command, why_command, probe_command, devices_command, merge_command;
 
 /* Readies the process, runs the command, and fails if its output could not be written. */
 int start_command(cli_command *command, int argc, char **argv);

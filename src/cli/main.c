@@ -22,6 +22,7 @@ static const struct {
 } commands[] = {
     {"photon", photon_command, "simulate light in voxels or a mesh, from MCX's or MMC's input"},
     {"fnirs", fnirs_command, "simulate a whole fNIRS probe on a head, from NIfTI and BIDS files"},
+    {"merge", merge_command, "write the outputs of a photon run that was made in shards"},
     {"spheres", spheres_command, "draw atoms or particles from a file"},
     {"planet", planet_command, "make terrain on a sphere from random faults"},
     {"lookup", lookup_command, "take, interp or bincount on NPY arrays"},

@@ -29,7 +29,9 @@ static input_paths inputs_of(const photon_job *job)
 static lf_status clear_outputs(void *user, lf_error *err)
 {
     photon_run *run = user;
-    lf_status status = photon_name_files(run, err);
+    if (!photon_scale_has_outputs(run)) return LF_OK;
+    lf_status status = photon_scale_note_inputs(run, err);
+    if (!status) status = photon_name_files(run, err);
     return status ? status : output_set_clear(&run->files, inputs_of(&run->job), err);
 }
 
@@ -69,13 +71,14 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
     run->output =
         (photon_output){&run->job, run->scene, &run->results, .threads = run->flags.threads};
     status = photon_settle_files(run, err);
+    if (!status) status = photon_scale_prepare(run, err);
     return status ? status : output_set_check(&run->files, inputs_of(&run->job), err);
 }
 
 static lf_status open_device(photon_run *run, lf_error *err)
 {
     double start = system_now_ms();
-    lf_status status = photon_flags_open_device(&run->flags, &run->device, err);
+    lf_status status = photon_scale_open_devices(run, err);
     run->times.device = system_now_ms() - start;
     return status;
 }
@@ -106,12 +109,25 @@ static bool output_takes_stdout(const photon_job *job)
 static lf_status simulate(photon_run *run, lf_error *err)
 {
     progress_bar bar = progress_begin(run->job.show_progress && !output_takes_stdout(&run->job));
-    const job_control control = {run->flags.tuning, progress_update, &bar};
+    if (photon_scale_follows(&run->scale)) bar = (progress_bar){0};
+    const job_control control = {run->flags.tuning, progress_update, &bar, photon_scale_run, run};
     interrupt_hold();
     lf_status status =
         job_simulate(&run->job, run->device, run->scene, control, &run->results, err);
     progress_end(&bar, !status);
+    if (status || interrupt_pending()) photon_scale_print_saved(&run->scale);
     interrupt_release(NULL, 0);
+    return status;
+}
+
+static lf_status write_outputs(photon_run *run, lf_error *err)
+{
+    run->times.write_start = system_now_ms();
+    lf_status status = output_set_write(&run->files, err);
+    if (!status && photon_dumps_to_stdout(&run->job))
+        status = settings_write(stdout, &run->output, err);
+    else if (!status && !run->job.log_path && !output_takes_stdout(&run->job))
+        photon_print_summary(stdout, run);
     return status;
 }
 
@@ -120,12 +136,10 @@ static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
     interrupt_install();
     lf_status status = start(run, flags_are_good, err);
     if (!status && job_simulates(&run->job)) status = simulate(run, err);
-    run->times.write_start = system_now_ms();
-    if (!status) status = output_set_write(&run->files, err);
-    if (!status && photon_dumps_to_stdout(&run->job))
-        status = settings_write(stdout, &run->output, err);
-    else if (!status && !run->job.log_path && !output_takes_stdout(&run->job))
-        photon_print_summary(stdout, run);
+    if (!status && photon_scale_has_outputs(run))
+        status = write_outputs(run, err);
+    else if (!status && !photon_scale_follows(&run->scale))
+        photon_scale_print_shard(stdout, run);
 
     output_set_free(&run->files);
     job_results_free(&run->results);
@@ -145,6 +159,7 @@ static lf_status print_help(lf_error *err)
            "flags, and writes their files. A flag beats the same setting in the input.\n\n%s",
            flags);
     free(flags);
+    photon_scale_print_help(stdout);
     return LF_OK;
 }
 
@@ -155,13 +170,20 @@ static void print_benchmarks(void)
         printf("\t%s\n", benchmark_name(i));
 }
 
-int photon_command(int argc, char **argv)
+int photon_command_with(photon_scale scale, int argc, char **argv)
 {
-    photon_run run = {.times.start = system_now_ms()};
+    photon_run run = {.scale = scale, .times.start = system_now_ms()};
     lf_error err;
+    lf_status status = photon_scale_take_flags(&run.scale, &argc, argv, &err);
+    if (status) return photon_scale_end(&run.scale, status, &err);
     /* After bad flags job_load fails too, but it may still learn which outputs to set aside. */
     bool good = !photon_flags_parse(argc, argv, &run.flags, &err);
-    lf_status status = LF_OK;
+    run.flags.settles = run.scale.shard.count;
+    if (photon_scale_follows(&scale)) {
+        if (good && run.flags.action != ACTION_RUN)
+            return photon_scale_end(&run.scale, LF_OK, &err);
+        run.flags.list_devices = false;
+    }
     switch (good ? run.flags.action : ACTION_RUN) {
     case ACTION_HELP: status = print_help(&err); break;
     case ACTION_VERSION: print_version(); break;
@@ -172,5 +194,10 @@ int photon_command(int argc, char **argv)
         status = run_job(&run, good, &err);
         break;
     }
-    return status ? print_error(&err) : EXIT_SUCCESS;
+    return photon_scale_end(&run.scale, status, &err);
+}
+
+int photon_command(int argc, char **argv)
+{
+    return photon_command_with((photon_scale){0}, argc, argv);
 }

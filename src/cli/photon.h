@@ -3,6 +3,7 @@
 #define CLI_PHOTON_H
 
 #include "cli/output_set.h"
+#include "cli/photon_scale.h"
 #include "formats/job_read.h"
 #include "formats/output.h"
 
@@ -21,6 +22,7 @@ typedef struct bound_writer {
 
 typedef struct photon_run {
     photon_flags flags;
+    photon_scale scale;
     photon_job job;
     lf_device *device;
     lf_scene *scene;

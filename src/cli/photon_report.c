@@ -213,6 +213,7 @@ static cJSON *new_report(const photon_run *run)
     json_put_count(root, "seed", run->job.run.seed);
     cJSON_AddNumberToObject(root, "photons_per_ms", photon_speed_per_ms(run->results.result));
     put_device(cJSON_AddObjectToObject(root, "device"), run);
+    photon_scale_put_report(root, run);
     put_domain(cJSON_AddObjectToObject(root, "domain"), run);
     put_sources(root, run);
     put_output(cJSON_AddObjectToObject(root, "output"), run);

@@ -55,7 +55,7 @@ static void print_script_lines(FILE *out, const photon_run *run)
     fprintf(out, "simulated %" PRIu64 " photons (%" PRIu64 ") with ", result->photons,
             result->photons);
     if (mmc)
-        fputs("1 devices\n", out);
+        fprintf(out, "%zu devices\n", photon_scale_devices(&run->scale));
     else
         fprintf(out, "%u threads (repeat x1)\n", result->threads);
     for (size_t i = 0; mmc && i < share_count; i++)
@@ -329,6 +329,7 @@ void photon_print_summary(FILE *out, const photon_run *run)
     print_script_lines(out, run);
     fputc('\n', out);
     print_device(out, run);
+    photon_scale_print_rows(out, run);
     print_domain(out, run);
     print_sources(out, run);
     print_quantity(out, run);

@@ -56,8 +56,9 @@ typedef struct photon_job {
     job_dialect dialect;
     lf_scene_def scene;
     lf_run_params run;
-    nii_frame frame;   /* Of a NIfTI volume. */
-    double step_mm[3]; /* The edges of voxels that are not cubes, or zeros. */
+    bool seed_is_given; /* And not from the clock. */
+    nii_frame frame;    /* Of a NIfTI volume. */
+    double step_mm[3];  /* The edges of voxels that are not cubes, or zeros. */
 
     size_t first_source;     /* The input's rows before scene.source, if one was picked. */
     size_t detector_sources; /* The last so many sources stand for detectors. */

@@ -6,29 +6,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_GPUS = 64 };
-
-/* -G is a number from 1, or a mask such as 010. Gives -1 for the CPU and 0 for no choice. */
-static lf_status parse_gpu(const char *text, int *gpu, lf_error *err)
+/* -G is a number from 1, or a mask such as 1101. Gives a bit for each GPU, or -1 for the CPU. */
+static lf_status parse_gpu(const char *text, int64_t *gpus, lf_error *err)
 {
+    size_t digits = strspn(text, "01");
     double number;
-    if (text[0] && strspn(text, "01") == strlen(text)) {
-        const char *chosen = strchr(text, '1');
-        if (chosen != strrchr(text, '1'))
-            return FAIL(err, LF_ERR_UNSUPPORTED, "not supported: several GPUs in one run");
-        number = chosen ? (double)(chosen - text + 1) : 0;
-    } else if (!option_parse_number(text, &number)) {
-        number = MAX_GPUS + 1;
+    if (digits && !text[digits] && (digits <= MOST_DEVICES || !strchr(text + MOST_DEVICES, '1'))) {
+        for (size_t i = 0; i < digits; i++)
+            if (text[i] == '1') *gpus |= INT64_C(1) << i;
+        return LF_OK;
     }
-    if (!(number >= -1 && number <= MAX_GPUS) || number != (int)number)
+    if (!option_parse_number(text, &number) || !(number >= -1 && number <= MOST_DEVICES) ||
+        number != (int)number)
         return FAIL(err, LF_ERR_INPUT, "must be a GPU's number, a mask or -1, not \"%.80s\"", text);
-    *gpu = (int)number;
+    *gpus = number > 0 ? INT64_C(1) << ((int)number - 1) : (int)number;
     return LF_OK;
 }
 
 static lf_status choose_device(const settings *given, photon_flags *flags, lf_error *err)
 {
-    int gpu = 0;
+    int64_t gpu = 0;
     if (given->gpu.given) {
         lf_status status = option_blame(&given->gpu, parse_gpu(given->gpu.text, &gpu, err), err);
         if (status) return status;

@@ -124,7 +124,7 @@ lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named,
     if (!status) status = told;
     if (!status && job->dialect == DIALECT_MCX) status = job_read_volume(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_mesh(&loader, err);
-    if (!status && job->dump_path) status = job_settle(&loader, err);
+    if (!status && (job->dump_path || flags->settles)) status = job_settle(&loader, err);
     for (size_t i = 0; i < loader.document_count; i++)
         cJSON_Delete(loader.documents[i].root);
     return status;

@@ -4,6 +4,8 @@
 
 #include "formats/job.h"
 
+enum { MOST_DEVICES = 32 };
+
 typedef enum photon_action {
     ACTION_RUN,
     ACTION_HELP, /* Also when there are no arguments. */
@@ -16,10 +18,11 @@ typedef enum photon_action {
 typedef struct photon_flags {
     photon_action action;
     bool list_devices;  /* -I: list the devices, then run. */
-    const char *device; /* For lf_device_open, or NULL. */
-    unsigned gpu;       /* Without `device`: the GPU that -G chose, counted from 1, or 0. */
+    const char *device; /* Names for lf_device_open, or NULL. */
+    unsigned gpu;       /* A bit for each GPU that -G chose. `device` is then their back end. */
     unsigned threads;   /* For lf_device_open. */
     lf_tuning tuning;
+    bool settles; /* A program may set it after parsing, so that settings_write can be used. */
     int argc;
     char *const *argv;
     /* Or NULL. A program may set it after parsing: keys that replace the input's, or stand for one.
@@ -32,7 +35,7 @@ typedef struct photon_flags {
  * and fails in the same way. */
 lf_status photon_flags_parse(int argc, char *const *argv, photon_flags *flags, lf_error *err);
 
-/* Opens the device that the flags choose. It may run on another thread during job_load. */
+/* Opens the one device that the flags choose. It may run on another thread during job_load. */
 lf_status photon_flags_open_device(const photon_flags *flags, lf_device **out, lf_error *err);
 
 /* Called once in a load, before the volume or mesh is read, which may take long. The job then

@@ -22,6 +22,7 @@ static lf_status read_seed(const option_value *given, photon_job *job, lf_error 
         error_set(err, "must be a whole number from -1e15 to 1e15, or a file to replay");
         return option_blame(given, LF_ERR_INPUT, err);
     }
+    job->seed_is_given = seed > 0;
     job->run.seed = seed > 0 ? (uint64_t)seed : clock_seed();
     return LF_OK;
 }

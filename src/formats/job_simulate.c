@@ -48,9 +48,17 @@ static lf_run_params choose_params(const photon_job *job, job_control control)
     return params;
 }
 
+static lf_status run_first(job_control control, lf_device *device, const lf_scene *scene,
+                           const lf_run_params *params, lf_result **out, lf_error *err)
+{
+    return control.runner ? control.runner(control.runner_user, device, scene, params, out, err)
+                          : lf_run(device, scene, params, out, err);
+}
+
 /* A first run finds where each photon leaves, and so its factor in the second. */
-static lf_status run_patterned(const photon_job *job, lf_device *device, const lf_scene *scene,
-                               lf_run_params params, lf_result **out, lf_error *err)
+static lf_status run_patterned(const photon_job *job, job_control control, lf_device *device,
+                               const lf_scene *scene, lf_run_params params, lf_result **out,
+                               lf_error *err)
 {
     lf_run_params first = params;
     first.quantity = LF_FLUENCE;
@@ -59,8 +67,8 @@ static lf_status run_patterned(const photon_job *job, lf_device *device, const l
     first.save_arrivals = true;
     first.columns = LF_COLUMN_POSITION;
     lf_result *found;
-    lf_status status = lf_run(device, scene, &first, &found, err);
-    if (status) return status;
+    lf_status status = run_first(control, device, scene, &first, &found, err);
+    if (status || !found) return status;
     size_t count = found->record_count;
     lf_ticket *tickets = malloc((count + 1) * sizeof *tickets);
     float *factors = malloc((count + 1) * sizeof *factors);
@@ -185,14 +193,15 @@ lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene 
     if (!status && job->region.given) status = job_flag_region(job, scene, &region, err);
     params.target.region = region;
     if (!status)
-        status = job->screen.pattern ? run_patterned(job, device, scene, params, &out->result, err)
-                                     : lf_run(device, scene, &params, &out->result, err);
-    if (!status && job->most_waypoints) {
+        status = job->screen.pattern
+                     ? run_patterned(job, control, device, scene, params, &out->result, err)
+                     : run_first(control, device, scene, &params, &out->result, err);
+    if (out->result && job->most_waypoints) {
         params.photons = out->result->photons;
         params.progress = NULL;
         status = lf_trace(device, scene, &params, job->most_waypoints, &out->trajectories, err);
     }
-    if (!status) status = derive(job, scene, &params, out, err);
+    if (!status && out->result) status = derive(job, scene, &params, out, err);
     free(region);
     if (status) job_locate_error(job, err);
     return status;

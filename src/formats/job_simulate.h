@@ -32,11 +32,17 @@ typedef struct job_results {
     lf_dose dose;
 } job_results;
 
+/* Stands in for lf_run. It leaves *out NULL if it has done only a part of the run. */
+typedef lf_status job_runner(void *user, lf_device *device, const lf_scene *scene,
+                             const lf_run_params *params, lf_result **out, lf_error *err);
+
 /* How to run. Zeros mean the defaults. */
 typedef struct job_control {
     lf_tuning tuning;
     lf_progress *progress;
     void *progress_user;
+    job_runner *runner;
+    void *runner_user;
 } job_control;
 
 /* `scene` is made from job->scene. Messages are in the input's terms.
