@@ -168,13 +168,20 @@ def test_adjoint_types_on_elements_and_nodes(tmp_path):
     )
     assert "a gradient needs" in refusal(tmp_path, scene, "-O", "d", "-M", "s", "-C", "0")
 
-    light, expected = 3 * fluences(tmp_path, scene, "-M", "s"), np.zeros((8, 2))
+    light, by_mua, by_d = (
+        3 * fluences(tmp_path, scene, "-M", "s"),
+        np.zeros((8, 2)),
+        np.zeros((8, 2)),
+    )
+    overlaps = (1 + np.eye(4)) / 20
     for corners in np.array(scene["Mesh"]["MeshElem"])[:, :4] - 1:
-        points = UNIT_MM * np.array(scene["Mesh"]["MeshNode"])[corners]
-        slopes = np.linalg.solve(points[1:] - points[0], light[corners[1:]] - light[corners[0]])
-        expected[corners] -= volume / 4 * slopes[:, 0] @ slopes[:, 1:]
-    photon(tmp_path, scene, "-O", "d", "-M", "s")
-    assert field_of(tmp_path)[:, 0] == pytest.approx(expected, rel=1e-3)
+        points, values = UNIT_MM * np.array(scene["Mesh"]["MeshNode"])[corners], light[corners]
+        slopes = np.linalg.solve(points[1:] - points[0], values[1:] - values[0])
+        by_mua[corners] -= volume / 4 * values[:, 0] @ overlaps @ values[:, 1:]
+        by_d[corners] -= volume / 4 * slopes[:, 0] @ slopes[:, 1:]
+    photon(tmp_path, scene, "-O", "w", "-M", "s")
+    assert field_of(tmp_path)[:, 0] == pytest.approx(by_mua, rel=1e-3)
+    assert field_of(tmp_path, "out_jd")[:, 0] == pytest.approx(by_d, rel=1e-3)
 
 
 @pytest.mark.parametrize(

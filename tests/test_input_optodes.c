@@ -16,7 +16,7 @@ TEST(origin_type_0_shifts_positions_alone)
     LOAD(WITH(json));
     assert_memory_equal(job.scene.source.position, ((const double[]){28, 28, -1}), 24);
     assert_memory_equal(job.scene.source.param1, ((const double[]){5, 6, 0, 0}), 32);
-    assert_memory_equal(&job.scene.detectors[1], (&(lf_detector){{28, 38, -1}, 1}), 32);
+    assert_memory_equal(&job.scene.detectors[1], (&(lf_detector){{28, 38, -1}, .radius = 1}), 32);
     LOAD(WITH(json), "-z", "1");
     NEAR(job.scene.source.position[0], 29);
     LOAD("--bench", "cube60", "-z", "0");

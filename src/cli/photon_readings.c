@@ -136,7 +136,7 @@ void photon_print_readings(FILE *out, const photon_run *run)
         print_row(out, "",
                   "%" PRIu64 " records dropped by the cap of %" PRIu64 "; the readings count them",
                   result->detected - result->record_count, run->job.run.max_records);
-    if (job_retraces(&run->job))
+    if (result->retraced_weights)
         print_row(out, "Retraced", "%" PRIu64 " photons", result->retraced);
     if (run->job.run.tickets && result->reading_count && result->detected < result->photons)
         print_row(out, "Note",

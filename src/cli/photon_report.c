@@ -155,7 +155,7 @@ static void put_detection(cJSON *root, const photon_run *run)
     json_put_count(root, "detected", result->detected);
     json_put_count(root, "records_dropped",
                    run->job.save_detected ? result->detected - result->record_count : 0);
-    if (job_retraces(&run->job)) json_put_count(root, "retraced", result->retraced);
+    if (result->retraced_weights) json_put_count(root, "retraced", result->retraced);
     cJSON *list = cJSON_AddArrayToObject(root, "detectors");
     for (size_t i = 0; i < result->reading_count; i++)
         json_put(list, NULL, new_reading(run, i));

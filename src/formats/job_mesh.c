@@ -67,7 +67,7 @@ static lf_status store_elements(const json_array *table, lf_mesh *mesh, lf_error
         return FAIL(err, LF_ERR_INPUT, "needs rows of 4 nodes and a label, not of %zu numbers",
                     width);
     uint32_t *corners = malloc(count * 4 * sizeof *corners);
-    uint32_t *labels = malloc(count * sizeof *labels);
+    uint32_t *labels = calloc(count, sizeof *labels);
     mesh->elements = corners;
     mesh->labels = labels;
     mesh->element_count = count;

@@ -99,8 +99,9 @@ lf_status job_read_pattern(job_loader *loader, lf_error *err)
     lf_status status =
         (described ? read_described : read_array)(loader, given->tree, &weights, err);
     if (!status) status = json_array_to_floats(&weights, err);
+    source->pattern = weights.data;
     for (size_t i = 0; i < job_source_count(loader->job); i++) {
-        job_source(loader->job, i)->pattern = weights.data;
+        job_source(loader->job, i)->pattern = source->pattern;
         job_source(loader->job, i)->pattern_count = weights.count;
     }
     return option_blame(given, status, err);

@@ -99,35 +99,57 @@ static void multiply_grid_gradients(const pair *p)
     }
 }
 
-/* The fields are linear within an element, whose product is shared equally among its corners. */
-static void multiply_node_gradients(const pair *p)
+/* The mean over an element of the product of two fields that are linear in it. */
+static double complex mean_product(const pair *p, const uint32_t nodes[4])
+{
+    double complex sums[2] = {0}, own = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        sums[0] += fluence(p, 0, nodes[corner]);
+        sums[1] += fluence(p, 1, nodes[corner]);
+        own += fluence(p, 0, nodes[corner]) * fluence(p, 1, nodes[corner]);
+    }
+    return (sums[0] * sums[1] + own) / 20;
+}
+
+/* `g` holds the gradient of each corner's weight. */
+static double complex gradient_product(const pair *p, const uint32_t nodes[4], double g[4][3])
+{
+    double complex sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        double complex slopes[2] = {0};
+        for (int corner = 0; corner < 4; corner++)
+            for (int which = 0; which < 2; which++)
+                slopes[which] += g[corner][axis] * fluence(p, which, nodes[corner]);
+        sum += slopes[0] * slopes[1];
+    }
+    return sum;
+}
+
+/* Each element's integral is shared equally among its corners. */
+static void multiply_at_nodes(const pair *p)
 {
     const lf_scene *scene = p->m->scene;
     const mesh_tables *mesh = &scene->mesh;
+    const double unit = scene->def.unit_mm;
     for (size_t element = 0; element < mesh->element_count; element++) {
         size_t label = mesh->labels[element];
         if (!label || label >= scene->def.media_count) continue;
-        double g[4][3]; /* The gradient of each corner's weight. */
-        double complex sum = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            double complex slopes[2] = {0};
-            for (int corner = 0; corner < 4; corner++) {
+        double g[4][3], inverse = 0; /* The second is one over six times the volume. */
+        for (int corner = 0; corner < 4; corner++)
+            for (int axis = 0; axis < 3; axis++)
                 g[corner][axis] =
                     -mesh->planes[element][corner][axis] * mesh->slopes[element][corner];
-                for (int which = 0; which < 2; which++)
-                    slopes[which] +=
-                        g[corner][axis] * fluence(p, which, mesh->corners[element][corner]);
-            }
-            sum += slopes[0] * slopes[1];
-        }
-        double inverse = 0; /* One over six times the element's volume. */
         for (int a = 0, b = 1, c = 2; a < 3; a++, b = (a + 1) % 3, c = (a + 2) % 3)
             inverse += g[0][a] * (g[1][b] * g[2][c] - g[1][c] * g[2][b]);
         if (!isnormal(inverse)) continue;
-        lf_medium medium = medium_of(scene->media[label], scene->def.unit_mm);
-        sum *= -scene->def.unit_mm * medium_factor(p->m->kind, medium) / (24 * fabs(inverse));
+        const uint32_t *nodes = mesh->corners[element];
+        double complex density =
+            p->m->kind == LF_ADJOINT_MUA
+                ? unit * unit * mean_product(p, nodes)
+                : medium_factor(p->m->kind, medium_of(scene->media[label], unit)) *
+                      gradient_product(p, nodes, g);
         for (int corner = 0; corner < 4; corner++)
-            add(p, mesh->corners[element][corner], sum);
+            add(p, nodes[corner], -unit * density / (24 * fabs(inverse)));
     }
 }
 
@@ -139,12 +161,12 @@ static void multiply_pair(void *shared, size_t index)
                     {m->fluences + index / detectors * each,
                      m->fluences + (m->sources + index % detectors) * each},
                     m->out->values + index * m->cells};
-    if (m->kind == LF_ADJOINT_MUA)
-        multiply_values(&p);
+    if (m->scene->info.basis == LF_BASIS_NODES)
+        multiply_at_nodes(&p);
     else if (m->factors)
         multiply_grid_gradients(&p);
     else
-        multiply_node_gradients(&p);
+        multiply_values(&p);
 }
 
 /* A run's fields keep the ratios of the sources' weights, which this takes out. */
