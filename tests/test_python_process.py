@@ -6,6 +6,7 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import lightfast
+import pytest
 
 SCENE = {"bench": "cube60", "device": "cpu", "threads": 1}
 ENDLESS = SCENE | {"photons": 1e14}
@@ -40,6 +41,25 @@ def test_two_calls_are_under_way_at_once_and_a_callback_can_end_them():
     with ThreadPoolExecutor(2) as pool:
         calls = [pool.submit(lightfast.photon, **ENDLESS, progress=progress) for _ in range(2)]
     assert [type(call.exception()) for call in calls] == [ZeroDivisionError] * 2
+
+
+def test_several_devices_share_a_run_and_report_to_the_callers_thread():
+    options, callers = SCENE | {"photons": 2e4, "seed": 1}, set()
+    shared = lightfast.photon(**options | {"device": ("cpu", "cpu")})
+    assert shared.report["scale"]["devices"] == 2
+    assert shared.field.tobytes() == lightfast.photon(**options).field.tobytes()
+
+    def progress(*_):
+        callers.add(threading.get_ident())
+        raise ZeroDivisionError
+
+    with pytest.raises(ZeroDivisionError):
+        lightfast.photon(**ENDLESS | {"device": "cpu,cpu"}, progress=progress)
+    assert callers == {threading.get_ident()}
+    with pytest.raises(NotImplementedError, match="only a photon run"):
+        lightfast.planet(size=4, device="cpu,cpu")
+    with pytest.raises(RuntimeError, match="cuda:99"):
+        lightfast.photon(**options | {"device": "cpu,cuda:99"})
 
 
 def test_ctrl_c_ends_a_run_and_the_next_one_works():

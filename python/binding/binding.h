@@ -10,7 +10,7 @@
 
 #include "base/error.h"
 #include "cli/output_set.h"
-#include "formats/job_read.h"
+#include "cli/photon_scale.h"
 
 #include <lightfast/lookup.h>
 
@@ -24,8 +24,9 @@
  * for the next. */
 typedef struct seat {
     lf_device *device;
-    lf_lookup *lookup; /* NULL until it is needed. */
-    lf_status status;  /* Of the call in progress. */
+    photon_scale scale; /* The further devices of a list. */
+    lf_lookup *lookup;  /* NULL until it is needed. */
+    lf_status status;   /* Of the call in progress. */
     lf_error err;
 
     struct seat *next;
@@ -38,8 +39,8 @@ typedef struct seat {
 
 /* Takes a free seat for the device that `choice` names, or opens another, and releases the GIL.
  * `progress` is None, or is called with the work done and all of it. */
-seat *seat_begin(const photon_flags *choice, PyObject *progress);
-/* The same, for a name as lf_device_open takes it. */
+seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progress);
+/* The same for one device, by a name as lf_device_open takes it. */
 seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress);
 
 /* Takes the GIL back, and raises the seat's failure. */

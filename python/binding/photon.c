@@ -59,7 +59,8 @@ static lf_status load(photon_run *run, lf_error *err)
 
 /* Reads the job and makes its scene. The GIL is released if it gives a seat, whose status says
  * how that went. */
-static seat *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *progress)
+static seat *begin(held_run *h, PyObject *line, PyObject *keys, bool takes_several,
+                   PyObject *progress)
 {
     photon_run *run = &h->run;
     run->times.start = system_now_ms();
@@ -73,10 +74,11 @@ static seat *begin(held_run *h, PyObject *line, PyObject *keys, PyObject *progre
     }
 
     cJSON *document = document_of(keys, h->held);
-    seat *s = document ? seat_begin(&run->flags, progress) : NULL;
+    seat *s = document ? seat_begin(&run->flags, takes_several, progress) : NULL;
     if (s) {
         run->times.device = system_now_ms() - run->times.start;
         run->device = s->device;
+        run->scale = s->scale;
         run->flags.document = document;
         s->status = load(run, &s->err);
     }
@@ -203,12 +205,11 @@ PyObject *py_photon(PyObject *arguments)
     }
     photon_run *run = &h->run;
     const photon_job *job = &run->job;
-    seat *s = begin(h, line, keys, progress);
+    seat *s = begin(h, line, keys, true, progress);
     if (s && !s->status && whole && job->scene.volume.voxels)
         s->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &s->err);
     if (s && !s->status && job_simulates(job)) {
-        job_control control = {
-            .tuning = run->flags.tuning, .progress = seat_progress, .progress_user = s};
+        job_control control = {run->flags.tuning, seat_progress, s, photon_scale_run, run};
         s->status = job_simulate(job, s->device, run->scene, control, &run->results, &s->err);
     }
     run->times.write_start = system_now_ms();
@@ -223,7 +224,7 @@ PyObject *py_photon_why(PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyDict_Type, &keys, &progress)) return NULL;
     held_run h = {0};
     lf_why *why = NULL;
-    seat *s = begin(&h, line, keys, progress);
+    seat *s = begin(&h, line, keys, false, progress);
     if (s && !s->status) {
         lf_run_params params = h.run.job.run;
         params.tuning = h.run.flags.tuning;

@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include "base/system.h"
+#include "cli/photon.h"
 
 #include <strings.h>
 
@@ -51,7 +52,21 @@ static seat *find_idle(const char *name, unsigned gpu, unsigned threads)
     return new_seat(name, gpu, threads);
 }
 
-seat *seat_begin(const photon_flags *choice, PyObject *progress)
+static lf_status open_devices(seat *s, photon_flags flags)
+{
+    photon_run run = {.flags = flags};
+    lf_status status = photon_scale_open_devices(&run, &s->err);
+    if (status) {
+        lf_device_close(run.device);
+        photon_scale_end(&run.scale, LF_OK, NULL);
+    } else {
+        s->device = run.device;
+        s->scale = run.scale;
+    }
+    return status;
+}
+
+seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progress)
 {
     const char *name = choice->device ? choice->device : getenv("LIGHTFAST_DEVICE");
     bool by_default = !(name && *name) && !choice->gpu;
@@ -68,7 +83,9 @@ seat *seat_begin(const photon_flags *choice, PyObject *progress)
     s->busy = true;
     s->progress = progress;
     s->thread = PyEval_SaveThread();
-    s->status = s->device ? LF_OK : photon_flags_open_device(&flags, &s->device, &s->err);
+    s->status = s->device ? LF_OK : open_devices(s, flags);
+    if (!s->status && s->scale.more_device_count && !takes_several)
+        s->status = FAIL(&s->err, LF_ERR_UNSUPPORTED, "only a photon run takes several devices");
     if (!s->status) return s;
     seat_end(s);
     return NULL;
@@ -76,7 +93,7 @@ seat *seat_begin(const photon_flags *choice, PyObject *progress)
 
 seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress)
 {
-    return seat_begin(&(photon_flags){.device = device, .threads = threads}, progress);
+    return seat_begin(&(photon_flags){.device = device, .threads = threads}, false, progress);
 }
 
 bool seat_end(seat *s)

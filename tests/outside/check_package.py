@@ -79,6 +79,7 @@ def test_the_extra_brings_nvrtc(wheel):
 
 
 def test_pip_builds_the_last_commit(tmp_path):
-    built = Environment(tmp_path, f"lightfast[cuda] @ git+{ROOT.as_uri()}")
+    # Older pips take an extra only with a URL that has a host.
+    built = Environment(tmp_path, f"lightfast[cuda] @ git+file://localhost{ROOT}")
     built.check_commands_and_module()
     built.check_nvrtc()
