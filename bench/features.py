@@ -12,9 +12,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from .wheel import load
 
 Settings = dict[str, Any]
 Run = Callable[[Settings], Settings]
@@ -84,7 +87,7 @@ def silence() -> Iterator[None]:
     """The peers print from C."""
     sys.stdout.flush()
     kept = os.dup(1)
-    with open(os.devnull, "wb") as nowhere:
+    with Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
     try:
         yield
@@ -122,10 +125,8 @@ def main() -> None:
     args = parser.parse_args()
     photons = int(args.photons or (3e5 if args.device == "cpu" else 3e7))
     os.environ["LIGHTFAST_DEVICE"] = args.device
-    # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
-    ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
     ours = importlib.import_module("lightfast.pmcx").run
-    theirs = importlib.import_module(f"_{args.peer}").run
+    theirs = load(args.peer).run
 
     print(f"| Feature | Lightfast, s | {args.peer}, s | Ratio | Output, ours over theirs |")
     print("|---|---|---|---|---|")

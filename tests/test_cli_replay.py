@@ -122,7 +122,7 @@ def test_a_wide_field_detector_has_an_image_and_a_pattern(tmp_path):
     assert image[..., 0] == pytest.approx(counts * np.exp(-3 * MUA), rel=1e-4)
 
     photon(tmp_path, wide_field(), "-E", "a_detp.jdat", "-O", "l", "-F", "jnii")
-    field = field_of(tmp_path)[:, :, :6]
+    field = field_of(tmp_path)  # The path through the air does not count.
     assert (field[2:4, :2].sum(), field.sum()) == pytest.approx((3, 3), rel=1e-3)
 
 

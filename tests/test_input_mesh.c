@@ -92,7 +92,6 @@ TEST(letters_have_their_mmc_meanings)
     assert_true(job.scene.mesh.basis == LF_BASIS_NODES && job.scene.mesh.surface_factor);
     REFUSED(LF_ERR_INPUT, "only to output per node", CUBE, "--surface-factor");
     REFUSED(LF_ERR_INPUT, "-B: does not apply to meshes", CUBE, "-B", "aaaaaa");
-    REFUSED(LF_ERR_UNSUPPORTED, "MCML", CUBE, "-m", "1");
 }
 
 TEST(mismatch_modes_set_the_surface)

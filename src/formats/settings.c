@@ -285,6 +285,7 @@ static const option rows[] = {
     {"internalsrc", 0, NULL, IGNORED},
     {"maxvoidstep", 0, NULL, IGNORED},
     {"specular", 'V', "Session.DoSpecular", MMC, IGNORED},
+    {"mc", 'm', NULL, MMC, IGNORED}, /* Another estimator of the same light. */
     {.key = "Session.Checkpoints", MMC, IGNORED},
     {.key = "Mesh.InitElem", MMC, IGNORED},
     {.key = "Domain.InitElem", MMC, IGNORED},
@@ -300,7 +301,6 @@ static const option rows[] = {
     {"trajstokes", 0, NULL, UNBUILT("polarisation")},
     {"showkernel", 0, NULL, UNBUILT("printing the kernel")},
     {"gscatter", 0, NULL, UNBUILT("switching to isotropic scattering"), .fallback = "1e9"},
-    {"mc", 'm', NULL, MMC, UNBUILT("MCML-style transport")},
     {.key = "Domain.MieScatter", UNBUILT("polarisation")},
     {.key = "Mesh.MeshROI", MMC, UNBUILT("implicit structures")},
 };

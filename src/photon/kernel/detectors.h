@@ -23,7 +23,7 @@ FUNCTION void ledger_add(CONTEXT, int row, uint label, float value)
 /* Call it before the label changes. */
 FUNCTION void ledger_post(CONTEXT, photon *p)
 {
-    if (p->label && !(HAS(AIR) && p->label > ARG(world).recorded_media)) {
+    if (in_tissue(ctx, p)) {
         ledger_add(ctx, LEDGER_PATHS, p->label, p->path);
         ledger_add(ctx, LEDGER_SCATTERS, p->label, p->scatters);
         ledger_add(ctx, LEDGER_MOMENTUM, p->label, p->momentum);

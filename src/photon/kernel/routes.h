@@ -91,6 +91,11 @@ FUNCTION void modulate(CONTEXT, photon *p)
     p->mark_at = fused(lean, span, p->mark_at);
 }
 
+FUNCTION bool in_tissue(CONTEXT, const photon *p)
+{
+    return p->label && !(HAS(AIR) && p->label > ARG(world).recorded_media);
+}
+
 /* A retraced photon deposits what it did in the piece, times what it brought to its detector.
  * Scatterings since the last piece lie in this one's cell, and for nodes at its start. */
 FUNCTION void credit(CONTEXT, photon *p)
@@ -101,7 +106,7 @@ FUNCTION void credit(CONTEXT, photon *p)
                    : measure == LEDGER_SCATTERS ? p->scatters
                                                 : p->momentum;
     errand task = AT(errands, p->item);
-    amount = p->label ? amount * ARG(world).length_gain : 0.0f;
+    amount = in_tissue(ctx, p) ? amount * ARG(world).length_gain : 0.0f;
     p->real = amount * task.real;
     p->imaginary = amount * task.imaginary;
     p->mark_at += measure == LEDGER_PATHS ? 0.5f * span : 0.0f;
