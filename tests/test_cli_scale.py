@@ -63,6 +63,7 @@ def shard(folder, job, which, *flags):
 def mpirun(ranks, line):
     """With no network: the ranks speak through shared memory."""
     options = ["--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", str(ranks)]
+    options += ["--mca", "oob_tcp_if_include", "lo"]
     options += ["--mca", "pml", "ob1", "--mca", "btl", "self,vader", "--mca", "osc", "sm"]
     # Open MPI frees little at its end, and loads its parts in a way that hides them from LSan.
     leaks = "ASAN_OPTIONS=" + os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
@@ -188,6 +189,7 @@ def test_a_run_that_is_killed_at_random_moments_goes_on(tmp_path):
     flags = ("-n", "100003", "-F", "mc2", "-H", "2000")
     line = command_line(tmp_path, scene(), *flags, *OFTEN, "--resume")
     chance = random.Random(1)
+    kills = 0
     for number in [signal.SIGKILL, signal.SIGINT, signal.SIGKILL, signal.SIGTERM] * 2:
         with start_and_await_progress(tmp_path, line) as process:
             time.sleep(chance.uniform(0, 0.01))
@@ -195,10 +197,12 @@ def test_a_run_that_is_killed_at_random_moments_goes_on(tmp_path):
             told = process.stderr.read()
         if process.returncode == 0:
             continue
+        kills += 1
         assert process.returncode == -number
         count = saved_photons(tmp_path / "out.ckpt")
         if number != signal.SIGKILL and count < 100003:
             assert f"out.ckpt holds {count} photons; add --resume" in told
+    assert kills
     (tmp_path / "out.ckpt.1-0.tmp").write_text("a draft that a kill left")
     assert "Resumed" in photon(tmp_path, scene(), *flags, "--resume")
     assert outputs(tmp_path) == {"out.ckpt", "out.mc2", "out.mch"}
