@@ -136,6 +136,7 @@ def test_bad_requests_are_refused_by_name(tmp_path, flags, message):
     [
         (scene(), ["-w", "DSPMXVW", "-q", "1", "--dose"], "jnii"),
         (scene(), ["-O", "j", "-Y", "-1", "-H", "500"], "nii"),
+        (scene(), ["-D", "T", "--maxjumpdebug", "99"], "mc2"),
         (cloudy(clear_mesh()), ["-M", "s", "-X", "1", "-x", "1"], "vtk"),
     ],
 )

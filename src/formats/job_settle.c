@@ -130,7 +130,12 @@ lf_status job_settle(job_loader *loader, lf_error *err)
     }
     set_number(root, "Session.Photons", (double)job->run.photons);
     set_number(root, "Session.RNGSeed", (double)job->run.seed);
-    if (!job->run.stop_when_full) set_number(root, "Session.DoPartialPath", job->save_detected);
+    /* -D T saves no detected photon, but still takes the readings. */
+    bool only_paths =
+        job->dialect == DIALECT_MCX && (int)loader->given.debug.number & DEBUG_MCX_ONLY_PATHS;
+    if (!job->run.stop_when_full)
+        set_number(root, "Session.DoPartialPath",
+                   only_paths ? job->run.detect : job->save_detected);
     set_number(root, "Forward.Dt", job->scene.gate_width_s);
     set_number(root, "Domain.LengthUnit", job->scene.unit_mm);
     settle_media(root, &job->scene);
