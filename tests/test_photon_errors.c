@@ -175,13 +175,6 @@ TEST(the_error_may_be_null)
     assert_int_equal(try_run(w, &w->def, &r, NULL), LF_ERR_INPUT);
 }
 
-/* A run gives up only after millions of steps, which take minutes in an instrumented kernel. The
- * host's part is still sanitized when the kernel runs on OpenCL. */
-static void skip_if_the_kernel_is_sanitized(void)
-{
-    if (SANITIZED && on_native_cpu()) skip();
-}
-
 /* So many photons that the run ends only if it gives up early. */
 SCENARIO(a_source_that_never_enters_fails)
 {

@@ -76,6 +76,7 @@ static double fog_fluence(double from_gate, double to_gate)
 
 SCENARIO(error_maps_cover_the_truth_at_their_rate)
 {
+    skip_if_the_kernel_is_sanitized();
     for (lf_basis basis = LF_BASIS_GRID; basis <= last_basis(kind); basis++) {
         world *w = glowing_fog(kind, basis);
         w->params.save_errors = true;
@@ -100,6 +101,7 @@ SCENARIO(error_maps_cover_the_truth_at_their_rate)
  * the noise out of each half, and a right error allows for it. */
 SCENARIO(errors_allow_for_unequal_weights_and_modulation)
 {
+    skip_if_the_kernel_is_sanitized();
     static const float pixels[] = {1, 9};
     world *w = on_one_thread(world_box(kind, (vec){2, 2, 2}, (lf_medium){0, 0, 0, 1}));
     w->def.source = (lf_source){.type = LF_SOURCE_PATTERN,
@@ -143,6 +145,7 @@ static const double transmitted = 0.660958, reflected = 0.097395;
  */
 TEST(errors_of_separate_sources_cover_the_truth)
 {
+    skip_if_the_kernel_is_sanitized();
     world *w = van_de_hulst(VOXELS);
     add_source(w, LF_SOURCE_PENCIL, (vec){4, 4, 2.5}, tilted(180), 3);
     w->def.detect_faces[5] = w->params.separate_sources = true;
@@ -264,6 +267,7 @@ TEST(a_few_photons_meet_no_target)
 /* Stopping on the error may not bias the value or the error. */
 TEST(readings_at_a_target_cover_the_truth)
 {
+    skip_if_the_kernel_is_sanitized();
     world *w = van_de_hulst(VOXELS);
     w->def.detect_faces[2] = true;
     w->params.target.error = 0.03;
@@ -278,6 +282,7 @@ TEST(readings_at_a_target_cover_the_truth)
 /* Neighbouring cells and gates share their photons, so their errors do not add in squares. */
 SCENARIO(a_regions_error_covers_the_truth)
 {
+    skip_if_the_kernel_is_sanitized();
     world *w = glowing_fog(kind, LF_BASIS_GRID);
     const lf_result *shaped = simulate(w, 1);
     bool *top_layer = scratch(cell_count(shaped), sizeof *top_layer);

@@ -40,7 +40,7 @@ enum { MOST_GATES = 3 };
 
 typedef struct means {
     uint64_t photons;
-    double weight, magnitude;
+    double weight, magnitude, rounding_variance;
     double complex by_label[WORLD_MEDIA], by_gate[MOST_GATES];
 } means;
 
@@ -62,6 +62,8 @@ static means sum_records(const world *w, const lf_result *forward, plane at)
         for (size_t label = 1; label < WORLD_MEDIA; label++) {
             double complex term = weight * amount(w, &photon, a->time_s, label);
             sums.magnitude += cabs(term);
+            /* Hundreds of scatterings in one deposit keep as few as 8 bits, without bias. */
+            if (photon.scatters[label] > 256) sums.rounding_variance += pow(cabs(term) / 256, 2);
             sums.by_label[label] += term;
             sums.by_gate[(size_t)fmin(gate, MOST_GATES - 1)] += term;
         }
@@ -84,7 +86,8 @@ static void check_against_records(const world *w, const lf_result *r, const lf_r
         CHECK(sums.photons > 0, "field %zu has no photons", i);
         retraced += sums.photons;
         check_close(r->retraced_weights[i] / sums.weight, 1, 1e-5, "the weight of field %zu", i);
-        double tolerance = 1e-4 * sums.magnitude / sums.weight;
+        double tolerance =
+            (1e-4 * sums.magnitude + TOLERANCE_SE * sqrt(sums.rounding_variance)) / sums.weight;
         for (uint32_t label = 0; label < WORLD_MEDIA && w->info.basis != LF_BASIS_NODES; label++)
             check_complex(label_sum(w, r, at, label), sums.by_label[label] / sums.weight, tolerance,
                           "medium", label);

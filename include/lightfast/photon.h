@@ -68,15 +68,17 @@ typedef struct lf_run_params {
     bool save_field;
     /* Light that escapes into a label-0 voxel is a negative value there. A mesh fills `surface`. */
     bool save_reflectance;
-    bool save_errors;      /* Not for a retraced quantity. */
-    bool separate_sources; /* A field and readings for each. Their weights keep their ratios. */
+    bool save_errors; /* Not for a retraced quantity. */
+    /* A field and readings for each. The fields keep the ratios of the sources' weights, about
+     * their mean. A reading is a share of its own source's light. */
+    bool separate_sources;
     /* The source's modulation in rad/s. Above 0, flux and fluence are complex: light that is t late
      * counts exp(-i omega t). */
     double omega;
     lf_target target;
     bool detect;          /* Use the scene's detectors, if it has any. */
     unsigned columns;     /* LF_COLUMN_ flags. */
-    uint64_t max_records; /* Keep only the first so many detected photons. 0 keeps all. */
+    uint64_t max_records; /* Keep, and retrace, only the first so many detected. 0 keeps all. */
     bool stop_when_full;  /* End the run early, soon after `max_records` are detected. */
     bool save_arrivals;
     /* If given, these photons are launched, and `photons` and `seed` are not used. */

@@ -47,6 +47,11 @@ bool at_full_size(void)
     return lf_device_describe(shared_device)->gpu || getenv("LIGHTFAST_TEST_SCALE");
 }
 
+void skip_if_the_kernel_is_sanitized(void)
+{
+    if (SANITIZED && on_native_cpu()) skip();
+}
+
 void run_extra(void **state)
 {
     if (!on_native_cpu() && !at_full_size()) skip();

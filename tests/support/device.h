@@ -40,6 +40,10 @@ bool on_native_cpu(void);
 /* On a GPU, or with $LIGHTFAST_TEST_SCALE. */
 bool at_full_size(void);
 
+/* For a test of millions of steps or thousands of launches, which take minutes in an instrumented
+ * kernel. The host's part is still sanitized when the kernel runs on OpenCL. */
+void skip_if_the_kernel_is_sanitized(void);
+
 /* Opens another device, which is closed when the test ends. */
 lf_device *open_device(const char *name, unsigned threads);
 
