@@ -51,7 +51,7 @@ static world *glowing_fog(geometry kind, lf_basis basis)
     static float ones[SIDE * SIDE * SIDE];
     for (size_t i = 0; i < LENGTH(ones); i++)
         ones[i] = 1;
-    world *w = world_box(kind, (vec){SIDE, SIDE, SIDE}, (lf_medium){fog_mua, 2, 0, 1});
+    world *w = world_box(kind, (vec){SIDE, SIDE, SIDE}, (lf_medium){(float)fog_mua, 2, 0, 1});
     paint(w, (vec){0}, (vec){2, 1, 2}, 2);
     set_boundaries(w, LF_BOUNDARY_MIRROR);
     w->def.source = (lf_source){.type = LF_SOURCE_PATTERN3D,

@@ -63,7 +63,8 @@ TEST(fluence_and_paths_allow_for_each_edge)
     for (size_t c = 0; c < 3 * LENGTH(cases); c++) {
         const vec edges = cases[c / 3], ahead = axes[c % 3];
         const double mm = 0.5, step_mm = dot(edges, ahead) * mm, mua = (float)(0.3 / step_mm);
-        world *w = stretched(world_box(VOXELS, (vec){3, 3, 3}, (lf_medium){mua, 0, 0, 1}), edges);
+        world *w =
+            stretched(world_box(VOXELS, (vec){3, 3, 3}, (lf_medium){(float)mua, 0, 0, 1}), edges);
         w->def.unit_mm = mm;
         aim(w, times(along((vec){1.5, 1.5, 1.5}, ahead, -3), edges), ahead);
         w->def.detect_faces[3 + c % 3] = true;
