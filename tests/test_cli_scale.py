@@ -195,6 +195,8 @@ def test_a_run_that_is_killed_at_random_moments_goes_on(tmp_path):
         with start_and_await_progress(tmp_path, line) as process:
             time.sleep(chance.uniform(0, 0.01))
             process.send_signal(number)
+            time.sleep(0.001)
+            process.send_signal(number)  # As `timeout` does.
             told = process.stderr.read()
         if process.returncode == 0:
             continue
@@ -212,7 +214,7 @@ def test_a_run_that_is_killed_at_random_moments_goes_on(tmp_path):
 
 def test_photons_are_added_to_a_finished_run_with_its_seed_from_the_clock(tmp_path):
     first = photon(tmp_path, scene(), "-E", "0", "--resume", "--report", "r.json")
-    assert "there was no out.ckpt to resume" in first
+    assert "there is no out.ckpt to resume" in first
     seed = json.loads((tmp_path / "r.json").read_text())["seed"]
     assert "1000 photons from out.ckpt" in photon(tmp_path, scene(), "-E", "0", *SOME, "--resume")
     assert results(tmp_path, "out") == plain_results(tmp_path, scene(), "-E", str(seed), *SOME)
@@ -228,7 +230,7 @@ def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):
         (["-n", "999"], "already holds 1000 photons"),
     ]:
         assert f'"out.ckpt" {message}' in refusal(tmp_path, scene(), *flags, "--resume")
-    assert "out.ckpt was not used" in photon(tmp_path, scene(), "-E", "8")
+    assert "out.ckpt is not used" in photon(tmp_path, scene(), "-E", "8")
     assert (tmp_path / "out.ckpt").read_bytes() == saved
     (tmp_path / "out.ckpt").write_bytes(saved[:999] + bytes([saved[999] ^ 1]) + saved[1000:])
     assert '"out.ckpt" is damaged' in refusal(tmp_path, scene(), "--resume")
@@ -244,7 +246,7 @@ def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):
     ],
 )
 def test_ranks_write_the_files_of_one_run(tmp_path, ranks, job, flags):
-    run = on_ranks(tmp_path, ranks, job, *SOME, *flags)
+    run = on_ranks(tmp_path, ranks, job, *SOME, *flags, "--pin", "turns=2")
     assert run.returncode == 0, run.stderr
     assert run.stdout.count("Wrote") == 1
     if "--report" in flags:

@@ -1,13 +1,17 @@
 #include "cli/interrupt.h"
 
 #include "base/error.h"
+#include "base/system.h"
 
 #include <signal.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
+enum { ECHO_MS = 100 };
+
 /* Atomic, since any thread may take the signal. */
 static atomic_int noted;
+static atomic_llong noted_ms;
 static atomic_bool held;
 static const char *const *_Atomic litter_paths;
 static atomic_size_t litter_count;
@@ -23,9 +27,13 @@ static void die(int number)
     raise(number);
 }
 
+/* `timeout` and launchers that pass signals on can deliver one request twice. */
 static void on_signal(int number)
 {
-    if (atomic_exchange(&noted, number) || !held) die(number);
+    long long now = (long long)system_now_ms(), first = 0;
+    bool again = !atomic_compare_exchange_strong(&noted_ms, &first, now) && now - first > ECHO_MS;
+    noted = number;
+    if (again || !held) die(number);
 }
 
 void interrupt_install(void)

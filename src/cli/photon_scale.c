@@ -138,10 +138,14 @@ static lf_status prepare_checkpoint(photon_run *run, lf_error *err)
     const char *path = scale->checkpoint_path;
     if (status || !path) return status;
     bool exists = file_is_regular(path);
-    if (scale->resume && !exists)
-        job_note(job, "there was no %s to resume, so the run began at its first photon", path);
-    if (!scale->resume && exists)
-        job_note(job, "%s was not used, since --resume was not given", path);
+    lf_error surprise;
+    error_set(&surprise,
+              exists ? "%s is not used, since --resume was not given"
+                     : "there is no %s to resume, so the run begins at its first photon",
+              path);
+    if (scale->resume != exists) job_note(job, "%s", surprise.message);
+    /* The summary would come too late for someone who is watching. */
+    if (scale->resume != exists && isatty(STDERR_FILENO)) print_error(&surprise);
     return scale->resume && exists && !job->seed_is_given ? recall_seed(job, path, err) : LF_OK;
 }
 

@@ -338,6 +338,8 @@ void photon_print_summary(FILE *out, const photon_run *run)
     print_dose(out, run);
     print_files(out, run);
     row(out, "Time");
-    fprintf(out, "%.3f s, of which transport %.3f s\n", 1e-3 * (system_now_ms() - run->times.start),
+    bool earlier = run->scale.merged || run->scale.report.resumed;
+    fprintf(out, "%.3f s%s %.3f s\n", 1e-3 * (system_now_ms() - run->times.start),
+            earlier ? "; the transport of all photons took" : ", of which transport",
             1e-3 * run->results.result->transport_ms);
 }

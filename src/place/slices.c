@@ -20,22 +20,32 @@ static unsigned turns_for(const slicer *s, const launch *l, double ms)
     return (unsigned)fmax(1, fmin(turns, most));
 }
 
+/* A slice that ran out of work or of room for records only seems fast. */
+static bool ran_in_full(const slicer *s)
+{
+    return s->last.sums[SUM_BUSY] && !s->last.sums[SUM_PAUSED];
+}
+
+static void learn_pace(slicer *s, unsigned turns, double ms)
+{
+    bool full = ran_in_full(s);
+    if (full || turns / ms < s->turns_per_ms || !s->most_turns) s->turns_per_ms = turns / ms;
+    if (full || !s->most_turns) s->most_turns = turns * (full ? MOST_GROWTH : 1);
+}
+
 lf_status slicer_step(slicer *s, launch *l, uint64_t end, double ms)
 {
     uint64_t left = end - s->next_item;
     slice work = {.first_item = s->next_item,
                   .items = left < MOST_ITEMS ? (unsigned)left : MOST_ITEMS,
                   .turns = turns_for(s, l, ms)};
-    if (s->more_to_come && left && s->items_per_turn)
-        work.turns = (unsigned)fmin(work.turns, 1.02 * (double)left / s->items_per_turn + 1);
+    double enough = s->items_per_turn ? 1.02 * (double)left / s->items_per_turn + 1 : INFINITY;
+    bool shortened = s->more_to_come && left && enough < work.turns;
+    if (shortened) work.turns = (unsigned)enough;
     double start = system_now_ms();
     if (launch_slice(l, work, &s->last)) return l->status;
-    double turns_per_ms = work.turns / (system_now_ms() - start);
-    /* A slice that ran out of work or of room for records only seems fast. */
-    bool full = s->last.sums[SUM_BUSY] && !s->last.sums[SUM_PAUSED];
-    if (full || turns_per_ms < s->turns_per_ms || !s->most_turns) s->turns_per_ms = turns_per_ms;
-    if (full || !s->most_turns) s->most_turns = work.turns * (full ? MOST_GROWTH : 1);
-    if (full && s->last.items_taken < left)
+    if (!shortened) learn_pace(s, work.turns, system_now_ms() - start);
+    if (ran_in_full(s) && s->last.items_taken < left)
         s->items_per_turn = (double)s->last.items_taken / work.turns;
 
     s->next_item += s->last.items_taken;
