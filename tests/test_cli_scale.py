@@ -99,7 +99,7 @@ def start_and_await_progress(folder, line):
 def test_a_list_of_devices_shares_the_run(tmp_path):
     flags = (*SOME, "--error-map")
     summary = photon(tmp_path, scene(), *flags, "--device", "cpu, cpu,cpu", "--report", "r.json")
-    assert summary.count("with cpu") == 2
+    assert "among 3 devices" in summary
     assert json.loads((tmp_path / "r.json").read_text())["scale"]["devices"] == 3
     assert results(tmp_path, "out") == plain_results(tmp_path, scene(), *flags)
     assert not (tmp_path / "out.ckpt").exists()
@@ -242,17 +242,17 @@ def test_a_checkpoint_of_another_run_is_refused_and_kept(tmp_path):
     [
         (1, scene(), []),
         (3, cloudy(clear_mesh()), ["--error-map"]),
-        (4, scene(), ["--target-error", "0.05", "-E", "0", "--report", "r.json"]),
+        (4, scene(), ["--target-error", "0.05", "-E", "0"]),
     ],
 )
 def test_ranks_write_the_files_of_one_run(tmp_path, ranks, job, flags):
-    run = on_ranks(tmp_path, ranks, job, *SOME, *flags, "--pin", "turns=2")
+    run = on_ranks(tmp_path, ranks, job, *SOME, *flags, "--report", "r.json")
     assert run.returncode == 0, run.stderr
     assert run.stdout.count("Wrote") == 1
-    if "--report" in flags:
-        report = json.loads((tmp_path / "r.json").read_text())
-        assert report["scale"]["ranks"] == ranks
-        flags = [*flags, "-E", str(report["seed"])]
+    report = json.loads((tmp_path / "r.json").read_text())
+    assert report["scale"]["ranks"] == ranks
+    assert (report["scale"]["shared_photons"] > 0) == (ranks > 1)
+    flags = [*flags, "-E", str(report["seed"])]
     assert results(tmp_path, "out") == plain_results(tmp_path, job, *SOME, *flags)
 
 

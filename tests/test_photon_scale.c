@@ -33,7 +33,7 @@ typedef struct trial {
     lf_scene *scene;
     lf_run_params params;
     lf_scale scale;
-    lf_checkpoint_report report;
+    lf_scale_report report;
     lf_error err;
     unsigned calls_left; /* Of progress, before it cancels. */
     uint64_t latest;
@@ -258,7 +258,7 @@ static lf_status try_team(trial *t, trial *first, trial *second, lf_result **out
     lf_status status = try_scaled(t, out);
     for (size_t i = 0; i < LENGTH(ranks); i++)
         pthread_join(ranks[i].thread, NULL);
-    if (!status) assert_true(!ranks[0].status && !ranks[1].status && post_sent(&teams[1]) > 2);
+    if (!status) assert_true(!ranks[0].status && !ranks[1].status);
     t->scale.team = NULL;
     return status;
 }
@@ -272,6 +272,7 @@ TEST(a_team_gives_the_bytes_of_one_with_the_seed_of_rank_0)
         lf_result *r;
         lf_status status = try_team(t, other, other, &r);
         check_equal(t, kept(t, status, r), alone(t));
+        assert_in_range(t->report.shared, 1, r->photons);
     }
 }
 

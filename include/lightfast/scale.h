@@ -20,11 +20,12 @@ typedef struct lf_team {
     void *user;
 } lf_team;
 
-typedef struct lf_checkpoint_report {
-    uint64_t resumed; /* Photons that the file held at the start. */
+typedef struct lf_scale_report {
+    uint64_t shared;  /* Photons that the other devices and ranks have followed. */
+    uint64_t resumed; /* Those that the checkpoint held at the start. */
     uint64_t saved;   /* Those that this run has left in it. */
-    lf_error fault;   /* Why the latest could not be written, or "". The run goes on without it. */
-} lf_checkpoint_report;
+    lf_error fault;   /* Why the latest save failed, or "". The run goes on without it. */
+} lf_scale_report;
 
 typedef struct lf_scale {
     size_t size; /* Set by LF_SCALE_DEFAULTS, so that an unset struct is refused. */
@@ -38,7 +39,7 @@ typedef struct lf_scale {
     double checkpoint_s;
     /* Go on from the file if it exists, to as many photons or more. Another run's is refused. */
     bool resume;
-    lf_checkpoint_report *report; /* Or NULL. It is filled even if the run fails. */
+    lf_scale_report *report; /* Or NULL. It is filled even if the run fails. */
 } lf_scale;
 
 #define LF_SCALE_DEFAULTS        \

@@ -25,7 +25,7 @@ typedef struct photon_scale {
     char *checkpoint_path, *shard_path;
     lf_device *more_devices[MOST_DEVICES];
     size_t more_device_count;
-    lf_checkpoint_report report;
+    lf_scale_report report;
     bool team_was_used;
 } photon_scale;
 

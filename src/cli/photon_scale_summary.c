@@ -9,9 +9,9 @@
 void photon_scale_print_rows(FILE *out, const photon_run *run)
 {
     const photon_scale *s = &run->scale;
-    for (size_t i = 0; i < s->more_device_count; i++)
-        print_row(out, i ? "" : "Shared", "with %s", lf_device_describe(s->more_devices[i])->id);
-    if (s->team && s->team->size > 1) print_row(out, "Shared", "among %u ranks", s->team->size);
+    if (photon_scale_devices(s) > 1)
+        print_row(out, "Shared", "among %zu %s; all but the first followed %" PRIu64 " photons",
+                  photon_scale_devices(s), s->team ? "ranks" : "devices", s->report.shared);
     if (s->merged) print_row(out, "Merged", "%zu shard(s)", s->merged_count);
     if (s->report.resumed)
         print_row(out, "Resumed", "%" PRIu64 " photons from %s", s->report.resumed,
@@ -41,7 +41,7 @@ void photon_scale_print_shard(FILE *out, const photon_run *run)
 
 void photon_scale_print_saved(const photon_scale *scale)
 {
-    const lf_checkpoint_report *report = &scale->report;
+    const lf_scale_report *report = &scale->report;
     if (report->fault.message[0]) print_error(&report->fault);
     if (!report->saved) return;
     lf_error news;
@@ -57,6 +57,7 @@ void photon_scale_put_report(cJSON *root, const photon_run *run)
     json_put_count(object, "devices", photon_scale_devices(s));
     json_put_count(object, "ranks", s->team ? s->team->size : 1);
     json_put_count(object, "shards", s->merged_count);
+    json_put_count(object, "shared_photons", s->report.shared);
     json_put_count(object, "resumed_photons", s->report.resumed);
     json_put(object, "checkpoint",
              s->report.saved ? json_new_text(s->checkpoint_path) : cJSON_CreateNull());

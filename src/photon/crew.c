@@ -111,8 +111,9 @@ static void lead(hand *h, uint64_t ended)
 static bool watch(void *user, worker *w, uint64_t ended)
 {
     hand *h = user;
-    uint64_t all = dealer_count(&h->crew->dealer, ended);
-    if (w == h->crew->leader && !h->cancelled) lead(h, all);
+    bool leads = w == h->crew->leader;
+    uint64_t all = dealer_count(&h->crew->dealer, ended, leads);
+    if (leads && !h->cancelled) lead(h, all);
     return dealer_review(&h->crew->dealer, &w->range, w->sim.slicer.next_item);
 }
 
@@ -145,11 +146,14 @@ lf_status crew_work(crew *c, shift s, lf_error *err)
     c->dealer.paused = false;
     c->hands[0].shift = &s;
     bool alone = c->holds_totals = c->holds_tally = c->dealer.workers == 1;
+    team_start(c->team, worker_appetite(c->leader), &c->dealer);
     pthread_t others;
-    if (!alone && pthread_create(&others, NULL, work_all_beside, c))
-        return FAIL(err, LF_ERR_MEMORY, "cannot start a thread for the other devices");
+    bool beside = !alone && !pthread_create(&others, NULL, work_all_beside, c);
     work(&c->hands[0]);
-    if (!alone) pthread_join(others, NULL);
+    if (beside)
+        pthread_join(others, NULL);
+    else
+        team_work(c->team, &c->dealer); /* Without a thread, it must still be heard out. */
     c->hands[0].shift = NULL;
     return status_of(c, err);
 }

@@ -14,10 +14,11 @@ photon_range dealer_deal(dealer *d, appetite a)
     return range;
 }
 
-uint64_t dealer_count(dealer *d, uint64_t ended)
+uint64_t dealer_count(dealer *d, uint64_t ended, bool by_leader)
 {
     pthread_mutex_lock(&d->lock);
     uint64_t all = d->ended += ended;
+    if (!by_leader) d->ended_by_others += ended;
     pthread_mutex_unlock(&d->lock);
     return all;
 }

@@ -11,7 +11,7 @@ typedef struct dealer {
     pthread_mutex_t lock;
     size_t workers;
     uint64_t next, end;
-    uint64_t ended; /* For progress. */
+    uint64_t ended, ended_by_others; /* Than the leader. */
     bool paused, cancelled;
     lf_status status; /* The first failure, after which the workers' results are of no use. */
     lf_error err;
@@ -20,7 +20,7 @@ typedef struct dealer {
 photon_range dealer_deal(dealer *d, appetite a);
 
 /* Counts photons that have ended, and gives the count so far. */
-uint64_t dealer_count(dealer *d, uint64_t ended);
+uint64_t dealer_count(dealer *d, uint64_t ended, bool by_leader);
 
 /* Deals no more for now. */
 void dealer_pause(dealer *d, bool cancel);

@@ -57,7 +57,7 @@ lf_status run_prepare(light_run *run, lf_device *device, const lf_scene *scene,
     if (scale->size != sizeof *scale)
         return FAIL(err, LF_ERR_INPUT, "size: start lf_scale from LF_SCALE_DEFAULTS");
     if (scale->team && !scale->team->rank) run->team = scale->team;
-    if (scale->report) *scale->report = (lf_checkpoint_report){0};
+    if (scale->report) *scale->report = (lf_scale_report){0};
     lf_status status = check_scale(scale, err);
     if (!status) status = run_begin_pass(&run->pass, device, scene, run->params, err);
     run->range.end = run->pass.photons;
@@ -105,6 +105,7 @@ lf_status run_advance(light_run *run, uint64_t end, lf_error *err)
         status = crew_work(&run->crew, s, err);
         double now = system_now_ms();
         run->ms += now - start;
+        if (run->scale->report) run->scale->report->shared = d->ended_by_others;
         bool due =
             d->cancelled ? now >= c->worth_saving_ms : now >= c->due_ms && d->next < run->range.end;
         if (!status && due) status = checkpoints_save(run, err);

@@ -39,7 +39,7 @@ static bool take_answer(hearing *h, unsigned rank, unpacker in)
         return true;
     }
     h->threads += a.threads;
-    dealer_count(h->dealer, a.ended);
+    dealer_count(h->dealer, a.ended, false);
     if (a.cancels) dealer_pause(h->dealer, true);
     if (a.asks)
         tell(h->team, rank, &(order){ORDER_RANGE, .range = dealer_deal(h->dealer, a.appetite)},
@@ -78,9 +78,14 @@ unsigned team_await(const lf_team *team, dealer *d)
     return h.threads;
 }
 
+void team_start(const lf_team *team, appetite guess, dealer *d)
+{
+    for (unsigned rank = 1; team && rank < team->size; rank++)
+        tell(team, rank, &(order){ORDER_WORK, .range = dealer_deal(d, guess)}, d);
+}
+
 void team_work(const lf_team *team, dealer *d)
 {
-    tell_all(team, &(order){.verb = ORDER_WORK}, d);
     hear_all(&(hearing){.team = team, .dealer = d});
 }
 

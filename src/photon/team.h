@@ -13,7 +13,9 @@
 void team_invite(const lf_team *team, const identity *run, uint64_t photons, dealer *d);
 unsigned team_await(const lf_team *team, dealer *d);
 
-/* Deals to the others until there is nothing left and they have finished. */
+/* Sets the others to work, each with a first range, so that none waits to be heard. */
+void team_start(const lf_team *team, appetite guess, dealer *d);
+/* Deals to them until there is nothing left and they have finished. */
 void team_work(const lf_team *team, dealer *d);
 
 /* Moves what they hold to `leader`. */

@@ -12,8 +12,9 @@ typedef struct follower {
     const lf_scene *scene;
     lf_run_params params;
     pass pass;
-    worker worker; /* Its `err` is the follower's. */
-    answer news;   /* For the next answer. */
+    worker worker;      /* Its `err` is the follower's. */
+    answer news;        /* For the next answer. */
+    const order *first; /* Its range is yet to be taken. */
     uint64_t ended;
     lf_status status;
     bool cut_off; /* A message could not be passed, or rank 0 has given up. */
@@ -65,6 +66,9 @@ static void say_how_it_went(follower *f)
 static photon_range ask(void *user, appetite a)
 {
     follower *f = user;
+    const order *first = f->first;
+    f->first = NULL;
+    if (first) return first->range;
     f->news.asks = true;
     f->news.appetite = a;
     say_how_it_went(f);
@@ -98,6 +102,12 @@ static lf_status join(follower *f, const order *o)
     return status;
 }
 
+static lf_status work(follower *f, const order *o)
+{
+    f->first = o;
+    return worker_work(&f->worker, &(foreman){ask, watch, f, false});
+}
+
 static void obey(follower *f, const order *o)
 {
     char *gathered = NULL;
@@ -106,7 +116,7 @@ static void obey(follower *f, const order *o)
     if (!status && o->verb == ORDER_JOIN)
         status = join(f, o);
     else if (!status && o->verb == ORDER_WORK)
-        status = worker_work(&f->worker, &(foreman){ask, watch, f, false});
+        status = work(f, o);
     else if (!status)
         status = worker_hand_over(&f->worker, o->verb == ORDER_GATHER_TALLY, sizeof(answer),
                                   &gathered, &size);

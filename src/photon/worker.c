@@ -32,6 +32,11 @@ unsigned worker_threads(const worker *w)
     return l->groups * (l->device->kind == DEVICE_CPU ? 1 : l->lanes_per_group);
 }
 
+appetite worker_appetite(const worker *w)
+{
+    return (appetite){w->wanted, w->sim.launch.lanes};
+}
+
 static void learn_pace(worker *w)
 {
     double count = (double)(w->range.end - w->range.first), ms = system_now_ms() - w->taken_ms;
@@ -42,7 +47,7 @@ static void learn_pace(worker *w)
 /* Photons in flight go on while those of the next range start. */
 static bool take_range(worker *w, const foreman *f)
 {
-    photon_range range = f->deal(f->user, (appetite){w->wanted, w->sim.launch.lanes});
+    photon_range range = f->deal(f->user, worker_appetite(w));
     if (range.first == range.end) return false;
     w->range = range;
     w->taken_ms = system_now_ms();

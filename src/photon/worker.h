@@ -40,6 +40,7 @@ lf_status worker_begin(worker *w, lf_device *device, const pass *p);
 void worker_end(worker *w);
 
 unsigned worker_threads(const worker *w);
+appetite worker_appetite(const worker *w);
 
 /* Runs until every photon that it was dealt has finished. */
 lf_status worker_work(worker *w, const foreman *f);

@@ -14,7 +14,7 @@ typedef struct letter {
 } letter;
 
 typedef struct box {
-    unsigned rank, sent;
+    unsigned rank;
     letter *first;
 } box;
 
@@ -34,7 +34,6 @@ static lf_status send_letter(void *user, unsigned to, const void *data, size_t s
     while (*last)
         last = &(*last)->next;
     *last = new;
-    own->sent++;
     pthread_cond_broadcast(&delivered);
     pthread_mutex_unlock(&lock);
     return LF_OK;
@@ -67,9 +66,4 @@ lf_team *post_teams(unsigned size)
         teams[rank] = (lf_team){rank, size, send_letter, receive_letter, &boxes[rank]};
     }
     return teams;
-}
-
-unsigned post_sent(const lf_team *team)
-{
-    return ((const box *)team->user)->sent;
 }

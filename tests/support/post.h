@@ -7,7 +7,4 @@
 /* One entry for each rank. They last until the test ends. */
 lf_team *post_teams(unsigned size);
 
-/* How many messages the rank has sent. */
-unsigned post_sent(const lf_team *team);
-
 #endif
