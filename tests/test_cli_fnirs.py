@@ -167,6 +167,7 @@ def test_bids_files_give_units_templates_and_channels(folder):
         (("-n", 300), "few_photons", "too few photons"),
         (("--target-error", "1%"), "above_target", "fell short of --target-error"),
         (("--max-time", 0.1), "ok", "raise --max-time"),
+        (("--max-time", 0.1, "--bins", 1, "--tof", "t.csv"), "ok", "raise --max-time"),
     ],
 )
 def test_weak_readings_are_marked(folder, flags, quality, warning):
@@ -251,3 +252,10 @@ def test_the_example_runs(tmp_path):
     succeed(tmp_path, "photon", "-f", "head.json", "--dumpmask", 1, "-F", "nii")
     rows = channels(tmp_path, "--head", "head_vol.nii", "--optodes", "optodes.tsv", "-n", 100)
     assert names(rows[::2]) == [f"S{s}-D{d} 760" for s, d in ("11", "12", "13", "21", "22")]
+
+
+def test_an_oblique_affine_with_few_digits_is_not_taken_for_sheared(folder):
+    turn = nibabel.affines.from_matvec(nibabel.eulerangles.euler2mat(0.3, -0.5, 1))
+    nibabel.save(nibabel.Nifti1Image(slab(), (turn @ EDGES).round(3)), folder / "head.nii")
+    (folder / "sub-1_optodes.tsv").write_text(optode_table(turn))
+    assert column(channels(folder), "distance_mm") == pytest.approx([8, 8, 7, 7], abs=0.05)

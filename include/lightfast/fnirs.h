@@ -88,6 +88,7 @@ typedef struct lf_channel_result {
     uint64_t launched;
     lf_reading reading;
     bool target_met;
+    double late_weight; /* The part of the reading that came in the last tenth of `max_time_s`. */
     lf_estimate time_s, path_mm;
     lf_estimate *tissue_paths_mm; /* One for each of the head's tissues. */
     lf_reading *bins;             /* The reading by time of flight, from 0 to `max_time_s`. */

@@ -96,11 +96,8 @@ static bool is_above_target(const fnirs_output *output, size_t channel)
 static bool is_cut_short(const fnirs_output *output, size_t channel)
 {
     const lf_channel_result *c = &output->result->channels[channel];
-    const size_t bins = output->params->time_bins, late_bins = bins / 10;
-    double late = 0;
-    for (size_t i = bins - late_bins; i < bins; i++)
-        late += c->bins[i].weight;
-    return late > 0.01 * c->reading.weight && fnirs_quality(output, channel) < FEW_PHOTONS;
+    return c->late_weight > 0.01 * c->reading.weight &&
+           fnirs_quality(output, channel) < FEW_PHOTONS;
 }
 
 void fnirs_warn_of_results(const fnirs_output *output)
@@ -108,7 +105,7 @@ void fnirs_warn_of_results(const fnirs_output *output)
     static const struct {
         bool (*applies)(const fnirs_output *output, size_t channel);
         const char *words;
-    } troubles[] = {{is_dark, "saw no photon; raise -n or --radius"},
+    } troubles[] = {{is_dark, "saw no photon; raise -n, --radius or --max-time"},
                     {is_dim, "saw too few photons to be trusted; raise -n or --radius"},
                     {is_above_target, "fell short of --target-error; raise -n"},
                     {is_cut_short, "still had light arriving at the end; raise --max-time"}};

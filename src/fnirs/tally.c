@@ -37,6 +37,7 @@ void channel_tally_add(channel_tally *t, double weight, double time_s, const dou
     double bins = t->params->time_bins, path = 0;
     add_weight(&t->all, weight);
     add_weight(&t->bins[(size_t)fmin(time_s / t->params->max_time_s * bins, bins - 1)], weight);
+    if (time_s > 0.9 * t->params->max_time_s) t->late_weight += weight;
     add_value(&t->time, weight, time_s);
     for (size_t i = 0; i < t->tissue_count; i++) {
         add_value(&t->tissues[i], weight, paths_mm[i]);
@@ -77,6 +78,7 @@ void channel_tally_report(const channel_tally *t, uint64_t launched, lf_channel_
     out->launched = launched;
     out->reading = reading_of(t->all, launched);
     out->target_met = t->params->target_error > 0 && channel_tally_shortfall(t, launched) <= 1;
+    out->late_weight = t->late_weight / (double)launched;
     out->time_s = mean_of(t->time, t->all);
     out->path_mm = mean_of(t->path, t->all);
     for (size_t i = 0; i < t->tissue_count; i++)

@@ -18,6 +18,7 @@ typedef struct channel_tally {
     const lf_fnirs_params *params;
     size_t tissue_count;
     weight_sums all, *bins;
+    double late_weight;
     mean_sums time, path, *tissues;
 } channel_tally;
 

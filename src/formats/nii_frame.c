@@ -64,8 +64,10 @@ double nii_frame_edge(const nii_frame *frame, int axis)
 
 bool nii_frame_is_sheared(const nii_frame *frame, const uint32_t size[3])
 {
+    const double most_cosine =
+        5e-3; /* An oblique affine typed to three decimals keeps within it. */
     for (int a = 0, b = 1; sform_gives_size(frame) && a < 3; a++, b = (a + 1) % 3) {
-        double most = NII_TOLERANCE * sqrt(sform_product(frame, a, a) * sform_product(frame, b, b));
+        double most = most_cosine * sqrt(sform_product(frame, a, a) * sform_product(frame, b, b));
         if (size[a] > 1 && size[b] > 1 && fabs(sform_product(frame, a, b)) > most) return true;
     }
     return false;
