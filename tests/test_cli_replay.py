@@ -43,6 +43,46 @@ def test_a_replay_gives_what_one_command_does(tmp_path, make, form, saved):
     assert field_of(tmp_path).ravel() == pytest.approx(whole[..., 1].ravel(), rel=1e-4, abs=1e-7)
 
 
+@pytest.mark.parametrize(("form", "saved"), [("jnii", "a_detp.jdat"), ("mc2", "a.mch")])
+def test_a_replay_keeps_each_photon_to_its_own_source(tmp_path, form, saved):
+    scene = cloudy(clear_volume())
+    alone = report_of(tmp_path, scene, "-q", "-s", "b")
+    scene["Optode"]["Source"]["Pos"] = [[1.5, 2.5, 0], [2, 2, 0]]
+    assert "came from 1 source(s), but this run has 2" in refusal(
+        tmp_path, scene, "-E", "b_detp.jdat"
+    )
+    photon(tmp_path, scene, "-q", "-s", "a", "-F", form)
+    photon(tmp_path, scene, "-E", saved, "-O", "j", "--srcid", "-1")
+    both = field_of(tmp_path)
+    second = report_of(tmp_path, scene, "-E", saved, "-O", "j", "--srcid", "2")
+    assert second["photons"] == second["detected"]
+    assert field_of(tmp_path) == pytest.approx(both[..., 1], rel=1e-3, abs=1e-6)
+    assert "of the replayed photons" in second["notes"][0]
+    assert not alone["notes"]
+
+
+def test_a_saved_replay_of_one_detector_on_a_mesh_runs(tmp_path):
+    scene, flags = cloudy(clear_mesh()), ("-E", "a_detp.jdat", "-O", "l", "-P", "2")
+    photon(tmp_path, scene, "-q", "-s", "a")
+    photon(tmp_path, scene, *flags)
+    direct = field_of(tmp_path)
+    photon(tmp_path, photon(tmp_path, scene, *flags, "--dumpjson"))
+    assert np.array_equal(field_of(tmp_path), direct)
+
+
+def test_late_gates_hold_the_mean_of_their_own_photons(tmp_path):
+    scene = cloudy(clear_volume())
+    scene["Forward"] = {"T0": 2e-11, "T1": 2e-10}
+    report = report_of(tmp_path, scene, "-O", "j")
+    path = UNIT_MM * detected_of(tmp_path)["ppath"].sum(axis=1)
+    late = path[SECONDS_PER_MM * path > 2e-11]
+    assert report["retraced"] == late.size < report["detected"]
+    mean = np.average(late, weights=np.exp(-MUA * late))
+    assert field_of(tmp_path).sum() == pytest.approx(mean, rel=1e-3)
+    assert "before T0" in report["notes"][0]
+    assert "Forward.T0: must be 0 for adjoint" in refusal(tmp_path, scene, "-O", "a")
+
+
 @pytest.mark.parametrize("kind", ["j", "p", "m", "b", "t", "rfmua", "s"])
 def test_each_type_sums_to_its_mean_over_the_detected_photons(tmp_path, kind):
     photon(tmp_path, modulated(cloudy(clear_volume())), "-O", kind, "-w", "SPM", "--png", "p.png")
@@ -126,6 +166,23 @@ def test_a_wide_field_detector_has_an_image_and_a_pattern(tmp_path):
     assert (field[2:4, :2].sum(), field.sum()) == pytest.approx((3, 3), rel=1e-3)
 
 
+def test_a_detector_pattern_leaves_the_readings_and_the_target_alone(tmp_path):
+    scene, flags = wide_field(), ("-d", "1", "-n", "1e5", "--target-error", "10%")
+    scene["Domain"]["Media"][1] = [MUA, 2, 0.5, 1]
+    plain = report_of(tmp_path, scene, *flags)
+    patterned = report_of(tmp_path, scene, *flags, "-O", "l")
+    assert plain["target"]["met"]
+    for key in ("photons", "detected", "energy", "detectors", "target"):
+        assert patterned[key] == plain[key]
+
+
+def test_an_image_of_shared_patterns_is_refused(tmp_path):
+    scene = wide_field()
+    scene["Optode"]["Source"] |= {"Type": "pattern", "Param1": [4, 0, 0, 1], "Param2": [0, 4, 0, 1]}
+    scene["Optode"]["Source"] |= {"SrcNum": 2, "Pattern": {"Nx": 1, "Ny": 1, "Data": [1, 2]}}
+    assert "one image cannot hold shared patterns" in refusal(tmp_path, scene, "-x", "2")
+
+
 def fluences(folder, scene, *flags):
     """Of the source and the two detectors. On a mesh each has a third of the light."""
     scene["Forward"]["Dt"] = scene["Forward"]["T1"]
@@ -157,6 +214,41 @@ def test_adjoint_types_are_products_of_the_forward_fields(tmp_path, rf):
     assert_close("out_jmusp", by_d / (3 * 0.5**2 * 4**2))
     photon(tmp_path, scene, "-O", "u")
     assert_close("out", by_d / (3 * 0.5 * 4**2))
+
+
+def test_a_table_of_cosines_gives_the_adjoint_its_g(tmp_path):
+    scene = cloudy(clear_volume())
+    scene["Domain"]["InverseCDF"] = [0.6, 0.8, 0.9]
+    g = np.mean([-0.2, 0.7, 0.85, 0.95])
+    photon(tmp_path, scene, "-O", "d")
+    by_d = field_of(tmp_path)
+    photon(tmp_path, scene, "-O", "v")
+    assert field_of(tmp_path) == pytest.approx(by_d / (3 * (1 - g) ** 2 * 4**2), rel=1e-4)
+
+
+def test_an_adjoint_target_is_of_the_true_sources_alone(tmp_path):
+    scene = cloudy(clear_volume())
+    scene["Optode"]["Detector"][1] = {"Pos": [1.5, 2.5, 0], "R": 0.5, "Dir": [0, 0, 1]}
+    report = report_of(tmp_path, scene, "-O", "a", "-n", "1e6", "--target-error", "5%")
+    own, others = report["detectors"][:2], report["detectors"][2:]
+    assert report["target"]["reached"] == pytest.approx(max(r["error"] / r["weight"] for r in own))
+    assert max(r["error"] / r["weight"] for r in others) > 0.05
+    assert ["target_met" in r for r in own + others] == [True] * 2 + [False] * 4
+
+
+def test_a_detector_that_faces_away_is_named(tmp_path):
+    scene = cloudy(clear_volume())
+    scene["Optode"]["Detector"][0] |= {"Dir": [0, 0, -1], "NA": 0.5}
+    assert "no photons: its Dir must point into the tissue" in photon(tmp_path, scene)
+    scene["Optode"]["Detector"][0]["Pos"][2] = -0.1
+    assert "from source 2 on, they are the detectors" in refusal(tmp_path, scene, "-O", "a")
+
+
+def test_a_mesh_without_a_field_still_has_its_normalizer(tmp_path):
+    scene = cloudy(clear_mesh())
+    scene["Optode"]["Source"]["Pos"] = [[1.5, 2.5, 0], [2, 2, 0]]
+    found = [report_of(tmp_path, scene, "-S", save)["output"]["normalizer"] for save in "01"]
+    assert found[0] == pytest.approx(found[1], rel=1e-5)
 
 
 def test_adjoint_types_on_elements_and_nodes(tmp_path):

@@ -223,3 +223,10 @@ def test_what_cannot_go_together_is_refused(tmp_path, source, flags, cause):
     scene["Optode"]["Source"] |= source
     assert cause in refusal(tmp_path, scene, *flags.split())
     assert not outputs(tmp_path)
+
+
+def test_a_step_that_loses_to_the_unit_is_noted(tmp_path):
+    scene = clear_volume()
+    for step, notes in [(1, []), (2, ["LengthUnit 0.5 beats Domain.Step 2"])]:
+        scene["Domain"]["Step"] = [step] * 3
+        assert report_of(tmp_path, scene)["notes"] == notes

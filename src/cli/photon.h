@@ -59,6 +59,7 @@ typedef struct reading_place {
 reading_place photon_place_reading(const photon_run *run, size_t index);
 
 /* Whether a reading is less precise than the target asks. */
+bool photon_is_targeted(const photon_run *run, size_t index);
 bool photon_falls_short(const photon_run *run, const lf_reading *reading);
 
 /* How far the light lags behind the source's modulation, from 0 to 2 pi. */

@@ -1,6 +1,7 @@
 /* What the detectors saw, and whether that is as precise as the target asks. */
 #include "cli/photon.h"
 
+#include "base/vector.h"
 #include "cli/cli.h"
 
 #include <inttypes.h>
@@ -17,6 +18,12 @@ reading_place photon_place_reading(const photon_run *run, size_t index)
                            run->job.scene.source.pattern_sets > 1 ? "pattern" : "source"};
 }
 
+bool photon_is_targeted(const photon_run *run, size_t index)
+{
+    return run->job.run.target.error > 0 && !run->job.region.given &&
+           job_targets_source(&run->job, photon_place_reading(run, index).share);
+}
+
 bool photon_falls_short(const photon_run *run, const lf_reading *reading)
 {
     double most = run->job.run.target.error * fabs(reading->weight);
@@ -29,6 +36,21 @@ double photon_phase_lag(const lf_reading *reading)
     return lag < 0 ? lag + 2 * M_PI : lag + 0.0;
 }
 
+static bool in_tissue_along(const photon_run *run, const lf_detector *detector, double sign)
+{
+    const double *way = detector->direction;
+    double point[3], step = sign * detector->radius / sqrt(dot(way, way));
+    for (int axis = 0; axis < 3; axis++)
+        point[axis] = detector->position[axis] + step * way[axis];
+    return lf_scene_locate(run->scene, point).in_tissue;
+}
+
+static bool faces_away(const photon_run *run, const lf_detector *detector)
+{
+    return detector->aperture > 0 && dot(detector->direction, detector->direction) > 0 &&
+           in_tissue_along(run, detector, -1) && !in_tissue_along(run, detector, 1);
+}
+
 /* A detector works only where its sphere cuts the surface. A lattice of points shows if it does. */
 static const char *why_dark(const photon_run *run, size_t index)
 {
@@ -36,6 +58,7 @@ static const char *why_dark(const photon_run *run, size_t index)
     enum { REACH = 10, SIDE = 2 * REACH + 1 };
     if (index >= run->job.scene.detector_count) return faint;
     const lf_detector *detector = &run->job.scene.detectors[index];
+    if (faces_away(run, detector)) return "its Dir must point into the tissue";
     bool buried = lf_scene_locate(run->scene, detector->position).in_tissue;
     for (int i = 0; i < SIDE * SIDE * SIDE; i++) {
         const int step[3] = {i % SIDE - REACH, i / SIDE % SIDE - REACH, i / SIDE / SIDE - REACH};
@@ -96,7 +119,8 @@ static void print_shortfalls(FILE *out, const photon_run *run)
     size_t count = 0;
     for (size_t i = 0; i < result->reading_count; i++) {
         const lf_reading *reading = &result->readings[i];
-        if (!photon_falls_short(run, reading) || count++ >= MOST_SHORT_ROWS) continue;
+        if (!photon_is_targeted(run, i) || !photon_falls_short(run, reading)) continue;
+        if (count++ >= MOST_SHORT_ROWS) continue;
         const reading_name name = name_reading(run, i, "detector ");
         if (reading->effective_photons >= LF_FEW_PHOTONS)
             print_row(out, "", "%s: %.3g%%", name.text,

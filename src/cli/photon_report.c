@@ -144,7 +144,7 @@ static cJSON *new_reading(const photon_run *run, size_t index)
         cJSON_AddNumberToObject(item, "phase_lag_rad",
                                 reading->photons ? photon_phase_lag(reading) : NAN);
     }
-    if (run->job.run.target.error > 0 && !run->job.region.given)
+    if (photon_is_targeted(run, index))
         cJSON_AddBoolToObject(item, "target_met", !photon_falls_short(run, reading));
     return item;
 }

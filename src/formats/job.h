@@ -114,6 +114,12 @@ static inline size_t job_source_count(const photon_job *job)
     return 1 + job->scene.more_source_count;
 }
 
+/* In an adjoint run, light from one detector to another is no channel. */
+static inline bool job_targets_source(const photon_job *job, size_t index)
+{
+    return !job->product_count || index < job_source_count(job) - job->detector_sources;
+}
+
 /* The sources share the first one's pattern and angles. */
 static inline lf_source *job_source(const photon_job *job, size_t index)
 {

@@ -45,7 +45,13 @@ lf_status job_read_step(const settings *given, photon_job *job, lf_error *err)
     if (status) return option_blame(&given->step, status, err);
     set_edges(job, step);
     if (job->scene.unit_mm == 1) job->scene.unit_mm = shortest(step);
-    if (job->step_mm[0] == 0 || agree(job->scene.unit_mm, shortest(step))) return LF_OK;
+    if (agree(job->scene.unit_mm, shortest(step))) return LF_OK;
+    if (job->step_mm[0] == 0) {
+        /* Many of MCX's inputs have a Step of 1 that means nothing. */
+        if (step[0] != 1)
+            job_note(job, "LengthUnit %g beats Domain.Step %g", job->scene.unit_mm, step[0]);
+        return LF_OK;
+    }
     error_set(err, "is %g mm, but the shortest edge in Domain.Step is %g mm; leave it out",
               job->scene.unit_mm, shortest(step));
     return option_blame(&given->unit, LF_ERR_INPUT, err);

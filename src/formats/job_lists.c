@@ -178,5 +178,9 @@ lf_status job_read_detectors(job_loader *loader, lf_error *err)
     lf_status status = read_list(loader->job, listed, &form, &table, err);
     if (!status) status = option_blame(listed, store_detectors(loader, &table, err), err);
     free(table.data);
-    return status ? status : read_aims(loader, err);
+    if (!status) status = read_aims(loader, err);
+    photon_job *job = loader->job;
+    if (job_lights_detectors(loader) && job->detector_sources < job->scene.detector_count)
+        job_note(job, "--srcid -2 lights only the detectors that have a Dir");
+    return status;
 }

@@ -117,6 +117,7 @@ lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named,
     if (!status) status = job_read_pattern(&loader, err);
     if (!status) status = job_read_tables(&loader, err);
     if (!status) status = job_read_detectors(&loader, err);
+    if (!status) status = job_check_replay(&loader, err);
     if (!status) status = job_read_screen(&loader, err);
     if (!status) status = job_read_media(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_basis(&loader, err);

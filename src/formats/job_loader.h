@@ -21,6 +21,7 @@ typedef struct job_loader {
     size_t document_count;
     const char *json_path; /* The input, if it is a file. */
     const cJSON *lent;     /* photon_flags.document. */
+    size_t seed_sources;   /* The count of sources that a replay's photons came from, or 0. */
 } job_loader;
 
 /* job.c */
@@ -77,6 +78,12 @@ lf_status job_read_volume(job_loader *loader, lf_error *err);
 lf_status job_read_basis(job_loader *loader, lf_error *err); /* In job_mesh.c. */
 lf_status job_read_mesh(job_loader *loader, lf_error *err);
 lf_status job_settle(job_loader *loader, lf_error *err);
+
+/* Refuses seeds that came from another count of sources than the job has. In job_replay.c. */
+lf_status job_check_replay(job_loader *loader, lf_error *err);
+
+/* Whether the output type retraces photons, if they are replayed. In job_quantity.c. */
+bool job_replay_retraces(const job_loader *loader);
 
 /* The name that -E gives in place of a number, or NULL. */
 const char *job_replay_file(const settings *given);

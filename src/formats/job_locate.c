@@ -95,4 +95,8 @@ void job_locate_error(const photon_job *job, lf_error *err)
     const field_name *member = find_name(rest, detector_members, COUNT(detector_members));
     error_set(err, "%s: %s%.*s%s%s", origin, key, index_length, index, member ? member->key : "",
               rest + (member ? strlen(member->field) : 0));
+    if (!job->detector_sources || strncmp(name->field, "source", strlen("source")) != 0) return;
+    const lf_error located = *err;
+    error_set(err, "%s; from source %zu on, they are the detectors, lit along their Dir",
+              located.message, job_source_count(job) - job->detector_sources + 1);
 }

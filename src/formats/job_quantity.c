@@ -17,20 +17,28 @@ static lf_status read_omega(const settings *given, lf_run_params *run, lf_error 
     return refuse(&given->frequency, "contradicts Forward.Omega; give one of them", err);
 }
 
+/* The quantity of a type that is not an adjoint one. */
+static lf_quantity quantity_of(const option_value *type, job_dialect dialect, bool replayed)
+{
+    if (type->number == OUTPUT_RF) return replayed ? LF_JACOBIAN_RF : LF_FLUX;
+    bool path = dialect == DIALECT_MMC && strcmp(type->text, "l") == 0;
+    return path ? LF_JACOBIAN : (lf_quantity)type->number;
+}
+
+bool job_replay_retraces(const job_loader *loader)
+{
+    const option_value *type = &loader->given.quantity;
+    return type->number < OUTPUT_ADJOINT &&
+           quantity_of(type, loader->job->dialect, true) >= LF_JACOBIAN;
+}
+
 static lf_status read_type(const option_value *type, photon_job *job, lf_error *err)
 {
     lf_run_params *run = &job->run;
     int value = (int)type->number;
     for (lf_adjoint_kind kind = 0; kind < LF_ADJOINT_KINDS; kind++)
         if (value & (OUTPUT_ADJOINT << kind)) job->products[job->product_count++] = kind;
-    if (job->product_count)
-        run->quantity = LF_FLUENCE;
-    else if (value == OUTPUT_RF)
-        run->quantity = run->tickets ? LF_JACOBIAN_RF : LF_FLUX;
-    else if (job->dialect == DIALECT_MMC && strcmp(type->text, "l") == 0)
-        run->quantity = LF_JACOBIAN;
-    else
-        run->quantity = (lf_quantity)value;
+    run->quantity = job->product_count ? LF_FLUENCE : quantity_of(type, job->dialect, run->tickets);
     if (strcmp(type->text, "flux") == 0)
         job_note(job, "the output type \"flux\" gives fluence, as MCX and MMC read only its first "
                       "letter; for the fluence rate use \"x\"");
@@ -42,6 +50,9 @@ static lf_status read_type(const option_value *type, photon_job *job, lf_error *
 static lf_status check_adjoint(const settings *given, const lf_run_params *run, lf_error *err)
 {
     if (run->tickets) return refuse(&given->quantity, "adjoint output cannot be replayed", err);
+    if (given->t0.number > 0)
+        return refuse(&given->t0, "must be 0 for adjoint output, which multiplies whole fluences",
+                      err);
     if (run->scaling == LF_SCALE_NONE)
         return refuse(&given->normalize, "adjoint output has no raw sums", err);
     if (given->surface_factor.number == 0) return LF_OK;
@@ -63,6 +74,10 @@ lf_status job_read_quantity(job_loader *loader, lf_error *err)
     if (job_retraces(job)) run->retraced_detector = (int)given->replay_detector.number;
     if (!job_retraces(job) && !run->tickets && given->replay_detector.number != 0)
         job_note(job, "ignored --replaydet: nothing is replayed or retraced");
+    if (job_retraces(job) && given->t0.number > 0)
+        job_note(job, "the field leaves out photons detected before T0; the readings count them");
+    if (run->tickets)
+        job_note(job, "shares and readings are of the replayed photons, not of the first run's");
     if (!job_retraces(job) && !job->product_count) return LF_OK;
 
     const option_value *extras[] = {&given->save_errors, &given->save_reflectance, &given->dose,

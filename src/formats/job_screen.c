@@ -45,6 +45,10 @@ lf_status job_read_screen(job_loader *loader, lf_error *err)
     if (given->screen_pattern.given && !patterned)
         job_note(job, "ignored the detector's pattern: it weights only retraced output");
     if (!patterned && !screen->save_image) return LF_OK;
+    if (screen->save_image && job->scene.source.pattern_sets > 1) {
+        error_set(err, "one image cannot hold shared patterns; -x 1 saves each photon's exit");
+        return option_blame(&given->save_exit, LF_ERR_INPUT, err);
+    }
     if (!job->scene.detector_count) {
         error_set(err, "is missing; its Pos is the corner of the detector's pixels");
         return option_blame(&given->detectors, LF_ERR_INPUT, err);

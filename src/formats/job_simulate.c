@@ -55,6 +55,23 @@ static lf_status run_first(job_control control, lf_device *device, const lf_scen
                           : lf_run(device, scene, params, out, err);
 }
 
+/* The second run launches only photons that were detected, so the first tells of the light. */
+static void take_totals(lf_result *second, lf_result *first)
+{
+    const lf_result own = *second;
+    second->photons = first->photons;
+    second->energy = first->energy;
+    second->detected = first->detected;
+    second->target_met = first->target_met;
+    second->target_error = first->target_error;
+    second->worst_reading = first->worst_reading;
+    second->transport_ms += first->transport_ms;
+    second->shares = first->shares;
+    second->readings = first->readings;
+    first->shares = own.shares;
+    first->readings = own.readings;
+}
+
 /* A first run finds where each photon leaves, and so its factor in the second. */
 static lf_status run_patterned(const photon_job *job, job_control control, lf_device *device,
                                const lf_scene *scene, lf_run_params params, lf_result **out,
@@ -78,12 +95,13 @@ static lf_status run_patterned(const photon_job *job, job_control control, lf_de
         tickets[row] = found->arrivals[row].ticket;
         factors[row] = job_screen_factor(job, scene, found, row);
     }
-    lf_result_free(found);
     params.tickets = tickets;
     params.ticket_count = count;
     params.ticket_factors = factors;
     params.target = (lf_target){0};
     if (!status) status = lf_run(device, scene, &params, out, err);
+    if (!status) take_totals(*out, found);
+    lf_result_free(found);
     free(tickets);
     free(factors);
     return status;
@@ -152,8 +170,8 @@ static void divide(const job_field *field, size_t divisor)
 /* MMC's separate fields add up to that of all the light, where MCX's have that as their mean. */
 static void scale_as_mmc(const photon_job *job, job_results *out)
 {
-    size_t sources = out->result->shape.sources;
-    if (sources == 1 || job->run.scaling == LF_SCALE_NONE || job_retraces(job) ||
+    size_t sources = out->result->shape.sources; /* 0 without a field. */
+    if (sources <= 1 || job->run.scaling == LF_SCALE_NONE || job_retraces(job) ||
         job->product_count)
         return;
     divide(&out->fields[CONTENT_FIELD], sources);
@@ -188,10 +206,12 @@ lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene 
 {
     *out = (job_results){0};
     lf_run_params params = choose_params(job, control);
-    bool *region = NULL;
+    bool *region = NULL, *readings = NULL;
     lf_status status = check(job, scene, err);
     if (!status && job->region.given) status = job_flag_region(job, scene, &region, err);
+    if (!status && job->product_count) status = job_flag_readings(job, scene, &readings, err);
     params.target.region = region;
+    params.target.readings = readings;
     if (!status)
         status = job->screen.pattern
                      ? run_patterned(job, control, device, scene, params, &out->result, err)
@@ -203,6 +223,7 @@ lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene 
     }
     if (!status && out->result) status = derive(job, scene, &params, out, err);
     free(region);
+    free(readings);
     if (status) job_locate_error(job, err);
     return status;
 }

@@ -56,6 +56,10 @@ void job_results_free(job_results *results);
 /* Gives a flag for each cell of job->region, to be freed. In job_target.c. */
 lf_status job_flag_region(const photon_job *job, const lf_scene *scene, bool **out, lf_error *err);
 
+/* The same for each reading, of which a target asks for those that job_targets_source allows. */
+lf_status job_flag_readings(const photon_job *job, const lf_scene *scene, bool **out,
+                            lf_error *err);
+
 /* The screen's pattern where a recorded photon left, and its image. In job_screen.c. */
 float job_screen_factor(const photon_job *job, const lf_scene *scene, const lf_result *result,
                         size_t row);

@@ -51,6 +51,7 @@ static lf_status read_mch(const char *bytes, size_t size, seed_list *seeds, lf_e
         memcpy(seeds->tickets + seeds->count, bytes, rows * sizeof(lf_ticket));
         bytes += rows * sizeof(lf_ticket);
         seeds->count += rows;
+        seeds->sources = header.sources;
     }
     if (!numbered) {
         free(seeds->detectors);
@@ -99,7 +100,10 @@ static lf_status read_tree(const cJSON *root, seed_list *seeds, lf_error *err)
 {
     const cJSON *data = cJSON_GetObjectItem(root, "MCXData");
     const cJSON *photons = cJSON_GetObjectItem(data, "PhotonData");
-    const cJSON *saved = cJSON_GetObjectItem(cJSON_GetObjectItem(data, "Info"), "SavedPhoton");
+    const cJSON *info = cJSON_GetObjectItem(data, "Info");
+    const cJSON *saved = cJSON_GetObjectItem(info, "SavedPhoton");
+    double sources = cJSON_GetNumberValue(cJSON_GetObjectItem(info, "TotalSource"));
+    seeds->sources = sources >= 1 && sources <= LF_MAX_SOURCES ? (size_t)sources : 0;
     if (!photons || cJSON_GetNumberValue(saved) == 0) return FAIL(err, LF_ERR_INPUT, no_photons);
     const cJSON *rows = cJSON_GetObjectItem(photons, "seed");
     if (!rows) return FAIL(err, LF_ERR_INPUT, no_seeds);

@@ -11,6 +11,7 @@ typedef struct seed_list {
     lf_ticket *tickets;
     uint32_t *detectors; /* NULL if they were not saved. */
     size_t count;
+    size_t sources; /* Of the run that saved them, or 0 if that is unknown. */
 } seed_list;
 
 /* Whether the name has the ending of such a file. */

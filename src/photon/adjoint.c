@@ -15,6 +15,7 @@ typedef struct multiplier {
     const lf_result *result;
     lf_adjoint_kind kind;
     size_t cells, sources;
+    double table_g;  /* The mean cosine of the table that replaces every medium's g, or NaN. */
     float *fluences; /* For each source, cell and part. */
     float *factors;  /* For a grid's gradients: each cell's from its medium, or NaN outside. */
     lf_adjoint *out;
@@ -41,12 +42,22 @@ static void add(const pair *p, size_t cell, double complex value)
     if (out->shape.parts > 1) p->product[cell + out->count / 2] += (float)cimag(value);
 }
 
-/* Where light does not diffuse, D has no derivative. */
-static double medium_factor(lf_adjoint_kind kind, lf_medium medium)
+static double table_mean_cosine(const lf_scene *scene)
 {
-    if (kind == LF_ADJOINT_DIFFUSION) return 1;
-    double reduced = 1 - medium.g, divisor = 3 * reduced * medium.mus * medium.mus;
-    if (kind == LF_ADJOINT_MUSP) divisor *= reduced;
+    size_t first = scene->world.phase_at, steps = scene->world.phase_steps;
+    double sum = 0;
+    for (size_t i = first; i < first + steps; i++)
+        sum += (scene->samples[i] + scene->samples[i + 1]) / 2;
+    return steps ? sum / (double)steps : NAN;
+}
+
+/* Where light does not diffuse, D has no derivative. */
+static double medium_factor(const multiplier *m, lf_medium medium)
+{
+    if (m->kind == LF_ADJOINT_DIFFUSION) return 1;
+    double reduced = 1 - (isnan(m->table_g) ? medium.g : m->table_g);
+    double divisor = 3 * reduced * medium.mus * medium.mus;
+    if (m->kind == LF_ADJOINT_MUSP) divisor *= reduced;
     return divisor > 0 ? 1 / divisor : 0;
 }
 
@@ -143,11 +154,10 @@ static void multiply_at_nodes(const pair *p)
             inverse += g[0][a] * (g[1][b] * g[2][c] - g[1][c] * g[2][b]);
         if (!isnormal(inverse)) continue;
         const uint32_t *nodes = mesh->corners[element];
-        double complex density =
-            p->m->kind == LF_ADJOINT_MUA
-                ? unit * unit * mean_product(p, nodes)
-                : medium_factor(p->m->kind, medium_of(scene->media[label], unit)) *
-                      gradient_product(p, nodes, g);
+        double complex density = p->m->kind == LF_ADJOINT_MUA
+                                     ? unit * unit * mean_product(p, nodes)
+                                     : medium_factor(p->m, medium_of(scene->media[label], unit)) *
+                                           gradient_product(p, nodes, g);
         for (int corner = 0; corner < 4; corner++)
             add(p, nodes[corner], -unit * density / (24 * fabs(inverse)));
     }
@@ -199,7 +209,7 @@ static void find_factors(const multiplier *m)
             centre[axis] = info->low[axis] +
                            info->cell_edges[axis] * ((double)(rest % info->cells[axis]) + 0.5);
         lf_place place = lf_scene_locate(m->scene, centre);
-        m->factors[cell] = place.in_tissue ? (float)medium_factor(m->kind, place.medium) : NAN;
+        m->factors[cell] = place.in_tissue ? (float)medium_factor(m, place.medium) : NAN;
     }
 }
 
@@ -229,6 +239,7 @@ lf_status lf_adjoint_multiply(const lf_scene *scene, const lf_run_params *params
                     kind,
                     shape.cells[0] * shape.cells[1] * shape.cells[2],
                     shape.sources - detectors,
+                    table_mean_cosine(scene),
                     .out = out};
     m.fluences = calloc(result->field_count / shape.gates, sizeof(float));
     shape.gates = 1;
