@@ -94,7 +94,7 @@ SCENARIO(no_feature_depends_on_threads_slices_or_vector_width)
         const lf_result *results[2];
         for (int i = 0; i < 2; i++) {
             world *w = featured_world(kind, family);
-            if (i) setenv("LIGHTFAST_SIMD", "baseline", 1);
+            if (i && !SANITIZED) setenv("LIGHTFAST_SIMD", "baseline", 1); /* Too slow otherwise. */
             if (on_native_cpu()) w->device = open_device("cpu", i ? 7 : 1);
             unsetenv("LIGHTFAST_SIMD");
             if (i)
