@@ -63,7 +63,7 @@ lf_status job_read_replay(job_loader *loader, lf_error *err)
         status =
             option_blame(detector, keep_detector(&seeds, (uint32_t)detector->number, err), err);
     const option_value *source = &given->source_id;
-    if (!status && seeds.sources > 1 && source->number > 0)
+    if (!status && seeds.tickets && seeds.sources > 1 && source->number > 0)
         status = option_blame(source, keep_source(&seeds, (size_t)source->number, err), err);
     loader->seed_sources = seeds.sources;
     loader->job->run.tickets = seeds.tickets;
