@@ -155,7 +155,7 @@ array_view output_seeds(const lf_result *result, size_t first, size_t count)
                         count ? result->arrivals + first : NULL, fill_seeds};
 }
 
-void output_waypoint(const photon_output *output, size_t index, uint32_t words[WAYPOINT_COLUMNS])
+void output_waypoint(const photon_output *output, size_t index, uint32_t words[WAYPOINT_WORDS])
 {
     const lf_waypoint *point = &output->results->trajectories.points[index];
     const float *at = point->position;
@@ -164,7 +164,7 @@ void output_waypoint(const photon_output *output, size_t index, uint32_t words[W
     bool mmc = output->job->dialect == DIALECT_MMC;
     words[0] = (uint32_t)point->photon + !mmc; /* MCX counts them from 1, and MMC from 0. */
     memcpy(words + 1, reals, sizeof reals);
-    if (mmc) words[WAYPOINT_COLUMNS - 1] = point->element + 1;
+    if (mmc) words[WAYPOINT_WORDS - 1] = point->element + 1;
 }
 
 size_t output_media_count(const photon_output *output)
