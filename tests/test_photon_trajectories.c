@@ -106,6 +106,18 @@ SCENARIO(a_path_ends_where_time_runs_out)
     }
 }
 
+/* Between mirrors nothing else can end it, and roulette is played only below its weight. */
+SCENARIO(a_path_ends_where_roulette_is_lost)
+{
+    world *w = fog(kind);
+    set_boundaries(w, LF_BOUNDARY_MIRROR);
+    aim(w, (vec){2.3, 2.6, 1}, tilted(0));
+    w->def.roulette_weight = 0.5;
+    const path *paths = split(trace(w, 200, PLENTY));
+    for (size_t i = 0; i < 200; i++)
+        CHECK(paths[i].last->weight < 0.5f, "photon %zu ends at %g", i, paths[i].last->weight);
+}
+
 static void check_same_points(const lf_waypoint *a, const lf_waypoint *b, size_t count)
 {
     for (size_t i = 0; i < count; i++)
@@ -172,6 +184,7 @@ int main(void)
         CASE(paths_match_the_records_in_a_mesh),
         BOTH_EXTRA(a_path_has_its_entry_each_scattering_and_its_exit),
         BOTH_EXTRA(a_path_ends_where_time_runs_out),
+        BOTH_EXTRA(a_path_ends_where_roulette_is_lost),
         BOTH_EXTRA(the_cap_keeps_whole_paths_from_the_first),
         BOTH_EXTRA(tickets_give_the_paths_of_detected_photons),
         BOTH(threads_change_no_trajectory),

@@ -184,6 +184,7 @@ FUNCTION void bank(CONTEXT, photon *p)
 FUNCTION void play_roulette(CONTEXT, photon *p)
 {
     bool survives = draw_uniform(p) < 0.1f;
+    if (HAS(WAYPOINTS) && !survives) note_point(ctx, p, geometry_position(ctx, p), p->weight);
     add_weight(ctx, TOTAL_ROULETTE, survives ? -9.0f * p->weight : p->weight);
     p->unabsorbed_weight = p->weight = 10.0f * p->weight;
     p->halvings = 0.0f;

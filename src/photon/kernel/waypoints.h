@@ -20,8 +20,6 @@ FUNCTION void note_scatter(CONTEXT, photon *p)
                p->unabsorbed_weight * power_of_two(-fused(p->decay, length, p->halvings)));
 }
 
-/* A photon that escapes has just noted the interface, and one that loses at roulette is at a wall
- * that may have no tissue behind it. */
 FUNCTION void note_time_out(CONTEXT, photon *p)
 {
     note_point(ctx, p, geometry_point(ctx, p, booked_to(ctx, p)), p->weight);
