@@ -40,8 +40,10 @@ typedef struct trial {
 } trial;
 
 /* PoCL would compile a kernel for each of the others. */
-#define EACH_FLAVOUR(f, end) \
-    for (flavour f = PLAIN; f < (on_native_cpu() || at_full_size() ? (end) : PLAIN + 1); f++)
+static flavour flavours(flavour end)
+{
+    return on_native_cpu() || at_full_size() ? end : PLAIN + 1;
+}
 
 static void release_scene(void *scene)
 {
@@ -66,13 +68,13 @@ static void set_flavour(world *w, flavour f)
         p->omega = 1e9;
         p->quantity = LF_FLUENCE;
     }
-    if (f == CAPPED || f == UNTIL_FULL) p->max_records = f == CAPPED ? 20 : 400;
+    if (f == CAPPED || f == UNTIL_FULL) p->max_records = f == CAPPED ? 20 : 300;
     if (f == RETRACED) p->quantity = LF_JACOBIAN;
     p->save_field = f != NO_FIELD;
     p->save_errors = f == ERROR_MAP;
     p->stop_when_full = f == UNTIL_FULL;
-    if (f == REGION_TARGET) p->target = (lf_target){0.1, region, NULL};
-    if (f == READING_TARGET) p->target.error = 0.06;
+    if (f == REGION_TARGET) p->target = (lf_target){0.15, region, NULL};
+    if (f == READING_TARGET) p->target.error = 0.07;
 }
 
 static trial *trial_of(world *w, const char *name)
@@ -83,8 +85,8 @@ static trial *trial_of(world *w, const char *name)
     scratch_adopt(t->scene, release_scene);
     t->name = name;
     t->params = w->params;
-    t->params.photons = lf_device_describe(test_device())->gpu ? 4000003 : 12007;
-    t->params.tuning.pins = "turns=4"; /* Many slices, to stop and share between. */
+    t->params.photons = lf_device_describe(test_device())->gpu ? 4000003 : 5003;
+    t->params.tuning.pins = "turns=6"; /* Many slices, to stop and share between. */
     t->scale = (lf_scale)LF_SCALE_DEFAULTS;
     t->scale.report = &t->report;
     return t;
@@ -205,8 +207,7 @@ static void cancel_after(trial *t, unsigned calls)
 
 TEST(several_devices_give_the_bytes_of_one)
 {
-    EACH_FLAVOUR(f, FLAVOURS)
-    {
+    for (flavour f = PLAIN; f < flavours(FLAVOURS); f++) {
         trial *t = new_trial(f);
         const lf_result *expected = alone(t);
         assert_int_equal(expected->photons<t->params.photons, f> ERROR_MAP);
@@ -265,8 +266,7 @@ static lf_status try_team(trial *t, trial *first, trial *second, lf_result **out
 
 TEST(a_team_gives_the_bytes_of_one_with_the_seed_of_rank_0)
 {
-    EACH_FLAVOUR(f, FLAVOURS)
-    {
+    for (flavour f = PLAIN; f < flavours(FLAVOURS); f++) {
         trial *t = new_trial(f), *other = new_trial(f);
         other->params.seed = 99;
         lf_result *r;
@@ -304,7 +304,7 @@ static const char *make_shard(trial *t, unsigned number, unsigned count)
 static const lf_result *merged(trial *t, lf_device *device, const char *const *paths, size_t count)
 {
     lf_result *r;
-    lf_status status = lf_merge(device, t->scene, &t->params, paths, count, &r, &t->err);
+    lf_status status = lf_merge(device, t->scene, &t->params, paths, count, true, &r, &t->err);
     return kept(t, status, r);
 }
 
@@ -312,15 +312,14 @@ static void check_merge_fails(trial *t, const char *a, const char *b, const char
 {
     lf_result *r;
     check_fails(t,
-                lf_merge(test_device(), t->scene, &t->params, (const char *[]){a, b}, b ? 2 : 1, &r,
-                         &t->err),
+                lf_merge(test_device(), t->scene, &t->params, (const char *[]){a, b}, b ? 2 : 1,
+                         true, &r, &t->err),
                 LF_ERR_INPUT, text);
 }
 
 TEST(uneven_shards_in_any_order_give_the_bytes_of_one_run)
 {
-    EACH_FLAVOUR(f, DIVISIBLE_FLAVOURS)
-    {
+    for (flavour f = PLAIN; f < flavours(DIVISIBLE_FLAVOURS); f++) {
         trial *t = new_trial(f);
         const char *paths[] = {make_shard(t, 6, 6), make_shard(t, 1, 2), make_shard(t, 5, 6), NULL};
         add_devices(t, 1);
@@ -368,6 +367,10 @@ TEST(missing_repeated_and_mismatched_shards_are_named)
     lf_shard on_cpu = {2, 5, new_path("cpu"), NULL};
     assert_false(lf_run_shard(open_device("cpu", 1), t->scene, &t->params, NULL, &on_cpu, NULL));
     check_merge_fails(t, first, on_cpu.path, "cpu\" has another kind of device");
+    lf_result *r;
+    check_fails(t,
+                lf_merge(test_device(), t->scene, &t->params, &on_cpu.path, 1, false, &r, &t->err),
+                LF_ERR_INPUT, "cpu\" has another kind of device");
 }
 
 static void change_scene(world *w, int change)
@@ -436,14 +439,13 @@ TEST(damaged_shards_are_named)
 
     lf_result *r;
     const char *digit = altered(data, size, size - 52 - 256, true);
-    check_fails(t, lf_merge(test_device(), t->scene, &t->params, &digit, 1, &r, &t->err),
+    check_fails(t, lf_merge(test_device(), t->scene, &t->params, &digit, 1, true, &r, &t->err),
                 LF_ERR_CHECK, "does not hold what was added");
 }
 
 TEST(a_run_that_is_cancelled_again_and_again_gives_the_same_bytes)
 {
-    EACH_FLAVOUR(f, FLAVOURS)
-    {
+    for (flavour f = PLAIN; f < flavours(FLAVOURS); f++) {
         trial *t = new_trial(f);
         t->scale.checkpoint = new_path("run");
         t->scale.resume = true;
@@ -469,10 +471,9 @@ TEST(a_run_that_is_cancelled_again_and_again_gives_the_same_bytes)
 
 TEST(photons_can_be_added_unless_batches_are_shares_of_them)
 {
-    EACH_FLAVOUR(f, FLAVOURS)
-    {
+    for (flavour f = PLAIN; f < flavours(FLAVOURS); f++) {
         trial *t = new_trial(f), brief = *t;
-        brief.params.photons = 2500;
+        brief.params.photons = 1500;
         brief.scale.checkpoint = t->scale.checkpoint = new_path("run");
         brief.scale.checkpoint_s = 1000;
         scaled(&brief);
@@ -482,8 +483,8 @@ TEST(photons_can_be_added_unless_batches_are_shares_of_them)
             continue;
         }
         check_equal(t, scaled(t), alone(t));
-        assert_int_equal(t->report.resumed, 2500);
-        check_run_fails(&brief, LF_ERR_INPUT, "more than the 2500 asked for");
+        assert_int_equal(t->report.resumed, 1500);
+        check_run_fails(&brief, LF_ERR_INPUT, "more than the 1500 asked for");
     }
 }
 

@@ -72,9 +72,10 @@ LF_API lf_status lf_run_shard(lf_device *device, const lf_scene *scene, const lf
                               const lf_scale *scale, const lf_shard *shard, lf_error *err);
 
 /* Makes the result from shards that hold each photon once, in any order and of any counts.
- * The device need be of their kind only for a retraced quantity. */
+ * With `any_kind` the device need not be of their kind, except for a retraced quantity. */
 LF_API lf_status lf_merge(lf_device *device, const lf_scene *scene, const lf_run_params *params,
-                          const char *const *paths, size_t count, lf_result **out, lf_error *err);
+                          const char *const *paths, size_t count, bool any_kind, lf_result **out,
+                          lf_error *err);
 
 typedef struct lf_part_info {
     uint64_t seed, photons; /* Of the whole run. */

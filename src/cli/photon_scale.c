@@ -163,7 +163,10 @@ lf_status photon_scale_run(void *user, lf_device *device, const lf_scene *scene,
     photon_run *run = user;
     photon_scale *s = &run->scale;
     *out = NULL;
-    if (s->merged) return lf_merge(device, scene, params, s->merged, s->merged_count, out, err);
+    bool follows_again = run->job.most_waypoints || run->job.screen.pattern;
+    if (s->merged)
+        return lf_merge(device, scene, params, s->merged, s->merged_count, !follows_again, out,
+                        err);
     s->team_was_used = true;
     if (photon_scale_follows(s)) return lf_follow(device, scene, params, s->team, err);
 

@@ -67,15 +67,15 @@ lf_status lf_run_shard(lf_device *device, const lf_scene *scene, const lf_run_pa
     return status;
 }
 
-static lf_status open_parts(light_run *run, const char *const *paths, size_t count, part *parts,
-                            lf_error *err)
+static lf_status open_parts(light_run *run, const char *const *paths, size_t count, bool any_kind,
+                            part *parts, lf_error *err)
 {
     identity wanted = *run_identity(run);
     for (size_t i = 0; i < count; i++) {
         const part_header *h = &parts[i].header;
         lf_status status = part_open(paths[i], &parts[i], err);
         /* The rest is exact on any device, but a photon's path is not. */
-        if (!i && !has_second_pass(run->params)) wanted.kind = h->run.kind;
+        if (!i && any_kind && !has_second_pass(run->params)) wanted.kind = h->run.kind;
         if (!status) status = part_check(&parts[i], &wanted, err);
         if (status) return status;
         if (h->photons != run->pass.photons)
@@ -131,10 +131,10 @@ static lf_status check_cover(const part *parts, size_t count, uint64_t photons, 
     return gaps.message[0] ? FAIL(err, LF_ERR_INPUT, "missing: %s", gaps.message) : LF_OK;
 }
 
-static lf_status merge(light_run *run, const char *const *paths, size_t count, part *parts,
-                       lf_error *err)
+static lf_status merge(light_run *run, const char *const *paths, size_t count, bool any_kind,
+                       part *parts, lf_error *err)
 {
-    lf_status status = open_parts(run, paths, count, parts, err);
+    lf_status status = open_parts(run, paths, count, any_kind, parts, err);
     if (status) return status;
     qsort(parts, count, sizeof *parts, by_first_photon);
     status = check_cover(parts, count, run->pass.photons, err);
@@ -147,7 +147,8 @@ static lf_status merge(light_run *run, const char *const *paths, size_t count, p
 }
 
 lf_status lf_merge(lf_device *device, const lf_scene *scene, const lf_run_params *params,
-                   const char *const *paths, size_t count, lf_result **out, lf_error *err)
+                   const char *const *paths, size_t count, bool any_kind, lf_result **out,
+                   lf_error *err)
 {
     *out = NULL;
     if (!count || count > LF_MAX_SHARDS)
@@ -158,7 +159,7 @@ lf_status lf_merge(lf_device *device, const lf_scene *scene, const lf_run_params
     light_run run;
     lf_status status = run_prepare(&run, device, scene, params, NULL, err);
     if (!status) status = check_divisible(run.params, err);
-    if (!status) status = merge(&run, paths, count, parts, err);
+    if (!status) status = merge(&run, paths, count, any_kind, parts, err);
     if (!status) status = run_complete(&run, out, err);
     run_end(&run);
     for (size_t i = 0; i < count; i++)

@@ -114,9 +114,10 @@ static lf_status unpack_window(window *w, uint32_t *number, unpacker *in, lf_err
     size_t first_row = rows_for(w->first), count = rows_for(cells_within(w));
     memset(w->rows, 0, count * sizeof *w->rows);
     while (*number < first_row + count) {
-        uint32_t row = *number;
-        if (!UNPACK(in, w->rows[row - first_row]) || !UNPACK(in, *number) || *number <= row)
+        uint32_t next;
+        if (!UNPACK(in, w->rows[*number - first_row]) || !UNPACK(in, next) || next <= *number)
             return MALFORMED(err);
+        *number = next;
     }
     lf_status status = lf_memory_write(w->launch.device, w->on_device.handle, w->rows,
                                        count * sizeof *w->rows, err);
