@@ -56,7 +56,9 @@ class Environment:
 def wheel(tmp_path_factory):
     """`make wheel` built it from the sdist."""
     (file,) = (ROOT / "build" / "dist").glob("lightfast-*manylinux*.whl")
-    return Environment(tmp_path_factory.mktemp("wheel"), f"{file}[cuda]", "pytest", "pillow")
+    return Environment(
+        tmp_path_factory.mktemp("wheel"), f"{file}[cuda]", "pytest", "pillow", "jdata"
+    )
 
 
 def test_the_wheel_passes_the_packages_tests(wheel):
