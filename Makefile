@@ -38,7 +38,7 @@ test-plain: test-tools
 	$(call build,build,$(PLAIN))
 	$(call check,build)
 
-# Python cannot load a sanitized module, nor can an outside program link a sanitized library.
+# Python and outside programs are not sanitized, so they cannot load this build.
 test-sanitize: test-tools
 	$(call build,build/sanitize,-DLIGHTFAST_TESTS=ON -DLIGHTFAST_SANITIZE=ON)
 	$(call check,build/sanitize,--ignore-glob='*/test_python_*' --ignore=tests/test_install.py)

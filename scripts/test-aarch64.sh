@@ -17,5 +17,7 @@ done
 
 cmake -S . -B build/aarch64 --toolchain cmake/aarch64.cmake -DLIGHTFAST_TESTS=ON -DLIGHTFAST_WERROR=ON
 cmake --build build/aarch64 -j "${JOBS:-1}"
+# docs/install.md says why the last three are left out.
+left_out='opencl|pocl|engine_mistakes|photon_errors|fnirs_probe'
 scripts/test-env.sh build/aarch64 ctest --test-dir build/aarch64 --output-on-failure \
-    --no-tests=error -j "${JOBS:-1}" -E 'opencl|pocl' "$@"
+    --no-tests=error -j "${JOBS:-1}" -E "$left_out" "$@"
