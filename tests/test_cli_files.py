@@ -80,6 +80,18 @@ def test_a_failed_write_leaves_nothing(tmp_path):
     assert not outputs(tmp_path)
 
 
+def test_a_full_disk_is_found_before_the_simulation(tmp_path):
+    (tmp_path / "disk").mkdir()
+    fill = 'mount -t tmpfs -o size=4k none disk && echo > disk/filler && exec "$@"'
+    on_full_disk = ["unshare", "--map-root-user", "--mount", "sh", "-c", fill, "sh"]
+    if subprocess.run([*on_full_disk, "true"], cwd=tmp_path).returncode:
+        pytest.skip("a private file system cannot be mounted")
+    line = command_line(tmp_path, clear_volume(), "-n", "1e14", "-H", "1", "-s", "disk/out")
+    run = subprocess.run(on_full_disk + line, cwd=tmp_path, capture_output=True, timeout=60)
+    assert run.returncode == 1
+    assert b'cannot write "disk/out.jnii": No space left' in run.stderr
+
+
 def start(folder, *flags):
     def allow_interrupts():
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Background jobs inherit it as ignored.

@@ -12,7 +12,16 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from command import clear_mesh, clear_volume, cloudy, command_line, outputs, photon, refusal
+from command import (
+    attempt,
+    clear_mesh,
+    clear_volume,
+    cloudy,
+    command_line,
+    outputs,
+    photon,
+    refusal,
+)
 
 LIGHTFAST = os.environ["LIGHTFAST"]
 MPI_PROGRAM = Path(LIGHTFAST).with_name("lightfast-mpi")
@@ -167,6 +176,18 @@ def test_shards_that_do_not_make_one_run_are_refused_by_name(tmp_path):
 
     (tmp_path / second).write_bytes((tmp_path / second).read_bytes()[:-1])
     assert f'"{second}" is damaged' in merge_refusal(tmp_path, first, second, third, "-s", "out")
+
+
+def test_a_shard_that_cannot_be_written_leaves_its_photons_in_a_checkpoint(tmp_path):
+    flags = ("-n", "2000", "--shard", "2/2", "--resume")
+    (tmp_path / "out.shard").symlink_to("/dev/full")
+    run = attempt(tmp_path, scene(), *flags)
+    assert run.returncode == 1
+    assert "No space left" in run.stderr
+    assert "out.ckpt holds 1000 photons" in run.stderr
+    (tmp_path / "out.shard").unlink()
+    assert "1000 photons from out.ckpt" in photon(tmp_path, scene(), *flags)
+    assert outputs(tmp_path) == {"out.shard"}
 
 
 def test_the_hash_is_of_the_volume_and_not_of_its_name(tmp_path):

@@ -3,6 +3,7 @@
 #include "base/error.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,13 +114,20 @@ static FILE *open_temporary(file_draft *draft)
     }
 }
 
+/* A full disk still takes an empty file, so this asks for a byte. Not all file systems can say. */
+static bool has_room(FILE *stream)
+{
+    return !fallocate(fileno(stream), FALLOC_FL_KEEP_SIZE, 0, 1) ||
+           (errno != ENOSPC && errno != EDQUOT);
+}
+
 lf_status file_open(const char *path, file_draft *draft, lf_error *err)
 {
     struct stat info;
     bool in_place = !lstat(path, &info) && !S_ISREG(info.st_mode);
     *draft = (file_draft){.path = strdup(path)};
     if (draft->path) draft->stream = in_place ? fopen(path, "wbe") : open_temporary(draft);
-    if (draft->stream) return LF_OK;
+    if (draft->stream && (in_place || has_room(draft->stream))) return LF_OK;
     lf_status status = fail_to("write", path, err);
     file_abandon(draft);
     return status;

@@ -28,7 +28,8 @@ typedef struct file_draft {
     char *path, *temporary;
 } file_draft;
 
-/* Follow success with one call of file_commit or file_abandon. */
+/* It fails on a disk that is already full. Follow success with one call of file_commit or
+ * file_abandon. */
 lf_status file_open(const char *path, file_draft *draft, lf_error *err);
 /* Gives the draft its name, or removes it and says what went wrong. */
 lf_status file_commit(file_draft *draft, lf_error *err);

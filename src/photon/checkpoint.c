@@ -135,6 +135,11 @@ lf_status checkpoints_finish(light_run *run, lf_error *err)
     return status;
 }
 
+void checkpoints_rescue(light_run *run)
+{
+    if (system_now_ms() >= run->checkpoints.worth_saving_ms) checkpoints_save(run, &(lf_error){""});
+}
+
 void checkpoints_remove(light_run *run)
 {
     if (!run->checkpoints.owns_file) return;

@@ -22,6 +22,8 @@ lf_status checkpoints_begin(struct light_run *run, lf_error *err);
 lf_status checkpoints_save(struct light_run *run, lf_error *err);
 /* Saves a run that has ended, if it is long or that was asked for. */
 lf_status checkpoints_finish(struct light_run *run, lf_error *err);
+/* For a run whose own file could not be written. It is saved if a cancelled one would be. */
+void checkpoints_rescue(struct light_run *run);
 /* For a run whose photons are safe in another file. */
 void checkpoints_remove(struct light_run *run);
 

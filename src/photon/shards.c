@@ -48,6 +48,16 @@ static lf_status check_name(light_run *run, const lf_shard *shard, lf_error *err
                 shard->path, h->shard, h->shards);
 }
 
+static lf_status write_shard(light_run *run, const lf_shard *shard, lf_error *err)
+{
+    lf_status status = part_write(shard->path, run, shard, err);
+    if (status)
+        checkpoints_rescue(run);
+    else
+        checkpoints_remove(run);
+    return status;
+}
+
 lf_status lf_run_shard(lf_device *device, const lf_scene *scene, const lf_run_params *params,
                        const lf_scale *scale, const lf_shard *shard, lf_error *err)
 {
@@ -61,8 +71,7 @@ lf_status lf_run_shard(lf_device *device, const lf_scene *scene, const lf_run_pa
     if (!status) status = run_advance(&run, run.range.end, err);
     if (!status) status = crew_gather(&run.crew, true, err);
     if (!status) crew_report(&run.crew, &(lf_result){0});
-    if (!status) status = part_write(shard->path, &run, shard, err);
-    if (!status) checkpoints_remove(&run);
+    if (!status) status = write_shard(&run, shard, err);
     run_end(&run);
     return status;
 }
