@@ -59,7 +59,7 @@ double field_quantum(const pass *p)
 
 /* Reads the tally from `first_cell` on, into the outputs that `l` has. Ends `l`. */
 static lf_status resolve(const simulation *sim, launch *l, size_t first_cell, float *shares,
-                         __int128 read[SUM_SLOTS])
+                         __int128 (*read)[SUM_SLOTS])
 {
     const pass *p = sim->pass;
     int bricks = p->scene->volume.bricks;
@@ -72,7 +72,7 @@ static lf_status resolve(const simulation *sim, launch *l, size_t first_cell, fl
     tally_lend(l, &sim->launch, "field", sim->slicer.sums);
 
     uint64_t items = (p->tally_cells + BRICK_CELLS - 1) / BRICK_CELLS - first_item;
-    run_options options = {.tuning.mode = LF_TUNE_NEVER, .safe_items = items, .sums = read};
+    run_options options = {.tuning.mode = LF_TUNE_NEVER, .safe_items = items, .sums = *read};
     lf_status status = launch_run(l, items, &options, NULL);
     launch_end(l);
     return status;
@@ -94,7 +94,7 @@ lf_status field_read_shares(const simulation *sim, float *shares, lf_error *err)
     launch l;
     __int128 read[SUM_SLOTS];
     launch_begin(&l, sim->launch.device, &resolve_kernel, err);
-    lf_status status = resolve(sim, &l, p->world.layers.shares_at, shares, read);
+    lf_status status = resolve(sim, &l, p->world.layers.shares_at, shares, &read);
     for (size_t i = 0; i < count; i++)
         shares[i] = ldexpf(shares[i], -QUANTUM_BITS);
     return status || p->params.save_field ? status : check_tally(sim, read, err);
@@ -140,7 +140,7 @@ lf_status field_resolve(const simulation *sim, const vec3 *scales, lf_result *re
     if (p->face_count)
         launch_output(&l, "faces", result->surface, p->face_count * values_per_cell(&p->shape),
                       sizeof(float));
-    lf_status status = resolve(sim, &l, 0, shares, read);
+    lf_status status = resolve(sim, &l, 0, shares, &read);
     free(shares);
     return status ? status : check_tally(sim, read, err);
 }

@@ -43,7 +43,7 @@ typedef struct kernel_context {
 #define CONTEXT UNUSED kernel_context *self TEXTURES(TEXTURE_PARAMETER)
 #define ctx self TEXTURES(TEXTURE_ARGUMENT)
 
-#define ARG(name) (self->name)
+#define ARG(name) (VALUE_OF_##name)
 #define LEN(array) (self->array##_shape.length)
 #define FROM_MEMORY(table, index) FROM_SLOT(table, self->table[index])
 #define AT(table, index) READ_##table(table, INDEX(table, index))

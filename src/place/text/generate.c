@@ -142,6 +142,16 @@ static void put_array_words(const writer *w, const recipe *r, int i)
     }
 }
 
+/* A constant is a plain number, so that a compiler drops what it rules out before optimising. */
+static void put_value(const writer *w, const recipe *r, size_t i)
+{
+    const kernel_argument *a = &w->sig->arguments[i];
+    if (a->kind == ARGUMENT_CONSTANT && r->constants)
+        write_format(w, "#define VALUE_OF_%N %d\n", a->name, r->constants[i]);
+    else if (a->kind > ARGUMENT_TALLY)
+        write_format(w, "#define VALUE_OF_%N self->%N\n", a->name, a->name);
+}
+
 static void put_definitions(const writer *w, const split *s, const recipe *r)
 {
     const signature *sig = w->sig;
@@ -150,6 +160,7 @@ static void put_definitions(const writer *w, const split *s, const recipe *r)
     for (size_t i = 0; i < sig->count; i++) {
         tallies |= sig->arguments[i].kind == ARGUMENT_TALLY;
         put_array_words(w, r, (int)i);
+        put_value(w, r, i);
     }
     unsigned items = sig->stepped ? 1 : of[KNOB_ITEMS].way;
     bool sums = recipe_has_sums(sig, r);
