@@ -12,8 +12,8 @@ export LIGHTFAST_CACHE=$root/build/cache/lightfast POCL_CACHE_DIR=$root/build/ca
 mkdir -p "$LIGHTFAST_CACHE" "$POCL_CACHE_DIR"
 
 # PoCL spends seconds on each variant of a kernel. It need not compile one again for its group size,
-# nor inline every call. Neither changes a result. The test stock_pocl runs without these.
-export POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=unused
+# nor inline every call, nor in most tests optimise it. The test stock_pocl runs without these.
+export POCL_WORK_GROUP_SPECIALIZATION=0 POCL_EXTRA_BUILD_FLAGS="-Dalways_inline=unused -cl-opt-disable"
 
 # Tests ask for more memory than there is, and CUDA maps the range that ASan would guard.
 # cmocka may not take over the report of a crash.

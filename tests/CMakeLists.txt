@@ -34,6 +34,11 @@ foreach(source ${test_sources})
         add_test(NAME ${name}:${device} COMMAND ${name})
         set_tests_properties(${name}:${device} PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=${device}
                                                           TIMEOUT 600 COST ${cost})
+        # These run for longer than they compile, so PoCL's optimiser pays.
+        if(name MATCHES "_photon_(errors|field|slabs|transport)$")
+            set_property(TEST ${name}:${device} APPEND PROPERTY ENVIRONMENT
+                         POCL_EXTRA_BUILD_FLAGS=-Dalways_inline=unused)
+        endif()
     endforeach()
 endforeach()
 

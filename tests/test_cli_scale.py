@@ -295,3 +295,10 @@ def test_a_failure_on_one_rank_is_told_once_and_ends_all(tmp_path):
     assert run.returncode == 1
     assert run.stderr.count("lightfast: rank ") == run.stderr.count("absent.json") == 1
     assert not outputs(tmp_path)
+
+
+def test_outputs_that_cannot_be_written_name_the_checkpoint(tmp_path):
+    (tmp_path / "full.json").symlink_to("/dev/full")
+    run = attempt(tmp_path, scene(), "-n", "1000", "--resume", "--report", "full.json")
+    assert run.returncode == 1
+    assert "out.ckpt holds 1000 photons" in run.stderr
