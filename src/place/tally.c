@@ -60,7 +60,12 @@ device_buffer tally_create(launch *l, const char *name, size_t cells, unsigned c
     device_buffer words =
         launch_array(l, name, plane * EXACT_PLANES * copies, (array_shape){.length = cells});
     l->arguments[launch_index(l, name)].most_copies = copies;
-    if (l->status || l->device->kind != DEVICE_CPU || plane < LARGE_PAGE) return words;
+    if (l->status || l->device->kind != DEVICE_CPU) return words;
+    /* An add reads first. So a fresh page faults twice, and the second time stops all threads. */
+    if (plane < LARGE_PAGE) {
+        pages_expect_dense(words.handle, words.bytes);
+        return words;
+    }
     /* Nearly all adds go to the main plane and the one below it. */
     for (size_t copy = 0; copy < copies; copy++)
         pages_expect_dense((char *)words.handle + (copy * EXACT_PLANES + EXACT_MAIN - 1) * plane,

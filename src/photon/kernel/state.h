@@ -22,7 +22,7 @@ enum {
     DROPPED,
 };
 
-#define HAS(extra) ((ARG(extras) & EXTRA_##extra) != 0)
+#define HAS(extra) SELDOM((ARG(extras) & EXTRA_##extra) != 0)
 
 /* The last member says when a field must outlast a turn. */
 /* clang-format off */

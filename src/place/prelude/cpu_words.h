@@ -13,6 +13,9 @@
 /* A hint for a read that a later phase will make, so that the misses of all lanes overlap. */
 #define SOON(table, index) __builtin_prefetch(&AT(table, index))
 
+/* A hint about a test of constants. */
+#define SELDOM(condition) (bool)__builtin_expect(condition, 0)
+
 /* Takes a few items at a time, so that threads seldom meet at the counter. */
 FUNCTION bool take_items(thread_state *thread, uint most)
 {
