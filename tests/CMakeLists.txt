@@ -26,7 +26,13 @@ foreach(source ${test_sources})
         continue()
     endif()
     # These are the long ones, and a cost makes them start first. PoCL compiles in the plain build.
-    foreach(device cpu opencl)
+    set(devices cpu opencl)
+    # The sanitizers cannot see into PoCL's kernels, and other tests cover the host's side of these.
+    if(LIGHTFAST_SANITIZE AND name MATCHES
+       "_photon_(boundaries|detectors|errors|field|mesh|slabs|sources|surfaces|transport)$")
+        set(devices cpu)
+    endif()
+    foreach(device ${devices})
         set(cost 1)
         if(device STREQUAL "opencl" AND NOT LIGHTFAST_SANITIZE)
             set(cost 2)

@@ -311,7 +311,7 @@ int main(void)
         BOTH(a_source_that_never_enters_fails),
         BOTH_EXTRA(one_source_among_several_that_never_enters_fails),
         CASE(a_pattern_of_zeros_fails),
-        BOTH(a_trapped_photon_fails),
+        BOTH_EXTRA(a_trapped_photon_fails),
         BOTH(a_trapped_photon_ends_once_it_is_absorbed),
         CASE(output_larger_than_memory_is_refused),
         CASE(a_run_can_be_cancelled_and_the_device_used_again),
