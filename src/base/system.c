@@ -76,19 +76,9 @@ void pages_free(void *pages, size_t bytes)
     if (pages) munmap(pages, bytes);
 }
 
-/* Gives advice on the whole pages within a range. */
-static void advise(void *start, size_t bytes, int advice)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE), skip = -(uintptr_t)start % page;
-    if (bytes > skip) madvise((char *)start + skip, (bytes - skip) / page * page, advice);
-}
-
+/* The advice goes to the whole pages within the range. */
 void pages_expect_dense(void *start, size_t bytes)
 {
-    advise(start, bytes, MADV_HUGEPAGE);
-}
-
-void pages_discard(void *start, size_t bytes)
-{
-    advise(start, bytes, MADV_DONTNEED);
+    size_t page = (size_t)sysconf(_SC_PAGESIZE), skip = -(uintptr_t)start % page;
+    if (bytes > skip) madvise((char *)start + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
 }

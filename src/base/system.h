@@ -25,7 +25,5 @@ void *pages_new(size_t bytes);
 void pages_free(void *pages, size_t bytes);
 /* Hints that a range will be used all over, at random, so that large pages suit it. */
 void pages_expect_dense(void *start, size_t bytes);
-/* Hands the memory behind a range back. Its contents are lost. */
-void pages_discard(void *start, size_t bytes);
 
 #endif

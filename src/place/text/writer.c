@@ -82,11 +82,6 @@ void write_code(const writer *w, const token *t, const token *end, bool guarded)
     }
 }
 
-void write_tokens(const writer *w, const token *t, const token *end)
-{
-    write_code(w, t, end, false);
-}
-
 void write_type(const writer *w, const token *t, const token *end)
 {
     for (; t < end; t++) {

@@ -14,10 +14,8 @@ typedef struct writer {
 /* Says where `t` stands in the kernel's own files, so that the compiler's messages point there. */
 void write_line_mark(const writer *w, const token *t);
 
-/* The tokens up to `end`, with the space and comments after each. */
-void write_tokens(const writer *w, const token *t, const token *end);
-
-/* The same for part of a function. If `guarded`, each `for` and `while` ends once HAS_FAULTED. */
+/* The tokens up to `end`, with the space and comments after each. If `guarded`, each `for` and
+ * `while` ends once HAS_FAULTED. */
 void write_code(const writer *w, const token *t, const token *end, bool guarded);
 
 /* Only the space and comments after `t`. */
