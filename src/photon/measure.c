@@ -32,13 +32,12 @@ lf_status measure_check_entry(const simulation *sim, lf_error *err)
     return status;
 }
 
-/* A separate source keeps its weight, relative to the mean of them all. */
-static double emphasis(const pass *p, size_t source)
+static double mean_source_weight(const pass *p)
 {
     double sum = 0;
     for (size_t i = 0; i < p->shape.sources; i++)
         sum += p->scene->source_weights[i];
-    return p->scene->source_weights[source] * (double)p->shape.sources / sum;
+    return sum / (double)p->shape.sources;
 }
 
 static lf_status make_field(const simulation *sim, const launch_totals *rows, size_t count,
@@ -48,11 +47,11 @@ static lf_status make_field(const simulation *sim, const launch_totals *rows, si
     const lf_scaling scaling = p->params.scaling;
     vec3 *scales = calloc(count, sizeof *scales);
     if (!scales) return FAIL(err, LF_ERR_MEMORY, "source: out of memory");
-    double raw = field_quantum(p), first = emphasis(p, 0);
+    double raw = field_quantum(p), mean_weight = mean_source_weight(p);
     for (size_t i = 0; i < count; i++) {
         double launched = rows[i].weight * p->scene->source.weight;
-        if (p->shape.sources > 1)
-            launched /= first * p->scene->source_weights[i] / p->scene->source_weights[0];
+        /* A separate source keeps its weight, relative to the mean of them all. */
+        if (p->shape.sources > 1) launched /= p->scene->source_weights[i] / mean_weight;
         if (launched == 0 && scaling != LF_SCALE_NONE) continue;
         double factor = field_normalizer(p->scene, &p->params, launched);
         if (!i) result->normalizer = factor;
