@@ -1,6 +1,7 @@
 #include "base/order.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 enum { DIGIT_BITS = 8, DIGITS = 1 << DIGIT_BITS };
 
@@ -45,4 +46,12 @@ size_t *order_by_key(uint64_t *keys, size_t count)
     free(spare.keys);
     free(spare.origins);
     return sorted.origins;
+}
+
+void *order_gather(const void *items, size_t item_bytes, const size_t *order, size_t count)
+{
+    char *gathered = malloc(count * item_bytes + 1);
+    for (size_t i = 0; gathered && i < count; i++)
+        memcpy(gathered + i * item_bytes, (const char *)items + order[i] * item_bytes, item_bytes);
+    return gathered;
 }

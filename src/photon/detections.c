@@ -101,26 +101,19 @@ static lf_status out_of_memory(const detections *d, lf_error *err)
                 d->count);
 }
 
-/* Replaces *items by the first `kept` in `order`. */
-static bool reorder(void *items, size_t item_bytes, const size_t *order, size_t kept)
-{
-    char *old, *sorted = malloc(kept * item_bytes + 1);
-    if (!sorted) return false;
-    memcpy(&old, items, sizeof old);
-    for (size_t i = 0; i < kept; i++)
-        memcpy(sorted + i * item_bytes, old + order[i] * item_bytes, item_bytes);
-    free(old);
-    memcpy(items, &sorted, sizeof sorted);
-    return true;
-}
-
 /* Puts the rows in the order of launch, and drops those past the cap. */
 static lf_status sort_rows(detections *d, lf_error *err)
 {
     size_t kept = d->cap && d->cap < d->count ? d->cap : d->count;
     size_t *order = order_by_key(d->numbers, d->count);
-    bool sorted = order && reorder(&d->rows, d->width * sizeof(float), order, kept) &&
-                  (!d->arrivals || reorder(&d->arrivals, sizeof(lf_arrival), order, kept));
+    float *rows = order ? order_gather(d->rows, d->width * sizeof *rows, order, kept) : NULL;
+    free(d->rows);
+    d->rows = rows;
+    lf_arrival *arrivals =
+        rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept) : NULL;
+    bool sorted = rows && (arrivals || !d->arrivals);
+    free(d->arrivals);
+    d->arrivals = arrivals;
     free(order);
     if (!sorted) return out_of_memory(d, err);
     d->count = d->capacity = kept;
@@ -179,7 +172,7 @@ static void add_record(detections *d, const uint32_t *record)
         if (share) add_to_sums(sums + set * per_row, record, share, p->params.omega * time_s);
     }
 
-    uint64_t number = record[RECORD_NUMBER] | (uint64_t)record[RECORD_NUMBER + 1] << 32;
+    uint64_t number = record_number(record);
     fill_row(d, record, d->rows + d->count * d->width);
     if (d->arrivals)
         d->arrivals[d->count] =

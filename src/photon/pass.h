@@ -28,6 +28,12 @@ static inline bool is_retraced(lf_quantity quantity)
     return quantity >= LF_JACOBIAN;
 }
 
+/* Which of the pass's photons wrote a record. */
+static inline uint64_t record_number(const uint32_t *record)
+{
+    return record[RECORD_NUMBER] | (uint64_t)record[RECORD_NUMBER + 1] << 32;
+}
+
 lf_status pass_check(const lf_scene *scene, const lf_run_params *params, lf_error *err);
 
 /* The scene's world, with the gains that suit the run's output. */

@@ -35,9 +35,7 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
         while (c->cut_from && kept && photons[kept - 1] == c->cut_from)
             kept--;
     }
-    lf_waypoint *sorted = order ? malloc((kept + 1) * sizeof *sorted) : NULL;
-    for (size_t i = 0; sorted && i < kept; i++)
-        sorted[i] = t->points[order[i]];
+    lf_waypoint *sorted = order ? order_gather(t->points, sizeof *sorted, order, kept) : NULL;
     free(photons);
     free(order);
     if (!sorted) return out_of_memory(c, err);
@@ -49,7 +47,7 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
 
 static lf_waypoint waypoint_of(const lf_scene *scene, const uint32_t *words)
 {
-    lf_waypoint point = {.photon = words[RECORD_NUMBER] | (uint64_t)words[RECORD_NUMBER + 1] << 32,
+    lf_waypoint point = {.photon = record_number(words),
                          .source = scene->info.sources > 1 ? words[RECORD_ORIGIN] : 0,
                          .element = words[RECORD_ELEMENT]};
     memcpy(point.position, words + RECORD_POSITION, sizeof point.position);
