@@ -1,143 +1,170 @@
-"""Times each feature beyond a plain run through Python, beside pmcx or pmcxcl on the same call.
+"""Times each feature beyond a plain run, beside pmcx, pmcxcl or pmmc on the same call.
 
-python -m bench.features --device cpu|cuda|opencl [--peer pmcxcl] [--photons N]
+python -m bench.features --device cpu|cuda|opencl [--peer pmcxcl|pmcx|pmmc] [--photons N]
 """
 
 import argparse
-import contextlib
-import ctypes
 import importlib
+import json
+import multiprocessing
 import os
-import sys
+import shutil
+import signal
+import tempfile
 import time
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
+from . import features_cases, process
+from .features_cases import Feature, Settings
 from .wheel import load
 
-Settings = dict[str, Any]
-Run = Callable[[Settings], Settings]
+Timing = tuple[float, float]  # Seconds, and the size of the output.
 
-OMEGA = 2 * np.pi * 100e6
 WARMING_PHOTONS = 2000
-PATTERNS = 8
-SOURCES = 4
-
-CUBE: Settings = {
-    "vol": np.ones((60, 60, 60), np.uint8, order="F"),
-    "prop": [[0, 0, 1, 1], [0.005, 1, 0.01, 1.37]],
-    "tstart": 0,
-    "tend": 5e-9,
-    "tstep": 5e-9,
-    "srcpos": [29, 29, 0],
-    "srcdir": [0, 0, 1],
-    "issrcfrom0": 1,
-    "issavedet": 0,
-    "seed": 1,
-}
-DETECTORS: Settings = {"issavedet": 1, "detpos": [[29, 19, 0, 4], [29, 39, 0, 4]]}
-SEVERAL: Settings = {
-    "srcpos": [[15 + 10 * i, 29, 0, 1] for i in range(SOURCES)],
-    "srcdir": [[0, 0, 1, 0]] * SOURCES,
-}
-SHARED: Settings = {
-    "srctype": "pattern",
-    "srcpos": [10, 10, 0],
-    "srcparam1": [40, 0, 0, 16],
-    "srcparam2": [0, 40, 0, 16],
-    "srcnum": PATTERNS,
-    "srcpattern": np.asfortranarray(
-        np.random.default_rng(1).uniform(0.1, 1, (PATTERNS, 16, 16)), np.float32
-    ),
-}
+COUNTED = ("traj", "detp")
+PEER_ERRORS = (RuntimeError, ValueError, KeyError, process.RunError)
 
 
-@dataclass(frozen=True)
-class Feature:
-    name: str
-    settings: Settings = field(default_factory=dict)
-    replays: bool = False  # Only the second call, on the first one's seeds, is timed.
-    share: float = 1  # Of the photons.
+def call(
+    run: Callable[[Settings], Settings], feature: Feature, photons: int, own_keys: Settings
+) -> Timing:
+    keys = own_keys | {"nphoton": photons}
+    if feature.first:
+        first = run(feature.first | keys)
+        keys |= {"seed": first["seeds"], "detphotons": first["detp"]}
+    start = time.perf_counter()
+    output = run(feature.settings | keys)[feature.output]
+    seconds = time.perf_counter() - start
+    size = output.shape[1] if feature.output in COUNTED else np.abs(output).sum(dtype=float)
+    return seconds, float(size)
 
 
-FEATURES = (
-    Feature("plain"),
-    Feature("several sources, summed", SEVERAL),
-    Feature("several sources, apart", SEVERAL | {"srcid": -1}),
-    Feature(f"{PATTERNS} shared patterns", SHARED),
-    Feature("frequency domain", {"omega": OMEGA}),
-    Feature("phase table", {"invcdf": np.linspace(-0.9, 0.9, 19, dtype=np.float32)}),
-    Feature("angle table", {"angleinvcdf": np.linspace(0, 0.25, 11, dtype=np.float32)}),
-    Feature("trajectories", {"debuglevel": "M"}, share=0.02),
-    Feature(
-        "adjoint", DETECTORS | {"outputtype": "adjoint", "detdir": [[0, 0, 1, 0]] * 2, "srcid": -1}
-    ),
-    Feature("replay, Jacobian", DETECTORS | {"outputtype": "jacobian"}, replays=True),
-    Feature("replay, scatterings", DETECTORS | {"outputtype": "nscat"}, replays=True),
-    Feature("replay, RF", DETECTORS | {"outputtype": "rf", "omega": OMEGA}, replays=True),
-)
-
-
-@contextlib.contextmanager
-def silence() -> Iterator[None]:
+def silence() -> None:
     """The peers print from C."""
-    sys.stdout.flush()
-    kept = os.dup(1)
     with Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), 1)
+        os.dup2(nowhere.fileno(), 2)
+
+
+def call_peer(name: str, feature: Feature, photons: int, keys: Settings, limit_s: float) -> Timing:
+    # With no handler the signal ends the process, even inside a call that never returns.
+    signal.setitimer(signal.ITIMER_REAL, limit_s)
     try:
-        yield
+        seconds, size = call(load(name).run, feature, photons, keys | feature.peer)
     finally:
-        ctypes.CDLL(None).fflush(None)
-        os.dup2(kept, 1)
-        os.close(kept)
+        signal.setitimer(signal.ITIMER_REAL, 0)
+    return seconds, size / feature.peer_scale
 
 
-def call(run: Run, feature: Feature, photons: int) -> tuple[float, float]:
-    """Its seconds, and the size of its output, which shows that both did the same work."""
-    settings = CUBE | feature.settings | {"nphoton": photons}
-    if feature.replays:
-        first = run(CUBE | DETECTORS | {"nphoton": photons, "issaveseed": 1})
-        settings |= {"seed": first["seeds"], "detphotons": first["detp"]}
-    start = time.perf_counter()
-    result = run(settings)
-    seconds = time.perf_counter() - start
-    if "traj" in result:
-        return seconds, float(result["traj"].shape[1])
-    return seconds, float(np.abs(result["jmua" if "jmua" in result else "flux"]).sum(dtype=float))
+class Peer:
+    """A wheel in a process of its own, which is replaced if it crashes or hangs."""
+
+    def __init__(self, name: str, keys: Settings, limit_s: float) -> None:
+        self.call = partial(call_peer, name, keys=keys, limit_s=limit_s)
+        self.restart()
+
+    def restart(self) -> None:
+        self.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), silence)
+
+    def begin(self, feature: Feature, photons: int) -> Future[Timing]:
+        return self.pool.submit(self.call, feature, photons)
+
+    def measure(self, warming: Future[Timing], feature: Feature, photons: int) -> Timing:
+        try:
+            warming.result()
+            return self.begin(feature, photons).result()
+        except BrokenProcessPool:
+            self.restart()
+            raise process.RunError("crashed, or passed --timeout") from None
 
 
-def measure(run: Run, feature: Feature, photons: int) -> tuple[float, float]:
-    with silence():
-        call(run, feature, WARMING_PHOTONS)
-        return call(run, feature, round(photons * feature.share))
+def print_row(name: str, ours: Timing, measure_peer: Callable[[], Timing]) -> None:
+    try:
+        seconds, size = measure_peer()
+        agreement = f"{ours[1] / size:.3f}" if size else "its output is empty"
+        cells = f"{seconds:.3g} | {seconds / ours[0]:.1f}x | {agreement}"
+    except PEER_ERRORS as error:
+        cells = f"failed: {' '.join(str(error).split())} | |"
+    print(f"| {name} | {ours[0]:.3g} | {cells} |", flush=True)
+
+
+def compare_calls(feature: Feature, photons: int, module: str, peer: Peer) -> None:
+    run = importlib.import_module(f"lightfast.{module}").run
+    photons = round(photons * feature.share)
+    # Both compile at once, and are then timed in turn.
+    warming = peer.begin(feature, WARMING_PHOTONS)
+    call(run, feature, WARMING_PHOTONS, {})
+    warming.exception()
+    ours = call(run, feature, photons, {})
+    print_row(feature.name, ours, partial(peer.measure, warming, feature, photons))
+
+
+def time_command(command: list[str], photons: int, limit_s: float) -> Timing:
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        (folder / "in.json").write_text(json.dumps(features_cases.shared_patterns_document()))
+        for count in (WARMING_PHOTONS, photons):
+            flags = ["-f", "in.json", "-n", str(count), "-E", "1", "-s", "out", "-F", "bin"]
+            done = process.run([*command, *flags], folder, {}, limit_s)
+            done.check()
+        return done.wall_s, float(np.fromfile(folder / "out.bin").sum())
+
+
+def located(program: str) -> str:
+    return str(Path(shutil.which(program) or program).absolute())
+
+
+def compare_commands(args: argparse.Namespace, photons: int) -> None:
+    ours = time_command([located(args.lightfast), "photon"], photons, args.timeout)
+    engine = ["-c", "sse", "-G", "-1"] if args.device == "cpu" else ["-c", args.device, "-G", "1"]
+    theirs = partial(time_command, [located(args.mmc), *engine], photons, args.timeout)
+    print_row("8 shared patterns, as commands", ours, theirs)
+
+
+def parse() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--device", choices=("cpu", "cuda", "opencl"), default="cpu")
+    parser.add_argument("--peer", choices=("pmcx", "pmcxcl", "pmmc"), default="pmcxcl")
+    parser.add_argument("--photons", type=float)
+    parser.add_argument("--only", default="", help="the features whose names hold this text")
+    parser.add_argument("--timeout", type=float, help="seconds for a peer's call")
+    parser.add_argument("--deadline", type=float, help="seconds in which a feature may begin")
+    parser.add_argument("--lightfast", default="build/lightfast", help="for shared patterns")
+    parser.add_argument("--mmc", default="mmc", help="likewise")
+    chosen = parser.parse_args()
+    parser.set_defaults(photons=3e5, timeout=120, deadline=np.inf)
+    if chosen.device != "cpu":
+        in_mesh = {"photons": 1e7, "timeout": 8, "deadline": 30}
+        parser.set_defaults(**(in_mesh if chosen.peer == "pmmc" else {"photons": 3e7}))
+    return parser.parse_args()
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--device", default="cpu")
-    parser.add_argument("--peer", choices=("pmcx", "pmcxcl"), default="pmcxcl")
-    parser.add_argument("--photons", type=float, help="3e5 on the CPU and 3e7 on a GPU")
-    args = parser.parse_args()
-    photons = int(args.photons or (3e5 if args.device == "cpu" else 3e7))
+    args, start = parse(), time.monotonic()
+    photons, in_mesh = int(args.photons), args.peer == "pmmc"
     os.environ["LIGHTFAST_DEVICE"] = args.device
-    ours = importlib.import_module("lightfast.pmcx").run
-    theirs = load(args.peer).run
+    engine = {"compute": "sse" if args.device == "cpu" else "opencl"} if in_mesh else {}
+    peer = Peer(args.peer, engine, args.timeout)
+
+    features = features_cases.mesh_features() if in_mesh else features_cases.voxel_features()
+    module = "pmmc" if in_mesh else "pmcx"
+    rows = {each.name: partial(compare_calls, each, photons, module, peer) for each in features}
+    if in_mesh:
+        rows = {"8 shared patterns": partial(compare_commands, args, photons), **rows}
 
     print(f"| Feature | Lightfast, s | {args.peer}, s | Ratio | Output, ours over theirs |")
     print("|---|---|---|---|---|")
-    for feature in FEATURES:
-        seconds, size = measure(ours, feature, photons)
-        try:
-            peer_seconds, peer_size = measure(theirs, feature, photons)
-            cells = f"{peer_seconds:.3g} | {peer_seconds / seconds:.1f}x | {size / peer_size:.3f}"
-        except (RuntimeError, ValueError, KeyError, ZeroDivisionError) as error:
-            cells = f"failed: {error!r} | |"
-        print(f"| {feature.name} | {seconds:.3g} | {cells} |", flush=True)
+    for name in (name for name in rows if args.only in name):
+        if time.monotonic() - start < args.deadline:
+            rows[name]()
+        else:
+            print(f"| {name} | past --deadline | | | |")
 
 
 if __name__ == "__main__":
