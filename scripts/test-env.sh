@@ -7,6 +7,8 @@ LIGHTFAST=$(cd "$1" && pwd)/lightfast
 shift
 
 export LIGHTFAST
+# A write that fails leaves nothing in the home folder.
+export LIGHTFAST_RESCUE=
 # The plain and sanitized builds share the caches, so that PoCL compiles each kernel once.
 export LIGHTFAST_CACHE=$root/build/cache/lightfast POCL_CACHE_DIR=$root/build/cache/pocl
 mkdir -p "$LIGHTFAST_CACHE" "$POCL_CACHE_DIR"

@@ -67,7 +67,8 @@ typedef struct lf_shard {
 } lf_shard;
 
 /* Follows one share of the run's photons, and writes it to a file in place of a checkpoint.
- * It refuses `save_errors`, `target` and `stop_when_full`, which need all photons in order. */
+ * It refuses `save_errors`, `target` and `stop_when_full`, which need all photons in order.
+ * If the file cannot be written, the shard goes to another folder, which the error names. */
 LF_API lf_status lf_run_shard(lf_device *device, const lf_scene *scene, const lf_run_params *params,
                               const lf_scale *scale, const lf_shard *shard, lf_error *err);
 

@@ -29,7 +29,7 @@ lf_status one_output_open_device(one_output *run, const char *name, lf_error *er
 lf_status one_output_write(one_output *run, lf_status status, lf_error *err)
 {
     progress_end(&run->bar, !status);
-    return status ? status : output_set_write(&run->files, err);
+    return status ? status : output_set_deliver(&run->files, err);
 }
 
 bool one_output_wants_summary(const one_output *run)

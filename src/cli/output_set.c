@@ -1,6 +1,7 @@
 #include "cli/output_set.h"
 
 #include "base/error.h"
+#include "base/rescue.h"
 #include "cli/interrupt.h"
 
 #include <errno.h>
@@ -83,9 +84,11 @@ static lf_status check_writable(const char *path, lf_error *err)
     split_path(path, folder);
     lf_status status = file_make_folders(folder, err);
     if (status) return status;
+    /* Opening what is written in place would empty a link's target, or end a pipe's reader. */
     struct stat info;
-    if (!stat(path, &info) && !S_ISDIR(info.st_mode) && !access(path, W_OK))
-        return LF_OK; /* Opening a pipe and closing it would end its reader. */
+    bool in_place = !lstat(path, &info) && !S_ISREG(info.st_mode);
+    if (in_place && !stat(path, &info) && !S_ISDIR(info.st_mode) && !access(path, W_OK))
+        return LF_OK;
     file_draft draft;
     interrupt_hold();
     status = file_open(path, &draft, err);
@@ -157,6 +160,42 @@ lf_status output_set_write(output_set *set, lf_error *err)
     for (size_t i = 0; i < set->count; i++)
         file_abandon(&set->files[i].draft);
     interrupt_release(NULL, 0);
+    return status;
+}
+
+/* Files from different folders may have one name, and then the later gets its number before it. */
+static lf_status move_to(output_set *set, output_file *file, const char *folder, lf_error *err)
+{
+    char prefix[32] = "", *path;
+    for (const output_file *other = set->files; other < file; other++)
+        if (other->write && !strcmp(basename(other->path), basename(file->path)))
+            snprintf(prefix, sizeof prefix, "%td-", file - set->files + 1);
+    if (asprintf(&path, "%s/%s%s", folder, prefix, basename(file->path)) < 0)
+        return FAIL(err, LF_ERR_MEMORY, "no memory to name the outputs");
+    free(file->path);
+    file->path = path;
+    return LF_OK;
+}
+
+static lf_status write_elsewhere(const char *folder, void *user, lf_error *err)
+{
+    output_set *set = user;
+    lf_status status = LF_OK;
+    set->cleared = false; /* The earlier results stay aside. */
+    for (output_file *file = set->files; !status && file < set->files + set->count; file++)
+        if (file->write) status = move_to(set, file, folder, err);
+    return status ? status : output_set_write(set, err);
+}
+
+void output_set_rescue(output_set *set, const char *results, lf_error *err)
+{
+    rescue(results, write_elsewhere, set, err);
+}
+
+lf_status output_set_deliver(output_set *set, lf_error *err)
+{
+    lf_status status = output_set_write(set, err);
+    if (status == LF_ERR_IO) output_set_rescue(set, "the results", err);
     return status;
 }
 

@@ -45,6 +45,11 @@ lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *
 
 /* Writes all files or none. Then it removes the earlier files that were moved aside. */
 lf_status output_set_write(output_set *set, lf_error *err);
+/* The same for results that end with the process. If it fails, it rescues them: writers may
+ * therefore be called again. */
+lf_status output_set_deliver(output_set *set, lf_error *err);
+/* Writes them in another folder, and adds to the message in `err` where `results` are. */
+void output_set_rescue(output_set *set, const char *results, lf_error *err);
 
 void output_set_free(output_set *set);
 

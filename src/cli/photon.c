@@ -123,7 +123,7 @@ static lf_status simulate(photon_run *run, lf_error *err)
 static lf_status write_outputs(photon_run *run, lf_error *err)
 {
     run->times.write_start = system_now_ms();
-    lf_status status = output_set_write(&run->files, err);
+    lf_status status = output_set_deliver(&run->files, err);
     if (status) photon_scale_print_saved(&run->scale);
     if (!status && photon_dumps_to_stdout(&run->job))
         status = settings_write(stdout, &run->output, err);

@@ -1,6 +1,7 @@
 #include "cli/picture_set.h"
 
 #include "base/error.h"
+#include "base/rescue.h"
 #include "cli/output_set.h"
 
 #include <errno.h>
@@ -57,27 +58,73 @@ lf_status picture_set_check(const picture_set *set, const char *input, lf_error 
     return status;
 }
 
-lf_status picture_set_write(picture_set *set, const raster *image, unsigned threads, lf_error *err)
+static lf_status write_picture(const char *path, const raster *image, unsigned threads,
+                               lf_error *err)
 {
     file_draft draft;
-    lf_status status = file_open(waiting_name(set, set->written).text, &draft, err);
+    lf_status status = file_open(path, &draft, err);
     if (!status) status = png_write(draft.stream, image, threads, err);
     if (!status) status = file_commit(&draft, err);
     file_abandon(&draft);
+    return status;
+}
+
+typedef struct next_picture {
+    picture_set *set;
+    const raster *image;
+    unsigned threads;
+} next_picture;
+
+static lf_status write_elsewhere(const char *folder, void *user, lf_error *err)
+{
+    const next_picture *next = user;
+    picture_set *set = next->set;
+    rescued_path path = rescue_path(folder, picture_set_name(set, set->written).text);
+    lf_status status = write_picture(path.text, next->image, next->threads, err);
+    if (!status && !set->refuge[0]) snprintf(set->refuge, sizeof set->refuge, "%s", folder);
+    return status;
+}
+
+static lf_status write_at_home(next_picture *next, lf_error *err)
+{
+    picture_set *set = next->set;
+    lf_status status =
+        write_picture(waiting_name(set, set->written).text, next->image, next->threads, err);
+    set->at_home += !status;
+    const char *results = set->count > 1 ? "it and the later pictures" : "the picture";
+    if (status != LF_ERR_IO || !rescue(results, write_elsewhere, next, err)) return status;
+    set->fault = *err;
+    return LF_OK;
+}
+
+lf_status picture_set_write(picture_set *set, const raster *image, unsigned threads, lf_error *err)
+{
+    next_picture next = {set, image, threads};
+    lf_status status =
+        set->refuge[0] ? write_elsewhere(set->refuge, &next, err) : write_at_home(&next, err);
     set->written += !status;
+    return status;
+}
+
+static lf_status name_pictures(const picture_set *set, lf_status status, lf_error *err)
+{
+    if (set->count == 1) return status;
+    size_t named = 0;
+    for (; !status && named < set->at_home; named += !status) {
+        picture_name name = picture_set_name(set, named);
+        if (rename(waiting_name(set, named).text, name.text))
+            status = FAIL(err, LF_ERR_IO, "cannot write \"%s\": %s", name.text, strerror(errno));
+    }
+    for (size_t i = 0; status && i < set->at_home; i++)
+        unlink((i < named ? picture_set_name : waiting_name)(set, i).text);
     return status;
 }
 
 lf_status picture_set_end(const picture_set *set, lf_status status, lf_error *err)
 {
-    if (set->count == 1) return status;
-    size_t named = 0;
-    for (; !status && named < set->written; named += !status) {
-        picture_name name = picture_set_name(set, named);
-        if (rename(waiting_name(set, named).text, name.text))
-            status = FAIL(err, LF_ERR_IO, "cannot write \"%s\": %s", name.text, strerror(errno));
-    }
-    for (size_t i = 0; status && i < set->written; i++)
-        unlink((i < named ? picture_set_name : waiting_name)(set, i).text);
-    return status;
+    if (!set->refuge[0]) return name_pictures(set, status, err);
+    if (!name_pictures(set, LF_OK, err) && !status)
+        return FAIL(err, LF_ERR_IO, "%s", set->fault.message);
+    error_prefix(err, "%s; then", set->fault.message);
+    return LF_ERR_IO;
 }

@@ -11,7 +11,9 @@
 typedef struct picture_set {
     const char *path;
     size_t first, step, count; /* The frames' numbers. */
-    size_t written;
+    size_t written, at_home;
+    char refuge[PATH_MAX]; /* The folder of those that were rescued, or "". */
+    lf_error fault;        /* Why they were. */
 } picture_set;
 
 typedef struct picture_name {
@@ -27,7 +29,8 @@ lf_status picture_set_check(const picture_set *set, const char *input, lf_error 
 /* Writes the next picture. Hold interrupts from the first until picture_set_end. */
 lf_status picture_set_write(picture_set *set, const raster *image, unsigned threads, lf_error *err);
 
-/* Gives the pictures their names, or after a failure removes them. It passes `status` on. */
+/* Gives the pictures their names, or after a failure removes them. It passes `status` on.
+ * If some were rescued, it keeps all, and fails with a message that says where they are. */
 lf_status picture_set_end(const picture_set *set, lf_status status, lf_error *err);
 
 #endif

@@ -71,7 +71,7 @@ static lf_status probe(const probe_flags *flags, lf_error *err)
     if (!status) status = output_set_check(&files, (input_paths){0}, err);
     if (!status) status = measure(flags, &run, err);
     if (!status && !is_stdout(&flags->json) && !is_stdout(&flags->svg)) probe_print(stdout, &run);
-    if (!status) status = output_set_write(&files, err);
+    if (!status) status = output_set_deliver(&files, err);
     output_set_free(&files);
     lf_probe_free(run.result);
     lf_device_close(run.device);

@@ -113,7 +113,7 @@ static lf_status run_and_write(kernel_run *run, lf_error *err)
     lf_status status = run_prepare_files(run, err);
     if (!status) status = call_kernel(run, err);
     run->times.write_start = system_now_ms();
-    if (!status) status = output_set_write(&run->files, err);
+    if (!status) status = output_set_deliver(&run->files, err);
     if (!status && !output_takes_stdout(&run->files)) run_print_summary(stdout, run);
     return status;
 }

@@ -100,7 +100,7 @@ static lf_status publish(inquiry *q, lf_error *err)
 {
     if (prints_text(q) && q->results.swept) why_print_sweep(stdout, &q->results);
     lf_status status = q->flags.json.number ? why_write_json(stdout, &q->results, err) : LF_OK;
-    return status ? status : output_set_write(&q->files, err);
+    return status ? status : output_set_deliver(&q->files, err);
 }
 
 static lf_status prepare_for_kernel(inquiry *q, const kernel_flags *flags, const bindings *bound,

@@ -1,4 +1,5 @@
 /* Runs a share of the photons into a file, and makes a result from such files. */
+#include "base/rescue.h"
 #include "photon/part.h"
 
 #include <inttypes.h>
@@ -48,9 +49,22 @@ static lf_status check_name(light_run *run, const lf_shard *shard, lf_error *err
                 shard->path, h->shard, h->shards);
 }
 
+typedef struct finished_shard {
+    light_run *run;
+    const lf_shard *shard;
+} finished_shard;
+
+static lf_status write_elsewhere(const char *folder, void *user, lf_error *err)
+{
+    const finished_shard *f = user;
+    return part_write(rescue_path(folder, f->shard->path).text, f->run, f->shard, err);
+}
+
 static lf_status write_shard(light_run *run, const lf_shard *shard, lf_error *err)
 {
     lf_status status = part_write(shard->path, run, shard, err);
+    if (status == LF_ERR_IO)
+        rescue("the shard", write_elsewhere, &(finished_shard){run, shard}, err);
     if (status)
         checkpoints_rescue(run);
     else
