@@ -11,13 +11,13 @@ import tempfile
 import time
 from pathlib import Path
 
-from . import options, peers, tables
-from .harness import Harness
+from . import options, peers, process, tables
+from .harness import Harness, Sample
 from .ours import Lightfast
 from .process import RunError
 from .results import Results
 from .scenes import Library
-from .suites import memory, noise, prepare, transport, whole
+from .suites import memory, noise, prepare, sample, transport, whole
 
 SUITES = {
     "transport": transport.run,
@@ -25,6 +25,7 @@ SUITES = {
     "noise": noise.run,
     "memory": memory.run,
     "prepare": prepare.run,
+    "random": sample.run,
 }
 
 
@@ -33,6 +34,16 @@ def find_ours(args: argparse.Namespace, results: Results) -> list[Lightfast]:
         return [Lightfast(str(Path(found).absolute()), device) for device in args.device]
     results.note(f"Left out Lightfast: there is no {args.lightfast}.")
     return []
+
+
+def find_packages(ours: list[Lightfast], results: Results) -> list[Lightfast]:
+    try:
+        for each in ours[:1]:
+            process.run([*each.in_python, "-L"], Path(), {}, peers.LISTING_TIMEOUT_S).check()
+    except RunError as error:
+        results.note(f"Left out Lightfast's Python package: {error}.")
+        return []
+    return ours
 
 
 def find_peers(args: argparse.Namespace, results: Results) -> list[peers.Peer]:
@@ -58,14 +69,18 @@ def main() -> int:
     }
     results = Results(Path(f"{args.output}.json"), setting)
     with tempfile.TemporaryDirectory() as work, tempfile.TemporaryDirectory() as cache:
+        ours, folder = find_ours(args, results), (args.keep or Path(work)).absolute()
+        folder.mkdir(parents=True, exist_ok=True)
         harness = Harness(
             hardware=args.hardware,
-            ours=find_ours(args, results),
+            ours=ours,
+            packages=find_packages(ours, results) if "random" in args.suites else [],
             peers=find_peers(args, results),
-            library=Library(Path(work), args.data),
+            library=Library(folder, args.data, keep=bool(args.keep)),
             results=results,
             cache=Path(cache),
             patterns=args.scenes,
+            sample=Sample(args.seed, args.count, args.most_values, args.peer_seconds),
             threads=args.threads,
             photons=args.photons,
             scale=args.scale,

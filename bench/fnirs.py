@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from . import peers, process
+from . import peers, process, wheel
 from .jarray import decode
 from .library import common_options, print_heading, print_row
 from .program import Hardware
@@ -123,7 +123,7 @@ def time_peers(folder: Path, hardware: Hardware, photons: int) -> float | None:
             device = peers.locate(peer, {}, hardware).flags[-1]
             start = "from bench.fnirs import loop_over_peer; from bench.wheel import load; "
             start += f"loop_over_peer(load({peer.source!r}), {device}, {{}})"
-            environment = {"PYTHONPATH": str(peers.PACKAGE_PARENT)}
+            environment = {"PYTHONPATH": str(wheel.PACKAGE_PARENT)}
             for count in (1, photons):  # The first fills the driver's cache.
                 command = [sys.executable, "-c", start.format(count)]
                 done = process.run(command, folder, environment, TIMEOUT_S)

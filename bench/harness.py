@@ -27,15 +27,27 @@ class Case:
     on_request: bool = False  # Runs only when --scenes asks for it.
 
 
+@dataclass(frozen=True)
+class Sample:
+    """Which random scenes to run, and the caps on each one's size and its peers' transport."""
+
+    seed: int
+    count: int
+    values: float
+    peer_s: float
+
+
 @dataclass
 class Harness:
     hardware: Hardware
     ours: list[Lightfast]
+    packages: list[Lightfast]  # Those of `ours` that can be called from Python too.
     peers: list[Peer]
     library: Library
     results: Results
     cache: Path
     patterns: Sequence[str]
+    sample: Sample
     threads: int | None
     photons: int | None  # Replaces every count.
     scale: float  # Multiplies every count.

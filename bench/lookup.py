@@ -20,6 +20,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import draws
 from .library import (
     TUNE_ALWAYS,
     Device,
@@ -79,6 +80,24 @@ def cases(items: int, sizes: tuple[int, ...]) -> Iterator[Case]:
         yield Case("interp", "sorted x", n, (rising, xp, fp))
         yield Case("bincount", "int64", n, (index,))
         yield Case("bincount", "weighted", n, (index, x))
+
+
+def random_case(rng: draws.Random, most_items: float) -> Case:
+    items, n = int(draws.spread(rng, most_items / 1e3, most_items)), int(draws.spread(rng, 2, 1e7))
+    order = draws.pick(rng, ("uniform", "skewed", "sorted"))
+    x = rng.random(items) ** (8 if order == "skewed" else 1)
+    x = np.sort(x) if order == "sorted" else x
+    index = (n * x).astype(draws.pick(rng, ("i8", "i4", "u2" if n <= 2**16 else "i8")))
+    job, detail, inputs = draws.pick(
+        rng,
+        (
+            ("take", index.dtype, (rng.random(n, np.float32), index)),
+            ("interp", "x", (x, np.sort(rng.random(n)), rng.random(n))),
+            ("bincount", index.dtype, (index,)),
+            ("bincount", f"{index.dtype}, weighted", (index, rng.random(items))),
+        ),
+    )
+    return Case(job, f"{items:,} {order} {detail}", n, inputs)
 
 
 def on_host(array: NDArray[Any]) -> Array:
@@ -157,7 +176,7 @@ def compare(
         theirs, ours = time(case)
         ratios.append(theirs / ours)
         print_row([*case.label(), theirs, ours, ratios[-1]])
-    print(f"\nGeometric mean {statistics.geometric_mean(ratios):.2f}, least {min(ratios):.2f}")
+    draws.print_summary(ratios)
 
 
 class Resident:
@@ -216,7 +235,7 @@ class Peer:
         return median_ms(lambda: (function(*resident), self.wait()), 0.05)
 
     def time_case(self, case: Case) -> float | None:
-        if self.name == "torch" and (case.job == "interp" or case.detail.startswith("uint")):
+        if self.name == "torch" and (case.job == "interp" or "uint" in case.detail):
             return None
         return self.time(getattr(self.module, case.job), *case.inputs)
 
@@ -235,16 +254,21 @@ def compare_on_gpu(device: Device, all_cases: Iterator[Case]) -> None:
     print_heading(
         title, "Job", "Entries", *names, "Lightfast", "in kernels", "Ratio", "GB/s", "Of a copy's"
     )
+    ratios = []
     for case in all_cases:
         theirs = [peer.time_case(case) for peer in peers]
         ours, kernels = time_resident(device, case)
-        ratio = min((ms / ours for ms in theirs if ms), default="")
+        ratio = min((ms / ours for ms in theirs if ms), default=0)
+        ratios += [ratio] if ratio else []
         bandwidth: list[object] = ["", ""]
         if case.job == "take":
             size = case.inputs[1].nbytes + 4 * case.inputs[1].size
             share = size / ours / max(p.copy_bytes_a_ms(size) for p in peers) if peers else ""
             bandwidth = [size / ours / 1e6, share]
-        print_row([*case.label(), *(ms or "" for ms in theirs), ours, kernels, ratio, *bandwidth])
+        print_row(
+            [*case.label(), *(ms or "" for ms in theirs), ours, kernels, ratio or "", *bandwidth]
+        )
+    draws.print_summary(ratios)
 
 
 def main() -> None:
@@ -252,8 +276,12 @@ def main() -> None:
     parser.add_argument("--items", type=float, default=1e7)
     parser.add_argument("--sizes", type=int, nargs="+", default=SIZES, help="entries in the table")
     parser.add_argument("--commands", action="store_true", help="time whole commands instead")
+    draws.add_options(parser)
     options = parser.parse_args()
     all_cases = cases(int(options.items), tuple(options.sizes))
+    if options.count:
+        streams = draws.streams(options.seed, options.count)
+        all_cases = (random_case(rng, options.items) for rng in streams)
     if options.commands:
         program = [
             str(options.build.resolve() / "lightfast"),

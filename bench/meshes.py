@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from .draws import Random
 from .jarray import Json, encode
 from .voxels import AIR, CUBE_TISSUE, media_rows
 
@@ -17,11 +18,15 @@ CUBE_CORNERS = np.array([corner[::-1] for corner in itertools.product((0, 1), re
 
 
 def document(
-    nodes: NDArray[np.float64], elements: NDArray[np.int64], position: Sequence[float], start: int
+    nodes: NDArray[np.float64],
+    elements: NDArray[np.int64],
+    position: Sequence[float],
+    start: int,
+    labels: NDArray[np.int32] | int = 1,
 ) -> Json:
     """One tissue, lit along +z from `position`, which lies in element `start`."""
-    labelled = np.ones((len(elements), 5), np.int32)
-    labelled[:, :4] = elements
+    labelled = np.empty((len(elements), 5), np.int32)
+    labelled[:, :4], labelled[:, 4] = elements, labels
     return {
         "Session": {"DoMismatch": 1, "RayTracer": "g"},
         "Mesh": {
@@ -39,17 +44,22 @@ def cube60b() -> Json:
     return document(60.0 * CUBE_CORNERS, CUBE_ELEMENTS, (30.1, 30.2, 0), 2)
 
 
-def jittered(cells: int) -> Json:
-    """A 30 mm box of 6 * cells^3 elements in random order, with its inner nodes displaced."""
-    random = np.random.default_rng(1)
-    side = cells + 1
-    nodes = np.indices((side,) * 3).reshape(3, -1)[::-1].T.astype(float)
+def lattice(cells: Sequence[int], random: Random) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+    """Unit cubes of six elements, x fastest, with the inner nodes displaced. Nodes count from 0."""
+    x, y, z = (count + 1 for count in cells)
+    nodes = np.indices((z, y, x)).reshape(3, -1)[::-1].T.astype(float)
     inner = ((nodes > 0) & (nodes < cells)).all(axis=1)
     # Up to 0.15 of a cell along each axis is too little to turn an element inside out.
     nodes[inner] += random.uniform(-0.15, 0.15, (inner.sum(), 3))
-    nodes *= 30 / cells
+    first_corners = np.arange(len(nodes)).reshape(z, y, x)[:-1, :-1, :-1].reshape(-1, 1, 1)
+    offsets = (CUBE_CORNERS @ (1, x, x * y))[CUBE_ELEMENTS - 1]
+    return nodes, (first_corners + offsets).reshape(-1, 4)
 
-    first_corners = np.arange(side**3).reshape((side,) * 3)[:-1, :-1, :-1].reshape(-1, 1, 1)
-    offsets = (CUBE_CORNERS @ (1, side, side**2))[CUBE_ELEMENTS - 1]
-    elements = random.permutation((first_corners + offsets).reshape(-1, 4))
+
+def jittered(cells: int) -> Json:
+    """A 30 mm box of 6 * cells^3 elements in random order."""
+    random = np.random.default_rng(1)
+    nodes, elements = lattice((cells,) * 3, random)
+    nodes *= 30 / cells
+    elements = random.permutation(elements)
     return document(nodes, elements + 1, nodes[elements[0]].mean(axis=0).tolist(), 1)

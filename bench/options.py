@@ -7,7 +7,7 @@ from collections.abc import Collection
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import peers, scenes
+from . import draws, peers, random_scenes, scenes
 
 
 def positive(text: str) -> float:
@@ -31,7 +31,13 @@ def make_parser(suites: Collection[str]) -> argparse.ArgumentParser:
         prog="python -m bench", description="Times Lightfast beside its peers."
     )
     add = parser.add_argument_group("what to run").add_argument
-    add("--suites", nargs="+", choices=suites, default=list(suites), help="default: all")
+    add(
+        "--suites",
+        nargs="+",
+        choices=suites,
+        default=[name for name in suites if name != "random"],
+        help="default: all but random",
+    )
     add("--scenes", nargs="+", default=[], metavar="NAME", help="names or shell patterns")
     add(
         "--device",
@@ -60,6 +66,11 @@ def make_parser(suites: Collection[str]) -> argparse.ArgumentParser:
     add("--timeout", type=positive, metavar="S", help="per command (default: GPU 30, CPU 600)")
     add("--deadline", type=positive, default=math.inf, metavar="S", help="for the whole benchmark")
 
+    draws.add_options(parser, count=9)
+    add = parser.add_argument_group("caps on each random scene").add_argument
+    add("--most-values", type=positive, default=6.4e7, metavar="N", help="cells times gates")
+    add("--peer-seconds", type=positive, metavar="S", help="of transport (default: GPU 0.6, CPU 2)")
+
     add = parser.add_argument_group("where").add_argument
     add("--data", type=Path, metavar="DIR", help="the atlases and meshes")
     add(
@@ -69,6 +80,7 @@ def make_parser(suites: Collection[str]) -> argparse.ArgumentParser:
         metavar="STEM",
         help="writes STEM.json and STEM.md",
     )
+    add("--keep", type=Path, metavar="DIR", help="a folder in which to leave the scenes")
     add("--lightfast", default="build/lightfast", metavar="PATH")
     for name in peers.PROGRAMS:
         add(f"--{name}", default=name, metavar="PATH", help="default: found on PATH")
@@ -79,7 +91,8 @@ def parse(suites: Collection[str]) -> argparse.Namespace:
     parser = make_parser(suites)
     args = parser.parse_args()
     for pattern in args.scenes:
-        if not any(fnmatchcase(name, pattern) for name in scenes.NAMES):
+        is_random = pattern.startswith(random_scenes.PREFIX)
+        if not is_random and not any(fnmatchcase(name, pattern) for name in scenes.NAMES):
             parser.error(f"no scene is called {pattern}; choose from {', '.join(scenes.NAMES)}")
     needed = {"gpu" for name in args.device if name.startswith("cuda")}
     needed |= {"cpu" for name in args.device if name.startswith("cpu")}
@@ -88,4 +101,5 @@ def parse(suites: Collection[str]) -> argparse.Namespace:
         parser.error("one run compares programs on the CPU or on the GPU, not both")
     args.hardware = needed.pop() if needed else "gpu"
     args.timeout = args.timeout or (30 if args.hardware == "gpu" else 600)
+    args.peer_seconds = args.peer_seconds or (0.6 if args.hardware == "gpu" else 2)
     return args

@@ -3,16 +3,16 @@
 import importlib.metadata
 import re
 import shutil
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from pathlib import Path
 
-from . import process
-from .program import OUTPUT_STEM, Hardware, Job, Outcome, Role
+from . import process, wheel
+from .program import OUTPUT_STEM, Calls, Hardware, Job, Outcome, Role
 from .scenes import Scene
+from .wheel import PACKAGE_PARENT
 
-PACKAGE_PARENT = Path(__file__).resolve().parent.parent
 LISTING_TIMEOUT_S = 30
 
 
@@ -30,20 +30,21 @@ class Peer:
     version: str = ""
 
     def accepts(self, scene: Scene) -> bool:
-        return scene.is_mesh == self.for_meshes and scene.name not in self.cannot_run
+        refused = any(fnmatchcase(scene.name, pattern) for pattern in self.cannot_run)
+        return scene.is_mesh == self.for_meshes and not refused
 
-    def execute(self, job: Job, timeout_s: float) -> process.Finished:
+    def execute(self, job: Job, timeout_s: float, *more: str) -> process.Finished:
         if self.role == "wheel":
             flags = job.input_flags()
         elif self.source == "umcx":  # It has one output format and no -F.
             flags = [*job.input_flags(), "-s", OUTPUT_STEM]
         else:
             flags = job.flags()
-        command = [*self.command, *flags, *self.flags]
+        command = [*self.command, *flags, *self.flags, *more]
         environment = job.environment()
-        if self.role == "wheel":
+        if self.source == "pmcx":
             # pmcx has machine code for one old GPU, and NVIDIA's driver is slow to compile it for
-            # any other. Wheels are timed on transport alone, so let them keep the user's cache.
+            # any other. That happens once, so let it keep the user's cache.
             del environment["CUDA_CACHE_PATH"]
         return process.run(command, job.scene.folder, environment, timeout_s)
 
@@ -51,8 +52,11 @@ class Peer:
         done = self.execute(job, timeout_s)
         done.check()
         speed = done.number(r"(inf|[0-9.]+) photon/ms")
-        absorbed = done.number(r"absorbed:? *([0-9.]+)%") / 100
+        absorbed = done.number(wheel.ABSORBED) / 100
         return Outcome(speed, absorbed, done.wall_s, done.peak_bytes)
+
+    def call_twice(self, job: Job, timeout_s: float) -> Calls:
+        return wheel.read_calls(self.execute(job, timeout_s, "--calls", "2"))
 
 
 GPU: tuple[Hardware, ...] = ("gpu",)
@@ -66,6 +70,7 @@ NOT_FOR_UMCX = (
     *("simpa", "simpa-muamus"),
     *("skinvessel", "digimouse"),
     *("slab400", "isotropic-head", "gated-layers", "buried-fibre"),
+    "random-*",  # It does one or the other on most of them.
 )
 
 MMC = Peer("mmc", "mmc", GPU, for_meshes=True)
@@ -102,9 +107,7 @@ def locate(peer: Peer, paths: Mapping[str, str], hardware: Hardware) -> Peer:
             version = importlib.metadata.version(peer.source)
         except importlib.metadata.PackageNotFoundError:
             raise process.RunError("not installed") from None
-        start = f"import sys; sys.path.append({str(PACKAGE_PARENT)!r}); "
-        start += f"from {__package__}.wheel import main; main()"
-        peer = replace(peer, command=(sys.executable, "-c", start, peer.source), version=version)
+        peer = replace(peer, command=wheel.command(peer.source), version=version)
     elif found := shutil.which(paths[peer.source]):
         peer = replace(peer, command=(str(Path(found).absolute()),))
         usage = process.run([*peer.command, "-h"], PACKAGE_PARENT, {}, LISTING_TIMEOUT_S)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from .jarray import Json
 from .scenes import INPUT, Scene
@@ -47,6 +47,14 @@ class Outcome:
     report: Json = field(default_factory=dict)  # Lightfast's --report.
 
 
+class Calls(NamedTuple):
+    """Two Python calls in a new process. The first one's time includes the import."""
+
+    first_s: float
+    second_s: float
+    absorbed: float | None
+
+
 class Program(Protocol):
     @property
     def name(self) -> str: ...
@@ -59,3 +67,6 @@ class Program(Protocol):
 
     def run(self, job: Job, timeout_s: float) -> Outcome:
         """Leaves its files in the scene's folder under OUTPUT_STEM, or raises RunError."""
+
+    def call_twice(self, job: Job, timeout_s: float) -> Calls:
+        """Only for a Python package."""

@@ -43,18 +43,29 @@ class Results:
     setting: Json
     notes: list[str] = field(default_factory=list)
     measurements: list[Measurement] = field(default_factory=list)
+    descriptions: dict[str, str] = field(default_factory=dict)  # Of random scenes, by name.
 
     @classmethod
     def load(cls, path: Path) -> "Results":
         saved = json.loads(path.read_text())
         measurements = [Measurement(**each) for each in saved["measurements"]]
-        return cls(path, saved["setting"], saved["notes"], measurements)
+        return cls(
+            path, saved["setting"], saved["notes"], measurements, saved.get("descriptions", {})
+        )
 
     def add(self, measurement: Measurement) -> None:
         self.measurements.append(measurement)
         self.save()
         outcome = measurement.error or f"{measurement.value:.6g}"
         print(measurement.table, measurement.row, measurement.program, outcome, file=sys.stderr)
+
+    def describe(self, row: str, text: str) -> None:
+        self.descriptions[row] = text
+        print(f"{row}: {text}", file=sys.stderr)
+
+    def drop(self, row: str) -> None:
+        self.measurements = [each for each in self.measurements if each.row != row]
+        del self.descriptions[row]
 
     def note(self, text: str) -> None:
         if text not in self.notes:
@@ -65,6 +76,7 @@ class Results:
     def save(self) -> None:
         measurements = [asdict(each) for each in self.measurements]
         saved = {"setting": self.setting, "notes": self.notes, "measurements": measurements}
+        saved["descriptions"] = self.descriptions
         unfinished = self.path.with_name(f"{self.path.name}.part")
         unfinished.write_text(json.dumps(saved, indent=1) + "\n")
         unfinished.replace(self.path)

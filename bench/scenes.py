@@ -10,6 +10,7 @@ from pathlib import Path
 
 from . import meshes, photoacoustic, voxels
 from .jarray import Json
+from .random_scenes import Draw
 
 INPUT = "scene.json"
 
@@ -76,8 +77,10 @@ def copy_from_data(name: str, data: Path | None, folder: Path) -> Json:
 
 
 class Library:
-    def __init__(self, work: Path, data: Path | None) -> None:
+    def __init__(self, work: Path, data: Path | None, keep: bool = False) -> None:
         self.work = work
+        self.keep = keep
+        self.drawn: dict[str, Draw] = {}
         self.data = data
         self.written: dict[str, Scene] = {}
 
@@ -86,12 +89,19 @@ class Library:
             self.written[name] = self.write(name)
         return self.written[name]
 
+    def release(self, name: str) -> None:
+        folder = self.written.pop(name).folder
+        if not self.keep:
+            shutil.rmtree(folder)
+
     def write(self, name: str) -> Scene:
         folder = self.work / name
         folder.mkdir(exist_ok=True)
         flags: tuple[str, ...] = ()
         if name in GENERATED:
             document = GENERATED[name]()
+        elif name in self.drawn:
+            document = self.drawn[name].document(folder)
         elif name in PHOTOACOUSTIC_FORMATS:
             document = photoacoustic.document(folder, PHOTOACOUSTIC_FORMATS[name])
             flags = ("-O", "F", "-a", "1")

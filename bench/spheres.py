@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
+from . import draws
 from . import spheres_scenes as scenes
 from .process import Finished, RunError, run
 
@@ -34,12 +35,17 @@ class Bench:
     folder: Path
     threads: int
     repeats: int
+    seed: int
+    count: int  # Of random scenes, which replace the usual ones.
 
     def run(self, *command: object) -> Finished:
         cache = {"LIGHTFAST_CACHE": str(self.folder / "cache")}
         finished = run([str(word) for word in command], self.folder, cache, timeout_s=300)
         finished.check()
         return finished
+
+    def sample(self) -> list[tuple[str, scenes.Spheres]]:
+        return [scenes.any_shape(random) for random in draws.streams(self.seed, self.count)]
 
     def spheres(self, *flags: object) -> Finished:
         rays = ("--samples", 1, "--occlusion", OCCLUSION_RAYS)
@@ -71,7 +77,8 @@ def against_tachyon(bench: Bench) -> None:
         f"1 shadow ray and {OCCLUSION_RAYS} occlusion rays. Target: 3x.",
         *("Scene", "Atoms", "Lightfast, s", "Tachyon, s", "Ratio"),
     )
-    for name, spheres in shapes():
+    ratios = []
+    for name, spheres in bench.sample() or shapes():
         spheres = scenes.tilted(spheres)
         scenes.write_xyz(bench.folder / "in.xyz", spheres)
         scenes.write_tachyon(bench.folder / "in.dat", spheres, WIDTH, HEIGHT, OCCLUSION_RAYS)
@@ -87,6 +94,8 @@ def against_tachyon(bench: Bench) -> None:
             for _ in range(bench.repeats)
         )
         print_row(name, len(spheres), f"{ours:.2f}", f"{theirs:.2f}", f"{theirs / ours:.1f}x")
+        ratios.append(theirs / ours)
+    draws.print_summary(ratios)
 
 
 def compile_embree_driver(bench: Bench) -> Path:
@@ -113,7 +122,9 @@ def against_embree(bench: Bench) -> None:
     cases.append(("capsid", cases[-1][1], WIDTH, 4, 0))
     cases.append(("capsid", cases[1][1], WIDTH // 2, 16, 64))
     cases.append(("gas", scenes.gas(10**6), WIDTH // 2, 1, OCCLUSION_RAYS))
-    for name, spheres, width, samples, occlusion in cases:
+    sample = [(name, spheres, WIDTH // 2, 1, OCCLUSION_RAYS) for name, spheres in bench.sample()]
+    ratios = []
+    for name, spheres, width, samples, occlusion in sample or cases:
         spheres.tofile(bench.folder / "in.raw")
         size = (width, width * HEIGHT // WIDTH)
         done = bench.run(driver, "in.raw", *size, samples, occlusion, bench.threads, bench.repeats)
@@ -128,6 +139,8 @@ def against_embree(bench: Bench) -> None:
             *(f"{who['build_ms']:.0f}" for who in (ours, theirs)),
             f"{theirs['build_ms'] / ours['build_ms']:.1f}x",
         )
+        ratios.append(theirs["trace_ms"] / ours["trace_ms"])
+    draws.print_summary(ratios)
 
 
 def on_gpu(bench: Bench, device: Sequence[str]) -> None:
@@ -141,9 +154,10 @@ def on_gpu(bench: Bench, device: Sequence[str]) -> None:
         *("Scene", "Atoms", "Trace, ms a frame", "After --retune", "Build and upload, ms"),
         *("Bytes an atom", "Placement"),
     )
-    cases = [(make, 10**6, GPU_FRAMES) for make in (scenes.crystal, scenes.capsid, scenes.gas)]
-    for make, count, frames in [*cases, (scenes.crystal, 10**7, 1)]:
-        spheres = make(count).astype(np.float32)
+    sizes = [(make, 10**6) for make in (scenes.crystal, scenes.capsid, scenes.gas)]
+    usual = ((make.__name__, make(count)) for make, count in [*sizes, (scenes.crystal, 10**7)])
+    for name, rows in bench.sample() or usual:
+        spheres, frames = rows.astype(np.float32), GPU_FRAMES if len(rows) < 2e6 else 1
         np.save(bench.folder / "in.npy", np.broadcast_to(spheres, (frames, *spheres.shape)))
         flags = ("in.npy", "--size", "1920x1080", *device)
         shutil.rmtree(bench.folder / "cache", ignore_errors=True)
@@ -152,7 +166,7 @@ def on_gpu(bench: Bench, device: Sequence[str]) -> None:
         tuned = bench.spheres(*flags)
         steps = (untuned, "trace"), (tuned, "trace"), (tuned, "build")
         print_row(
-            *(make.__name__, len(spheres)),
+            *(name, len(spheres)),
             *(f"{done.number(step + r' ([0-9.]+)') / frames:.1f}" for done, step in steps),
             tuned.number(r"([0-9.]+) bytes each"),
             *re.findall(r"Placement +(.*)", tuned.text),
@@ -168,6 +182,7 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=2, help="the fastest run counts")
     parser.add_argument("--device", help="for the part gpu, instead of the default one")
     parser.add_argument("--keep", type=Path, help="a folder in which to leave inputs and pictures")
+    draws.add_options(parser)
     args = parser.parse_args()
     parts: dict[str, Callable[[Bench], None]] = {
         "tachyon": against_tachyon,
@@ -178,9 +193,12 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         folder = (args.keep or Path(scratch)).resolve()
         folder.mkdir(parents=True, exist_ok=True)
+        bench = Bench(
+            args.build.resolve(), folder, args.threads, args.repeats, args.seed, args.count
+        )
         for name in args.parts:
             try:
-                parts[name](Bench(args.build.resolve(), folder, args.threads, args.repeats))
+                parts[name](bench)
                 measured += 1
             except RunError as error:
                 print(f"\nLeft out {name}: {error}.")

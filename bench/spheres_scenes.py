@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from .draws import Random, pick, spread
+
 Spheres = NDArray[np.float64]
 
 FILLED = 0.92  # How much of the picture `lightfast spheres` fills.
@@ -40,6 +42,16 @@ def capsid(count: int) -> Spheres:
 def gas(count: int) -> Spheres:
     """A cube that is 5% full, where rays go far and soon part: the worst case for bundles."""
     return with_radius(np.random.default_rng(3).random((count, 3)) * (84 * count) ** (1 / 3), 1.0)
+
+
+def any_shape(random: Random) -> tuple[str, Spheres]:
+    """One of those, of any count, squeezed or stretched, turned, and with any radius."""
+    make = pick(random, (crystal, capsid, gas))
+    spheres = make(200 * round(spread(random, 5, 5000)))
+    stretch, swelling = spread(random, 0.3, 4), spread(random, 0.3, 2)
+    turn = np.linalg.qr(random.normal(size=(3, 3)))[0]
+    name = f"{make.__name__}, length x{stretch:.2g}, radius x{swelling:.2g}"
+    return name, with_radius(spheres[:, :3] * (1, 1, stretch) @ turn, swelling * spheres[0, 3])
 
 
 def tilted(spheres: Spheres) -> Spheres:

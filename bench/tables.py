@@ -13,6 +13,8 @@ TITLES = {
     "transport": "Transport, photons/ms",
     "whole-warm": "Whole command with a warm cache, seconds",
     "whole-cold": "Whole command with a cold cache, seconds",
+    "call-warm": "A second Python call in one process, seconds",
+    "call-cold": "The import and a first Python call with a cold cache, seconds",
     "memory": "Peak host memory, MB",
     "noise": "Variance per voxel, relative to the peer's",
     "prepare": "Mesh preparation, ms",
@@ -75,20 +77,21 @@ class Table:
         self.ours = self.programs("ours")
         self.peers = self.programs("peer")
         self.wheels = self.programs("wheel")
+        self.rivals = self.peers or self.wheels
 
     def programs(self, role: Role) -> list[str]:
         return list(dict.fromkeys(entry.program for entry in self.entries if entry.role == role))
 
     def figures(self) -> str:
         programs = self.ours + self.peers + self.wheels
-        compared = self.ours if self.peers else []
+        compared = self.ours if self.rivals else []
         header = ["Scene", "Photons", *programs, *(f"{n} ratio" for n in compared), "Absorbed, %"]
         lines = [
             [
                 name,
                 photon_counts(row),
                 *(cell(row.get(program)) for program in programs),
-                *(times(advantage(row, ours, self.peers)) for ours in compared),
+                *(times(advantage(row, ours, self.rivals)) for ours in compared),
                 absorbed(row),
             ]
             for name, row in self.rows.items()
@@ -134,6 +137,33 @@ class Table:
                 yield f"- {ours}: {mesh} takes {times(speeds[1] / speeds[0])} the time of {voxels}."
 
 
+def overview(results: Results) -> str:
+    """A row for each random scene, with its ratio in every table."""
+    entries = [entry for entry in results.measurements if entry.row in results.descriptions]
+    tables = {key: Table([entry for entry in entries if entry.table == key]) for key in TITLES}
+    columns = {
+        f"{key}, {ours}": {n: advantage(row, ours, table.rivals) for n, row in table.rows.items()}
+        for key, table in tables.items()
+        for ours in table.ours
+        if table.rivals
+    }
+    every_row = Table(entries).rows
+    lines = [
+        [
+            name,
+            text,
+            photon_counts(every_row[name]),
+            *(times(c.get(name)) for c in columns.values()),
+        ]
+        for name, text in results.descriptions.items()
+        if name in every_row
+    ]
+    known = [[ratio for ratio in column.values() if ratio] for column in columns.values()]
+    for name, summary in ("Geometric mean", statistics.geometric_mean), ("Worst", min):
+        lines.append([name, "", "", *(times(summary(each) if each else None) for each in known)])
+    return markdown(["Scene", "Description", "Photons", *columns], lines)
+
+
 def render(results: Results) -> str:
     devices = (entry.details.get("device", {}).get("name") for entry in results.measurements)
     setting = results.setting | {"devices": ", ".join(dict.fromkeys(filter(None, devices)))}
@@ -143,6 +173,8 @@ def render(results: Results) -> str:
             table = Table(entries)
             remarks = [*(table.mesh_costs() if key == "transport" else ()), *table.remarks()]
             parts += [f"## {title}", table.figures(), table.means(), "\n".join(remarks)]
+    if results.descriptions:
+        parts += ["## Random scenes, against the best peer", overview(results)]
     if results.notes:
         parts += ["## Notes", "\n".join(f"- {note}" for note in results.notes)]
     return "\n\n".join(filter(None, parts)) + "\n"

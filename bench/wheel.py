@@ -1,6 +1,7 @@
 """Runs a scene's JSON through pmcx, pmcxcl or pmmc, which print the same summary as the commands.
 
-python -m bench.wheel MODULE -f FILE -n PHOTONS -E SEED -G DEVICE [-c ENGINE]
+python -m bench.wheel MODULE -f FILE -n PHOTONS -E SEED -G DEVICE [-c ENGINE] [--calls N]
+python -m bench.wheel lightfast -f FILE -n PHOTONS -E SEED --device NAME [--threads N] [--calls N]
 python -m bench.wheel MODULE -L
 """
 
@@ -9,14 +10,36 @@ import contextlib
 import ctypes
 import importlib
 import json
+import re
+import sys
+import time
 from pathlib import Path
 from types import ModuleType
 
 import numpy as np
 
 from .jarray import Json, decode
+from .process import Finished, RunError
+from .program import Calls
 
+PACKAGE_PARENT = Path(__file__).resolve().parent.parent
+ABSORBED = r"absorbed:? *([0-9.]+)%"
 OUTPUT_TYPES = {"x": "flux", "f": "fluence", "e": "energy"}
+
+
+def command(module: str, *folders: Path) -> tuple[str, ...]:
+    """Runs `main` from any folder. Modules in `folders` come before those that are installed."""
+    start = f"import sys; sys.path[:0] = {[str(each) for each in (PACKAGE_PARENT, *folders)]}; "
+    return sys.executable, "-c", f"{start}from {__name__} import main; main()", module
+
+
+def read_calls(done: Finished) -> Calls:
+    done.check()
+    times = [float(each) for each in re.findall(r"call took ([0-9.]+) s", done.text)]
+    if len(times) != 2:
+        raise RunError(f"printed no times: {done.complaint()}")
+    absorbed = done.number(ABSORBED) / 100 if re.search(ABSORBED, done.text) else None
+    return Calls(times[0], times[1], absorbed)
 
 
 def media(document: Json) -> list[list[float]]:
@@ -30,7 +53,8 @@ def common_settings(document: Json) -> Json:
         document["Optode"]["Source"],
     )
     direction = np.array(source["Dir"][:3], float)
-    return {
+    detectors = [[*each["Pos"], each["R"]] for each in document["Optode"].get("Detector", ())]
+    return ({"detpos": detectors} if detectors and session.get("DoPartialPath") else {}) | {
         "tstart": forward["T0"],
         "tend": forward["T1"],
         "tstep": forward["Dt"],
@@ -40,20 +64,21 @@ def common_settings(document: Json) -> Json:
         "srcparam1": source.get("Param1", [0, 0, 0, 0]),
         "srcparam2": source.get("Param2", [0, 0, 0, 0]),
         "isreflect": int(session["DoMismatch"]),
+        "issavedet": int(session.get("DoPartialPath", 0)),
         "outputtype": OUTPUT_TYPES[session.get("OutputType", "x")],
     }
 
 
 def voxel_settings(document: Json) -> Json:
-    domain, shapes = document["Domain"], document["Shapes"]
+    domain, shapes = document["Domain"], document.get("Shapes")
     settings = {
         "prop": media(document),
         "issrcfrom0": domain["OriginType"],
         "unitinmm": domain["LengthUnit"],
-        "issavedet": int(document["Session"]["DoPartialPath"]),
     }
-    if settings["issavedet"]:
-        settings["detpos"] = [[*each["Pos"], each["R"]] for each in document["Optode"]["Detector"]]
+    if shapes is None:
+        floats = np.fromfile(domain["VolumeFile"], np.float32)
+        return settings | {"vol": floats.reshape(-1, *domain["Dim"], order="F")}
     if isinstance(shapes, dict):
         return settings | {"vol": np.asfortranarray(decode(shapes))}
     volume = np.ones(domain["Dim"], np.uint8, order="F")
@@ -61,7 +86,7 @@ def voxel_settings(document: Json) -> Json:
 
 
 def mesh_settings(document: Json) -> Json:
-    mesh = document["Mesh"]
+    mesh, session = document["Mesh"], document["Session"]
     elements = decode(mesh["MeshElem"])
     return {
         "node": decode(mesh["MeshNode"]).astype(float),
@@ -69,11 +94,14 @@ def mesh_settings(document: Json) -> Json:
         "elemprop": elements[:, 4].astype(np.int32),
         "prop": media(document),
         "e0": mesh["InitElem"],
-        "method": "grid",
+        "method": "elem" if session.get("RayTracer") == "s" else "grid",
+        "basisorder": session.get("BasisOrder", 1),
     }
 
 
-def load(name: str) -> ModuleType:
+def load(name: str, for_mesh: bool = False) -> ModuleType:
+    if name == "lightfast":
+        return importlib.import_module("lightfast.pmmc" if for_mesh else "lightfast.pmcx")
     # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
     with contextlib.suppress(OSError):
         ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
@@ -86,22 +114,29 @@ def main() -> None:
     parser.add_argument("module")
     parser.add_argument("-L", dest="list_devices", action="store_true")
     parser.add_argument("-f", dest="file", type=Path)
-    parser.add_argument("-n", dest="photons", type=int)
+    parser.add_argument("-n", dest="nphoton", type=int)
     parser.add_argument("-E", dest="seed", type=int)
-    parser.add_argument("-G", dest="device", type=int)
-    parser.add_argument("-c", dest="engine")
+    parser.add_argument("-G", dest="gpuid", type=int)
+    parser.add_argument("-c", dest="compute")
+    parser.add_argument("--device")
+    parser.add_argument("--threads", type=int)
+    parser.add_argument("--calls", type=int, default=1)
     args = parser.parse_args()
-    module = load(args.module)
     if args.list_devices:
-        module.gpuinfo()
+        load(args.module).gpuinfo()
         return
     document = json.loads(args.file.read_text())
     settings = common_settings(document)
     settings |= mesh_settings(document) if "Mesh" in document else voxel_settings(document)
-    settings |= {"nphoton": args.photons, "seed": args.seed, "gpuid": args.device}
-    if args.engine:
-        settings["compute"] = args.engine
-    module.run(settings)
+    keys = ("nphoton", "seed", "gpuid", "compute", "device", "threads")
+    settings |= {key: vars(args)[key] for key in keys if vars(args)[key] is not None}
+    for _ in range(args.calls):
+        start = time.perf_counter()
+        result = load(args.module, "Mesh" in document).run(settings)
+        print(f"\ncall took {time.perf_counter() - start:.6f} s")
+        if args.module == "lightfast" and "stat" in result:
+            print(f"absorbed: {result['stat']['energyabs'] / result['stat']['energytot']:%}")
+        del result
 
 
 if __name__ == "__main__":

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..harness import Case, Harness, fill
 from ..program import Job, Outcome, Program
+from ..results import Measurement
 
 CASES = (
     Case("atlases", "colin27", gpu=1e7, cpu=1e5),
@@ -30,18 +31,21 @@ def warm_median(harness: Harness, program: Program, job: Job, outcomes: list[Out
     return sorted(outcomes, key=lambda each: each.wall_s)[len(outcomes) // 2]
 
 
-def time_command(harness: Harness, case: Case, program: Program, job: Job) -> None:
+def time_command(harness: Harness, case: Case, program: Program, job: Job) -> Measurement:
+    """Gives the warm measurement."""
     with harness.measure("whole-cold", case, program, job) as entry:
         first = harness.run(program, job)
         fill(entry, first.wall_s, first)
     if entry.error:
-        harness.results.add(replace(entry, table="whole-warm"))
-        return
+        entry = replace(entry, table="whole-warm")
+        harness.results.add(entry)
+        return entry
     with harness.measure("whole-warm", case, program, job) as entry:
         # For a peer that compiles nothing, the first run is as good as any other.
         has_cache = program.role == "ours" or program.uses_opencl
         median = warm_median(harness, program, job, [] if has_cache else [first])
         fill(entry, median.wall_s, median)
+    return entry
 
 
 def run(harness: Harness) -> None:
