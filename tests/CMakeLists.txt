@@ -48,6 +48,8 @@ foreach(source ${test_sources})
     endforeach()
 endforeach()
 
+add_subdirectory(stand_in)
+
 add_executable(print_program tool/print_program.c)
 target_link_libraries(print_program PRIVATE lightfast_core)
 

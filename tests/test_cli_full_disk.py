@@ -5,23 +5,12 @@ import os
 import shutil
 import subprocess
 
-import nibabel
 import numpy as np
 import pytest
-from command import clear_volume, cloudy
-from kernel_command import copying
-from test_cli_fnirs import EDGES, FILES, TISSUES, optode_table, slab
+from small_jobs import JOBS, contents, write_inputs
 
 PRIVATE = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-PHOTON = "photon -f in.json -F mc2 -s {}/out"
-COMMANDS = {
-    "photon": PHOTON,
-    "fnirs": "fnirs " + " ".join(FILES) + " -n 3000 --radius 3 --tof {0}/tof.csv -o {0}/out.csv",
-    "spheres": "spheres --random 99 --size 99x99 --samples 1 --occlusion 2 -o {}/out.png",
-    "planet": "planet --size 64x32 -o {}/out.npy",
-    "lookup": "lookup take x.npy x.npy -o {}/out.npy",
-    "run": "run k.c x=x.npy y={}/out.npy:999 --no-tune",
-}
+PHOTON = JOBS["photon"]
 
 
 @pytest.fixture
@@ -30,12 +19,7 @@ def folder(tmp_path):
         pytest.skip("a private file system cannot be mounted")
     for name in ("disk", "home", "spare"):
         (tmp_path / name).mkdir()
-    (tmp_path / "in.json").write_text(json.dumps(cloudy(clear_volume())))
-    nibabel.save(nibabel.Nifti1Image(slab(), EDGES), tmp_path / "head.nii")
-    (tmp_path / "tissues.csv").write_text(TISSUES)
-    (tmp_path / "sub-1_optodes.tsv").write_text(optode_table())
-    (tmp_path / "k.c").write_text(copying("long"))
-    np.save(tmp_path / "x.npy", np.arange(999))
+    write_inputs(tmp_path)
     return tmp_path
 
 
@@ -49,10 +33,6 @@ def attempt(folder, words, before="true", after="true", **variables):
     return subprocess.run(line, cwd=folder, env=env, capture_output=True, text=True, timeout=60)
 
 
-def contents(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
-
-
 def rescued(folder, run):
     (refuge,) = (folder / "spare").iterdir()
     assert run.returncode == 1
@@ -62,7 +42,7 @@ def rescued(folder, run):
     return refuge
 
 
-@pytest.mark.parametrize("words", COMMANDS.values(), ids=COMMANDS)
+@pytest.mark.parametrize("words", JOBS.values(), ids=JOBS)
 def test_results_go_to_the_first_folder_with_room(folder, words):
     run = attempt(folder, words.format("disk"), after="find disk home -mindepth 1 >left")
     assert attempt(folder, words.format("wanted")).returncode == 0
@@ -100,15 +80,15 @@ def test_a_named_refuge_is_the_only_one_tried(folder):
     assert not contents(folder / "spare")
 
 
-@pytest.mark.parametrize("name", list(COMMANDS)[1:])
+@pytest.mark.parametrize("name", list(JOBS)[1:])
 def test_an_earlier_file_does_not_hide_a_full_disk(folder, name):
     earlier = "echo >disk/out.csv && ln disk/out.csv disk/out.npy && ln disk/out.csv disk/out.png"
-    run = attempt(folder, COMMANDS[name].format("disk").replace("disk/tof", "tof"), earlier)
+    run = attempt(folder, JOBS[name].format("disk").replace("disk/tof", "tof"), earlier)
     assert run.stderr.endswith("No space left on device\n")
 
 
 def test_an_unwritable_cache_costs_nothing(folder):
-    words = COMMANDS["run"].format("out")
+    words = JOBS["run"].format("out")
     run = attempt(folder, words, "mount -o remount,ro disk", LIGHTFAST_CACHE="disk/cache")
     assert (run.returncode, run.stderr) == (0, "")
     assert np.array_equal(np.load(folder / "out" / "out.npy"), np.arange(999))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import platform
 import re
 import signal
 import subprocess
@@ -211,3 +212,11 @@ def test_help_and_a_missing_kernel():
     assert "name the kernel's file first" in run().stderr
     assert "name the kernel's file first" in run("x=1").stderr
     assert 'cannot open "absent.c"' in run("absent.c", "--device", "cpu").stderr
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 traps")
+@pytest.mark.parametrize("divisor", ["AT(x, ITEM)", "0"])
+def test_a_division_by_zero_is_an_error_and_no_crash(tmp_path, divisor):
+    kernel = f"KERNEL(k, TABLE(int, x), OUT(int, y)) {{ SET(y, ITEM, (int)ITEM / {divisor}); }}"
+    message = Folder(tmp_path).refusal(kernel, "x=zeros:99999 y=y.npy:99999")
+    assert "an integer by zero" in message

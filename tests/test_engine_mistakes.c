@@ -46,7 +46,9 @@ TEST(mistakes_in_the_text_are_refused_by_line)
         {HEAD "{\r\nSET(from, 0, 1); }", ":3: SET needs an OUT or an INOUT, but from is"},
         {HEAD "{ AT(form, 0); }", "the kernel has no argument \"form\""},
         {HEAD "{ return 0; }", "a kernel returns nothing"},
-        {"int f(int a) {\nreturn a ? f(a - 1) : 0; }" HEAD "{}", ":2: f calls itself"},
+        {"int f(int a) {\nreturn a ? f(a - 1) : 0; }" HEAD "{}", ":2: f calls itself,"},
+        {"int g(int a); int f(int a) { return g(a); }\nint g(int a) { return f(a); }" HEAD "{}",
+         ":2: f calls itself through another function"},
         {HEAD "{ static int count; }", "ADD to a TALLY instead"},
         {HEAD "{ __syncthreads(); }", "leave out __syncthreads"},
     };

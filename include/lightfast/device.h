@@ -31,6 +31,16 @@ LF_API size_t lf_device_list(lf_device_info *devices, size_t capacity, lf_error 
 LF_API lf_status lf_device_open(const char *name, unsigned threads, lf_device **out, lf_error *err);
 LF_API void lf_device_close(lf_device *device);
 
+/* For a call on *device that gave `status` and `cause`. If the device is a GPU that nobody named,
+ * and the failure is its own, this puts the next choice in *device, the CPU last, and gives true:
+ *
+ *     do status = lf_run(device, scene, NULL, &result, &err);
+ *     while (lf_device_fall_back(&device, status, &err));
+ *
+ * The first stays open and may be used again. Closing either of them closes both. */
+typedef bool lf_fall_back(lf_device **device, lf_status status, const lf_error *cause);
+LF_API lf_fall_back lf_device_fall_back;
+
 /* Both results live as long as the device. */
 LF_API const lf_device_info *lf_device_describe(const lf_device *device);
 /* Why the default choice passed over a GPU, or "" if it did not. */

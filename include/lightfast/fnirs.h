@@ -69,6 +69,9 @@ typedef struct lf_fnirs_params {
     lf_tuning tuning;
     lf_progress *progress;
     void *progress_user;
+    /* NULL, or such as lf_device_fall_back. The source that failed starts again on the next device,
+     * so a channel's map may come twice. */
+    lf_fall_back *fall_back;
 } lf_fnirs_params;
 
 #define LF_FNIRS_DEFAULTS                                                                  \
@@ -85,7 +88,7 @@ typedef struct lf_estimate {
 /* Means are weighted by the light that each photon brought. */
 typedef struct lf_channel_result {
     double distance_mm;
-    uint64_t launched;
+    uint64_t launched; /* 0 if it was not finished. */
     lf_reading reading;
     bool target_met;
     double late_weight; /* The part of the reading that came in the last tenth of `max_time_s`. */
@@ -99,10 +102,12 @@ typedef struct lf_fnirs_result {
     size_t channel_count;
     uint64_t photons; /* In all. Wavelengths that differ only in absorption share theirs. */
     lf_placement_report placement; /* Of the last launch, with the kernel time of all. */
+    lf_device *device;             /* That ran it. */
 } lf_fnirs_result;
 
 /* Simulates every channel and blocks until done. NULL `params` means the defaults. It refuses a
- * source whose detectors overlap it or each other. Free *out with lf_fnirs_free. */
+ * source whose detectors overlap it or each other. Free *out with lf_fnirs_free, whatever the
+ * status: after a failure it has the channels that were finished, or is NULL if none was. */
 LF_API lf_status lf_fnirs_run(lf_device *device, const lf_head *head, const lf_montage *montage,
                               const lf_fnirs_params *params, lf_fnirs_result **out, lf_error *err);
 LF_API void lf_fnirs_free(lf_fnirs_result *result);

@@ -23,10 +23,10 @@
 /* An open device, with the kernels that it has loaded. It serves one call at a time, and is kept
  * for the next. */
 typedef struct seat {
-    lf_device *device;
-    photon_scale scale; /* The further devices of a list. */
-    lf_lookup *lookup;  /* NULL until it is needed. */
-    lf_status status;   /* Of the call in progress. */
+    lf_device *device, *first; /* They differ once a call has fallen back. */
+    photon_scale scale;        /* The further devices of a list. */
+    lf_lookup *lookup;         /* NULL until it is needed. */
+    lf_status status;          /* Of the call in progress. */
     lf_error err;
 
     struct seat *next;
@@ -42,6 +42,9 @@ typedef struct seat {
 seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progress);
 /* The same for one device, by a name as lf_device_open takes it. */
 seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress);
+
+/* Whether the call should be made again, on the next device. It warns if so. */
+bool seat_falls_back(seat *s);
 
 /* Takes the GIL back, and raises the seat's failure. */
 bool seat_end(seat *s);

@@ -76,9 +76,10 @@ static PyObject *perform(kernel_call *c, seat *s)
     char *text = NULL;
     c->params.progress = seat_progress;
     c->params.progress_user = s;
-    if (c->action == KERNEL_RUN)
-        s->status = lf_kernel_run(s->device, c->kernel, c->arguments, c->count, &c->params, &report,
-                                  &s->err);
+    if (c->action == KERNEL_RUN) do
+            s->status = lf_kernel_run(s->device, c->kernel, c->arguments, c->count, &c->params,
+                                      &report, &s->err);
+        while (!c->params.unchecked && seat_falls_back(s));
     else if (c->action == KERNEL_WHY)
         s->status =
             lf_kernel_why(s->device, c->kernel, c->arguments, c->count, &c->params, &why, &s->err);

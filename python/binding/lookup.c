@@ -11,13 +11,21 @@ static seat *begin(lf_lookup_job job, place where, size_t items, size_t entries)
     const char *named = getenv("LIGHTFAST_DEVICE");
     if (!where.device && !(named && *named))
         where.device = lf_lookup_device(job, items, entries, where.threads);
-    seat *s = seat_begin_on(where.device, where.threads, Py_None);
-    if (!s || s->lookup) return s;
+    return seat_begin_on(where.device, where.threads, Py_None);
+}
+
+/* Gives the seat a lookup, on the first device that can have one. */
+static bool is_ready(seat *s)
+{
     lf_lookup_params params = {sizeof params, .progress = seat_progress, .progress_user = s};
-    s->status = lf_lookup_create(s->device, &params, &s->lookup, &s->err);
-    if (!s->status) return s;
-    seat_end(s);
-    return NULL;
+    for (bool due = s && !s->lookup; due; due = seat_falls_back(s))
+        s->status = lf_lookup_create(s->device, &params, &s->lookup, &s->err);
+    return s && s->lookup;
+}
+
+static bool is_due_again(seat *s)
+{
+    return seat_falls_back(s) && is_ready(s);
 }
 
 static bool end(seat *s, held_array *held, size_t count)
@@ -44,7 +52,7 @@ PyObject *py_take(PyObject *arguments)
     if (PyArg_ParseTuple(arguments, "O&nO&iO&zI", hold_bytes, &held[0], &row_bytes, hold_numbers,
                          &held[1], &mode, hold_bytes, &held[2], &where.device, &where.threads))
         s = begin(LF_TAKE, where, index->length, table->length / (row_bytes ? row_bytes : 1));
-    if (s) {
+    for (bool due = is_ready(s); due; due = is_due_again(s)) {
         int shift = __builtin_ctzll(row_bytes | (uintptr_t)table->data | (uintptr_t)out->data | 8);
         s->status = lf_take(s->lookup, in_words(*table, shift), row_bytes >> shift, *index, mode,
                             in_words(*out, shift), NULL, &s->err);
@@ -66,7 +74,7 @@ PyObject *py_interp(PyObject *arguments)
         if (right != Py_None && !PyErr_Occurred()) ends[1] = PyFloat_AsDouble(right);
     }
     seat *s = PyErr_Occurred() ? NULL : begin(LF_INTERP, where, x->length, xp->length);
-    if (s) {
+    for (bool due = is_ready(s); due; due = is_due_again(s)) {
         lf_curve curve = {*xp, *fp, left == Py_None ? NULL : &ends[0],
                           right == Py_None ? NULL : &ends[1]};
         s->status = lf_interp(s->lookup, *x, curve, held[3].array, NULL, &s->err);
@@ -85,11 +93,11 @@ PyObject *py_bincount(PyObject *arguments)
     if (PyArg_ParseTuple(arguments, "O&O&O&zI", hold_numbers, &held[0], hold_numbers, &held[1],
                          hold_numbers, &held[2], &where.device, &where.threads))
         s = begin(LF_BINCOUNT, where, index->length, bins->length);
-    if (s && !bins->data) {
-        s->status = lf_bincount_length(s->lookup, *index, &length, NULL, &s->err);
-    } else if (s) {
-        s->status =
-            lf_bincount(s->lookup, *index, weights->data ? weights : NULL, *bins, NULL, &s->err);
+    for (bool due = is_ready(s); due; due = is_due_again(s)) {
+        if (s->device != s->first && bins->data) memset(bins->data, 0, (size_t)held[2].buffer.len);
+        s->status = bins->data ? lf_bincount(s->lookup, *index, weights->data ? weights : NULL,
+                                             *bins, NULL, &s->err)
+                               : lf_bincount_length(s->lookup, *index, &length, NULL, &s->err);
     }
     return end(s, held, COUNT(held)) ? PyLong_FromSize_t(length) : NULL;
 }

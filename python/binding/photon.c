@@ -210,7 +210,11 @@ PyObject *py_photon(PyObject *arguments)
         s->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &s->err);
     if (s && !s->status && job_simulates(job)) {
         job_control control = {run->flags.tuning, seat_progress, s, photon_scale_run, run};
-        s->status = job_simulate(job, s->device, run->scene, control, &run->results, &s->err);
+        do {
+            job_results_free(&run->results);
+            run->device = s->device;
+            s->status = job_simulate(job, s->device, run->scene, control, &run->results, &s->err);
+        } while (seat_falls_back(s));
     }
     run->times.write_start = system_now_ms();
     PyObject *raw = s && seat_end(s) ? describe(capsule, run, whole) : NULL;

@@ -29,11 +29,11 @@ static PyObject *heights_of(const planet_flags *f, lf_array points, PyObject *pr
                                           common->pin.text, NULL},
                                .progress = seat_progress,
                                .progress_user = s};
-    if (s && points.data)
+    for (bool due = s; due; due = seat_falls_back(s))
         s->status =
-            lf_planet_points(s->device, &params, points.data, count, data, &report, &s->err);
-    else if (s)
-        s->status = lf_planet_map(s->device, &params, f->width, f->height, data, &report, &s->err);
+            points.data
+                ? lf_planet_points(s->device, &params, points.data, count, data, &report, &s->err)
+                : lf_planet_map(s->device, &params, f->width, f->height, data, &report, &s->err);
     if (s && seat_end(s))
         return Py_BuildValue("NIN", heights, f->width, placement_fields(&report, s->device));
     Py_DecRef(heights);

@@ -2,6 +2,7 @@
 #include "binding.h"
 
 #include "base/system.h"
+#include "cli/cli.h"
 #include "cli/photon.h"
 
 #include <strings.h>
@@ -60,10 +61,18 @@ static lf_status open_devices(seat *s, photon_flags flags)
         lf_device_close(run.device);
         photon_scale_end(&run.scale, LF_OK, NULL);
     } else {
-        s->device = run.device;
+        s->device = s->first = run.device;
         s->scale = run.scale;
     }
     return status;
+}
+
+static void move_to(seat *s, lf_device *device)
+{
+    if (device == s->device) return;
+    lf_lookup_free(s->lookup);
+    s->lookup = NULL;
+    s->device = device;
 }
 
 seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progress)
@@ -83,6 +92,7 @@ seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progr
     s->busy = true;
     s->progress = progress;
     s->thread = PyEval_SaveThread();
+    move_to(s, s->first); /* This call may fit where the last did not. */
     s->status = s->device ? LF_OK : open_devices(s, flags);
     if (!s->status && s->scale.more_device_count && !takes_several)
         s->status = FAIL(&s->err, LF_ERR_UNSUPPORTED, "only a photon run takes several devices");
@@ -96,11 +106,24 @@ seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress)
     return seat_begin(&(photon_flags){.device = device, .threads = threads}, false, progress);
 }
 
+bool seat_falls_back(seat *s)
+{
+    lf_device *next = s->device;
+    if (!lf_device_fall_back(&next, s->status, &s->err)) return false;
+    lf_error news = fall_back_news(s->device, next, &s->err);
+    move_to(s, next);
+    PyEval_RestoreThread(s->thread);
+    bool go_on =
+        !PyErr_Occurred() && !PyErr_WarnFormat(PyExc_RuntimeWarning, 2, "%s", news.message);
+    s->thread = PyEval_SaveThread();
+    return go_on;
+}
+
 bool seat_end(seat *s)
 {
     PyEval_RestoreThread(s->thread);
     s->busy = false;
-    if (s->device && !*s->name && !s->gpu) default_is_cpu = !lf_device_describe(s->device)->gpu;
+    if (s->device && !*s->name && !s->gpu) default_is_cpu = !lf_device_describe(s->first)->gpu;
     if (PyErr_Occurred()) return false;
     if (s->status) raise_failure(s->status, &s->err);
     return !s->status;

@@ -88,7 +88,8 @@ static PyObject *picture_of(spheres_request *request, particle_frame *given, PyO
     seat *s = seat_begin_on(request->flags.device.text, request->reading.threads, progress);
     if (s && !given) s->status = read_frame(request, frame, &s->err);
     if (s && !s->status) s->status = dress(request, frame, &s->err);
-    if (s && !s->status) s->status = draw(s, request, frame_particles(frame), data, &report);
+    for (bool due = s && !s->status; due; due = seat_falls_back(s))
+        s->status = draw(s, request, frame_particles(frame), data, &report);
     particles_free(&read);
     if (s && seat_end(s))
         return Py_BuildValue("NIIN", pixels, width, height, placement_fields(&report, s->device));

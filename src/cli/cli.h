@@ -30,6 +30,10 @@ void print_text(FILE *stream, const char *text);
 PRINTF_LIKE(3) void print_row(FILE *out, const char *title, const char *format, ...);
 void print_device_rows(FILE *out, const lf_device *device);
 
+/* lf_device_fall_back, which says at once on stderr what it did. */
+lf_fall_back fall_back_aloud;
+lf_error fall_back_news(const lf_device *failed, const lf_device *next, const lf_error *cause);
+
 /* Prints the message on stderr and gives the exit status of a failure. */
 int print_error(const lf_error *err);
 /* The same for a message that may hold a compiler's log, whose lines are kept. */

@@ -50,6 +50,12 @@ static bool wants_summary(const fnirs_run *run)
     return one_output_wants_summary(&run->files);
 }
 
+static void rescue_finished_channels(fnirs_run *run, lf_error *err)
+{
+    if (!run->flags.maps.given || !fnirs_blank_missing_maps(&run->output, NULL))
+        output_set_rescue(&run->files.files, "the channels that were finished", err);
+}
+
 static lf_status simulate(fnirs_run *run, lf_error *err)
 {
     lf_fnirs_params *params = &run->flags.params;
@@ -58,11 +64,16 @@ static lf_status simulate(fnirs_run *run, lf_error *err)
     params->progress_user = &run->files.bar;
     params->take_map = run->flags.maps.given ? fnirs_keep_map : NULL;
     params->map_user = &run->output;
+    params->fall_back = fall_back_aloud;
     lf_montage montage = fnirs_montage(&run->job);
     lf_status status =
         lf_fnirs_run(run->files.device, run->job.head, &montage, params, &run->result, err);
     run->output.result = run->result;
-    if (!status) run->files.report = run->result->placement;
+    if (run->result) {
+        run->files.report = run->result->placement;
+        run->files.device = run->result->device;
+        if (status) rescue_finished_channels(run, err);
+    }
     static const char field[] = "radius_mm: ";
     if (status && !strncmp(err->message, field, strlen(field))) {
         const lf_error cause = *err;

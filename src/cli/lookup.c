@@ -55,7 +55,8 @@ static lf_status open_device(lookup_run *run, size_t items, size_t entries, lf_e
     const char *best = lf_lookup_device(run->flags.job, items, entries, threads_of(run));
     one_output *o = &run->output;
     lf_lookup_params params = {sizeof params, o->tuning, progress_update, &o->bar};
-    lf_status status = one_output_open_device(o, named && *named ? NULL : best, err);
+    lf_status status =
+        o->device ? LF_OK : one_output_open_device(o, named && *named ? NULL : best, err);
     return status ? status : lf_lookup_create(o->device, &params, &run->lookup, err);
 }
 
@@ -201,13 +202,25 @@ static void blame_file(const lookup_flags *flags, lf_error *err)
     }
 }
 
+static void drop_result(lookup_run *run)
+{
+    pages_free(run->out.data, out_bytes(run) + 1);
+    lf_lookup_free(run->lookup);
+    run->out.data = NULL;
+    run->lookup = NULL;
+}
+
 static lf_status look_up(lookup_run *run, lf_error *err)
 {
     for (size_t i = 0; i < run->flags.path_count; i++) {
         lf_status status = npy_read(run->flags.paths[i], &run->inputs[i], err);
         if (status) return status;
     }
-    lf_status status = jobs[run->flags.job].work(run, err);
+    lf_status status;
+    do {
+        drop_result(run);
+        status = jobs[run->flags.job].work(run, err);
+    } while (fall_back_aloud(&run->output.device, status, err));
     if (status) blame_file(&run->flags, err);
     return status;
 }
@@ -238,10 +251,9 @@ int lookup_command(int argc, char **argv)
         printf("Result     shape %s\n", npy_describe_shape(&run.shape).text);
         one_output_print(&run.output);
     }
-    pages_free(run.out.data, out_bytes(&run) + 1);
+    drop_result(&run);
     for (size_t i = 0; i < MOST_INPUTS; i++)
         npy_close(&run.inputs[i]);
-    lf_lookup_free(run.lookup);
     one_output_end(&run.output);
     return status ? print_error(&err) : EXIT_SUCCESS;
 }

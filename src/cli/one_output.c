@@ -41,7 +41,7 @@ void one_output_print(const one_output *run)
 {
     const lf_device_info *device = lf_device_describe(run->device);
     const char *note = lf_device_note(run->device);
-    printf("Device     %s, %s%s%s\n", device->id, device->name, *note ? "; " : "", note);
+    print_row(stdout, "Device", "%s, %s%s%s", device->id, device->name, *note ? "; " : "", note);
     if (run->report.placement[0]) printf("Placement  %s\n", run->report.placement);
     printf("Time       %.1f ms, of which %.1f in kernels\nOutput     ",
            system_now_ms() - run->start_ms, run->report.run_ms);

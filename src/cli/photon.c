@@ -112,8 +112,11 @@ static lf_status simulate(photon_run *run, lf_error *err)
     if (photon_scale_follows(&run->scale)) bar = (progress_bar){0};
     const job_control control = {run->flags.tuning, progress_update, &bar, photon_scale_run, run};
     interrupt_hold();
-    lf_status status =
-        job_simulate(&run->job, run->device, run->scene, control, &run->results, err);
+    lf_status status;
+    do {
+        job_results_free(&run->results);
+        status = job_simulate(&run->job, run->device, run->scene, control, &run->results, err);
+    } while (photon_scale_is_free(&run->scale) && fall_back_aloud(&run->device, status, err));
     progress_end(&bar, !status);
     if (status || interrupt_pending()) photon_scale_print_saved(&run->scale);
     interrupt_release(NULL, 0);

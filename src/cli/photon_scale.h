@@ -43,6 +43,12 @@ static inline bool photon_scale_follows(const photon_scale *scale)
     return scale->team && scale->team->rank;
 }
 
+/* Whether no other rank, shard or saved photon ties the run to its kind of device. */
+static inline bool photon_scale_is_free(const photon_scale *scale)
+{
+    return !scale->team && !scale->shard.count && !scale->report.saved;
+}
+
 /* In photon_scale.c, in the order of their use. */
 lf_status photon_scale_open_devices(struct photon_run *run, lf_error *err);
 /* Whether the job's outputs are this process's to set aside and write. */

@@ -132,6 +132,18 @@ static lf_status check_memory(const planet_flags *f, lf_error *err)
                 f->size.text, need / 1e9, have / 1e9);
 }
 
+/* Another device can go on from where this failed. */
+static lf_status raise_planet(planet_run *run, lf_error *err)
+{
+    const planet_flags *f = &run->flags;
+    npy_close(&run->heights);
+    lf_status status = f->form != AS_ARRAY || f->ocean.given ? survey(run, err) : LF_OK;
+    if (!status && !run->points.data && (f->form == AS_GLOBE || f->form == AS_MESH))
+        status = make_points(run, err);
+    if (status) return status;
+    return run->points.data ? raise_points(run, err) : raise_map(run, err);
+}
+
 static lf_status make_planet(planet_run *run, lf_error *err)
 {
     const planet_flags *f = &run->flags;
@@ -148,10 +160,11 @@ static lf_status make_planet(planet_run *run, lf_error *err)
                              .threads = (unsigned)f->common.threads.number};
     lf_status status = f->points.given ? read_points(run, err) : check_memory(f, err);
     if (!status) status = one_output_open_device(&run->output, NULL, err);
-    if (!status && (f->form != AS_ARRAY || f->ocean.given)) status = survey(run, err);
-    if (!status && (f->form == AS_GLOBE || f->form == AS_MESH)) status = make_points(run, err);
     if (status) return status;
-    return run->points.data ? raise_points(run, err) : raise_map(run, err);
+    do
+        status = raise_planet(run, err);
+    while (fall_back_aloud(&run->output.device, status, err));
+    return status;
 }
 
 static void print_summary(const planet_run *run)

@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 void print_version(void)
 {
@@ -36,6 +37,24 @@ int print_long_error(const lf_error *err)
         fputc('\n', stderr);
     }
     return status;
+}
+
+bool fall_back_aloud(lf_device **device, lf_status status, const lf_error *cause)
+{
+    const lf_device *failed = *device;
+    if (!lf_device_fall_back(device, status, cause)) return false;
+    if (isatty(STDERR_FILENO)) fputs("\r\33[K", stderr); /* The progress bar. */
+    lf_error news = fall_back_news(failed, *device, cause);
+    print_error(&news);
+    return true;
+}
+
+lf_error fall_back_news(const lf_device *failed, const lf_device *next, const lf_error *cause)
+{
+    lf_error news;
+    error_set(&news, "%s failed, so %s takes over: %s", lf_device_describe(failed)->id,
+              lf_device_describe(next)->id, cause->message);
+    return news;
 }
 
 void print_row(FILE *out, const char *title, const char *format, ...)

@@ -92,8 +92,12 @@ static lf_status call_kernel(kernel_run *run, lf_error *err)
 
     double start = system_now_ms();
     interrupt_hold();
-    lf_status status = lf_kernel_run(run->device, run->kernel, run->bound.arguments,
-                                     run->bound.count, &params, &run->placement, err);
+    lf_status status;
+    /* An unchecked kernel that has faulted on a GPU would crash the CPU. */
+    do
+        status = lf_kernel_run(run->device, run->kernel, run->bound.arguments, run->bound.count,
+                               &params, &run->placement, err);
+    while (!params.unchecked && fall_back_aloud(&run->device, status, err));
     progress_end(&bar, !status);
     interrupt_release(NULL, 0);
     run->times.call = system_now_ms() - start;

@@ -185,9 +185,11 @@ static lf_status draw_all(spheres_run *run, lf_error *err)
     lf_status status = LF_OK;
     run->bar = progress_begin(false);
     interrupt_hold();
-    while (!status && run->pictures.written < run->pictures.count)
+    while (!status && run->pictures.written < run->pictures.count) {
         status = show_progress(run, 0, 0) ? draw_next(run, pixels, err)
                                           : FAIL(err, LF_ERR_CANCELLED, "cancelled");
+        if (fall_back_aloud(&run->device, status, err)) status = LF_OK;
+    }
     progress_end(&run->bar, !status);
     status = picture_set_end(&run->pictures, status, err);
     interrupt_release(NULL, 0);

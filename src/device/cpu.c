@@ -5,8 +5,10 @@
 #include "base/library.h"
 #include "base/parallel.h"
 #include "base/system.h"
+#include "base/trap.h"
 #include "device/cc.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -138,11 +140,20 @@ static void run_thread(void *shared, size_t index)
 static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
                         const device_arguments *arguments, double *ms, lf_error *err)
 {
-    (void)device, (void)err;
+    (void)device;
+    call c = {kernel->native, arguments->values, groups};
+    int trap = 0;
     double start = system_now_ms();
-    parallel_for(groups, groups, run_thread, &(call){kernel->native, arguments->values, groups});
+    if (kernel->module) /* It is a user's. */
+        trap = trap_parallel_for(groups, run_thread, &c);
+    else
+        parallel_for(groups, groups, run_thread, &c);
     *ms = system_now_ms() - start;
-    return LF_OK;
+    if (!trap) return LF_OK;
+    /* Where the compiler can see the zero, it puts an illegal instruction. */
+    return FAIL(err, LF_ERR_INPUT, "the kernel %s an integer by zero%s",
+                trap == SIGFPE ? "divides" : "does something undefined, such as dividing",
+                trap == SIGFPE ? ", or the most negative one by -1" : "");
 }
 
 const device_ops cpu_ops = {

@@ -93,11 +93,17 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
     return LF_OK;
 }
 
-/* Any thread may be the one that uses the device. A failure shows in the call that follows. */
-static void make_current(const lf_device *device)
+static void leave_context(const int *failed)
 {
-    cuda.cuCtxSetCurrent(((const gpu *)device->driver)->context);
+    void *ours;
+    if (!*failed) cuda.cuCtxPopCurrent_v2(&ours);
 }
+
+/* Until the end of the block, since the thread may have a context of its own, such as PyTorch's.
+ * A failure shows in the call that follows. */
+#define USE_CONTEXT(device)                                                  \
+    __attribute__((cleanup(leave_context), unused)) const int entry_failed = \
+        cuda.cuCtxPushCurrent_v2(((const gpu *)(device)->driver)->context)
 
 static device_limits limits_of(const gpu *g)
 {
@@ -118,12 +124,26 @@ static device_limits limits_of(const gpu *g)
     };
 }
 
+static int create_events(const lf_device *device)
+{
+    gpu *g = device->driver;
+    USE_CONTEXT(device);
+    int result = cuda.cuEventCreate(&g->start, 0);
+    return result ? result : cuda.cuEventCreate(&g->end, 0);
+}
+
+static void destroy_events(const lf_device *device)
+{
+    const gpu *g = device->driver;
+    USE_CONTEXT(device);
+    if (g->start) cuda.cuEventDestroy_v2(g->start);
+    if (g->end) cuda.cuEventDestroy_v2(g->end);
+}
+
 static void close_device(lf_device *device)
 {
     gpu *g = device->driver;
-    make_current(device);
-    if (g->start) cuda.cuEventDestroy_v2(g->start);
-    if (g->end) cuda.cuEventDestroy_v2(g->end);
+    destroy_events(device);
     cuda.cuDevicePrimaryCtxRelease_v2(g->device);
     free(g);
 }
@@ -141,9 +161,7 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     }
     device->driver = g;
     device->limits = limits_of(g);
-    make_current(device);
-    int result = cuda.cuEventCreate(&g->start, 0);
-    if (!result) result = cuda.cuEventCreate(&g->end, 0);
+    int result = create_events(device);
     if (result) close_device(device);
     return check(result, "open the GPU", err);
 }
@@ -157,7 +175,7 @@ static int finished(int result)
 
 static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_error *err)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     int result = cuda.cuMemAlloc_v2(handle, bytes);
     return check(result ? result : finished(cuda.cuMemsetD8_v2(*handle, 0, bytes)), "allocate",
                  err);
@@ -165,26 +183,26 @@ static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_err
 
 static void release(lf_device *device, device_buffer buffer)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     cuda.cuMemFree_v2(buffer.handle);
 }
 
 static lf_status write_buffer(lf_device *device, void *handle, const void *from, size_t bytes,
                               lf_error *err)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     return check(finished(cuda.cuMemcpyHtoD_v2(handle, from, bytes)), "copy to the GPU", err);
 }
 
 static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     return check(cuda.cuMemcpyDtoH_v2(to, handle, bytes), "copy from the GPU", err);
 }
 
 static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_error *err)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     return check(from ? cuda.cuMemcpyDtoD_v2(to, from, bytes) : cuda.cuMemsetD8_v2(to, 0, bytes),
                  "copy within the GPU", err);
 }
@@ -202,14 +220,14 @@ static lf_status texture_new(lf_device *device, device_buffer buffer, size_t tex
         .bytes = buffer.bytes,
     };
     cuda_texture description = {.flags = TRSF_READ_AS_INTEGER};
-    make_current(device);
+    USE_CONTEXT(device);
     return check(cuda.cuTexObjectCreate(texture, &resource, &description, NULL), "make a texture",
                  err);
 }
 
 static void texture_free(lf_device *device, void *texture)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     cuda.cuTexObjectDestroy(texture);
 }
 
@@ -217,7 +235,7 @@ static lf_status fill_constants(lf_device *device, const device_kernel *kernel, 
                                 device_buffer from, lf_error *err)
 {
     void *pool;
-    make_current(device);
+    USE_CONTEXT(device);
     int result = cuda.cuModuleGetGlobal_v2(&pool, NULL, kernel->module, "constant_pool");
     return result ? check(result, "find the kernel's constant memory", err)
                   : copy(device, (char *)pool + offset, from.handle, from.bytes, err);
@@ -232,13 +250,13 @@ static lf_status compile(lf_device *device, const char *text, build_options opti
 
 static void unload(lf_device *device, device_kernel *kernel)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     cuda.cuModuleUnload(kernel->module);
 }
 
 static lf_status load(lf_device *device, device_binary binary, device_kernel *kernel, lf_error *err)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     lf_status status =
         check(cuda.cuModuleLoadData(&kernel->module, binary.data), "load the kernel", err);
     if (status) return status;
@@ -256,7 +274,7 @@ static int function_attribute(const device_kernel *kernel, int which)
 
 static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t pool_bytes)
 {
-    make_current(device);
+    USE_CONTEXT(device);
     /* A pool past 48 KB must be asked for. If that fails, no group is found to be resident. */
     if (pool_bytes > (size_t)function_attribute(kernel, MAX_DYNAMIC_SHARED_SIZE_BYTES))
         cuda.cuFuncSetAttribute(kernel->function, MAX_DYNAMIC_SHARED_SIZE_BYTES,
@@ -274,7 +292,7 @@ static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned
 {
     const gpu *g = device->driver;
     float elapsed = 0;
-    make_current(device);
+    USE_CONTEXT(device);
     int result = cuda.cuEventRecord(g->start, NULL);
     if (!result)
         result =

@@ -71,7 +71,8 @@ typedef struct cuda_texture {
       int device)                                                                                \
     F(cuDevicePrimaryCtxRetain, void **context, int device)                                      \
     F(cuDevicePrimaryCtxRelease_v2, int device)                                                  \
-    F(cuCtxSetCurrent, void *context)                                                            \
+    F(cuCtxPushCurrent_v2, void *context)                                                        \
+    F(cuCtxPopCurrent_v2, void **context)                                                        \
     F(cuEventCreate, void **event, unsigned flags)                                               \
     F(cuEventDestroy_v2, void *event)                                                            \
     F(cuEventRecord, void *event, void *stream)                                                  \

@@ -57,7 +57,9 @@ static lf_status open_one(const struct back_end *end, unsigned index, lf_device 
 {
     device->ops = end->ops;
     device->kind = end->kind;
+    device->index = index;
     if (describe(end, index, &device->info, err)) return LF_ERR_DEVICE;
+    if (end->kind == DEVICE_CPU && device->cpu_threads) device->info.units = device->cpu_threads;
     return end->ops->open(device, index, err);
 }
 
@@ -78,10 +80,10 @@ static lf_status open_named(const char *name, lf_device *device, lf_error *err)
     return FAIL(err, LF_ERR_INPUT, "device \"%s\": expected cpu, cuda[:N] or opencl[:N]", name);
 }
 
-/* Opens the back end's first discrete GPU that works, and notes why it passed over others. */
-static bool open_discrete(const struct back_end *end, lf_device *device)
+/* Opens the first discrete GPU from `index` on that works, and notes why it passed over others. */
+static bool open_discrete(const struct back_end *end, unsigned index, lf_device *device)
 {
-    for (unsigned index = 0;; index++) {
+    for (;; index++) {
         lf_device_info info;
         lf_error cause;
         lf_status status = describe(end, index, &info, &cause);
@@ -96,11 +98,11 @@ static bool open_discrete(const struct back_end *end, lf_device *device)
     }
 }
 
-static lf_status open_default(lf_device *device, lf_error *err)
+static lf_status open_default(const struct back_end *end, unsigned index, lf_device *device,
+                              lf_error *err)
 {
-    const struct back_end *end = back_ends;
-    for (bool look = system_may_have_gpu(); end->kind != DEVICE_CPU; end++)
-        if (look && open_discrete(end, device)) return LF_OK;
+    for (bool look = system_may_have_gpu(); end->kind != DEVICE_CPU; end++, index = 0)
+        if (look && open_discrete(end, index, device)) return LF_OK;
     return open_one(end, 0, device, err);
 }
 
@@ -112,24 +114,56 @@ lf_status lf_device_open(const char *name, unsigned threads, lf_device **out, lf
     lf_device *device = calloc(1, sizeof *device);
     if (!device) return FAIL(err, LF_ERR_MEMORY, "no memory for a device");
     const char *chosen = name ? name : getenv("LIGHTFAST_DEVICE");
+    device->named = chosen && *chosen;
+    device->cpu_threads = threads;
     lf_status status =
-        chosen && *chosen ? open_named(chosen, device, err) : open_default(device, err);
+        device->named ? open_named(chosen, device, err) : open_default(back_ends, 0, device, err);
     if (status) {
-        if (!name && chosen && *chosen) error_prefix(err, "LIGHTFAST_DEVICE");
+        if (!name && device->named) error_prefix(err, "LIGHTFAST_DEVICE");
         free(device);
         return status;
     }
-    if (device->kind == DEVICE_CPU && threads) device->info.units = threads;
     *out = device;
     return LF_OK;
 }
 
+static lf_device *open_after(lf_device *failed, const struct back_end *end, const char *cause)
+{
+    lf_device *next = malloc(sizeof *next);
+    if (!next) return NULL;
+    *next = (lf_device){.note = failed->note, .cpu_threads = failed->cpu_threads, .before = failed};
+    add_reason(&next->note, failed->info.id, cause);
+    if (!open_default(end, failed->index + 1, next, NULL)) return next;
+    free(next);
+    return NULL;
+}
+
+bool lf_device_fall_back(lf_device **device, lf_status status, const lf_error *cause)
+{
+    lf_device *failed = *device;
+    if (!status || !failed || failed->named || failed->kind == DEVICE_CPU) return false;
+    const struct back_end *end = back_ends;
+    while (end->kind != failed->kind)
+        end++;
+    /* A shortage that names no back end is the host's, and would follow the work to any device. */
+    const char *why = cause ? cause->message : "it failed";
+    if (status != LF_ERR_DEVICE && !(status == LF_ERR_MEMORY && strcasestr(why, end->name)))
+        return false;
+    if (!failed->after) failed->after = open_after(failed, end, why);
+    if (failed->after) *device = failed->after;
+    return failed->after;
+}
+
 void lf_device_close(lf_device *device)
 {
-    if (!device) return;
-    device_unload_all(device);
-    device->ops->close(device);
-    free(device);
+    while (device && device->before)
+        device = device->before;
+    for (lf_device *next; device; device = next) {
+        next = device->after;
+        device_unload_all(device);
+        device->ops->close(device);
+        free(device);
+    }
 }
 
 const lf_device_info *lf_device_describe(const lf_device *device)

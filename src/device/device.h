@@ -108,6 +108,9 @@ struct lf_device {
     device_kind kind;
     lf_device_info info;
     lf_error note;
+    bool named;
+    unsigned index, cpu_threads; /* Within its back end; as they were asked for. */
+    lf_device *before, *after;   /* The one that fell back to it, and the one that it falls to. */
     simd_level simd;
     device_limits limits;
     void *driver;                         /* The back end's own. */

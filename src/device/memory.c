@@ -3,13 +3,15 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err)
 {
     *out = (device_buffer){.bytes = bytes};
     lf_status status = bytes ? device->ops->allocate(device, bytes, &out->handle, err) : LF_OK;
     if (!status) return LF_OK;
     device_release(device, out); /* Some drivers fail only when it is cleared. */
-    error_prefix(err, "cannot get %.0f MB on %s", (double)bytes / 1e6, device->info.id);
+    error_prefix(err, "cannot get %.0f MB on %s", ceil((double)bytes / 1e6), device->info.id);
     return status;
 }
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 64 };
+enum { OLDEST_MAJOR = 12, MAX_ARCHITECTURES = 64, NVRTC_ERROR_COMPILATION = 6 };
 
 /* The newest that the compiler knows and that is not newer than `architecture`, or 0. */
 static int nearest_architecture(const nvrtc *compiler, int architecture)
@@ -31,7 +31,7 @@ static bool load_major(int major, nvrtc *compiler)
           BIND(nvrtcGetSupportedArchs) && BIND(nvrtcCreateProgram) && BIND(nvrtcCompileProgram) &&
           BIND(nvrtcGetProgramLogSize) && BIND(nvrtcGetProgramLog) && BIND(nvrtcGetCUBINSize) &&
           BIND(nvrtcGetCUBIN) && BIND(nvrtcGetPTXSize) && BIND(nvrtcGetPTX) &&
-          BIND(nvrtcDestroyProgram)) ||
+          BIND(nvrtcDestroyProgram) && BIND(nvrtcGetErrorString)) ||
         compiler->nvrtcVersion(&compiler->major, &compiler->minor))
         return false;
     /* NVRTC asks the loader for this by name, which fails when the two are off its path. */
@@ -51,13 +51,17 @@ lf_status nvrtc_load(int driver_major, int architecture, nvrtc *compiler, lf_err
                 OLDEST_MAJOR, architecture, driver_major);
 }
 
-static lf_status report_log(const nvrtc *compiler, void *program, lf_error *err)
+/* Other failures, such as a missing library of built-ins, are no fault of the text. */
+static lf_status report_log(const nvrtc *compiler, void *program, int result, lf_error *err)
 {
     size_t size = 0;
     compiler->nvrtcGetProgramLogSize(program, &size);
     char *log = calloc(size + 1, 1);
     if (log) compiler->nvrtcGetProgramLog(program, log);
-    lf_status status = compiler_refuses("NVRTC", log ? log : "", err);
+    lf_status status = result == NVRTC_ERROR_COMPILATION
+                           ? compiler_refuses("NVRTC", log ? log : "", err)
+                           : FAIL(err, LF_ERR_DEVICE, "NVRTC cannot compile: %s. %s",
+                                  compiler->nvrtcGetErrorString(result), log ? log : "");
     free(log);
     return status;
 }
@@ -77,8 +81,9 @@ lf_status nvrtc_compile(const nvrtc *compiler, int architecture, const char *tex
     if (compiler->nvrtcCreateProgram(&program, text, "kernel", 0, NULL, NULL))
         return FAIL(err, LF_ERR_DEVICE, "NVRTC cannot start");
     lf_status status = LF_OK;
-    if (compiler->nvrtcCompileProgram(program, COUNT(options), options)) {
-        status = report_log(compiler, program, err);
+    int result = compiler->nvrtcCompileProgram(program, COUNT(options), options);
+    if (result) {
+        status = report_log(compiler, program, result, err);
     } else {
         (native ? compiler->nvrtcGetCUBINSize : compiler->nvrtcGetPTXSize)(program, &binary->size);
         binary->data = malloc(binary->size);

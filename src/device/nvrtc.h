@@ -19,6 +19,7 @@ typedef struct nvrtc {
     int (*nvrtcGetPTXSize)(void *program, size_t *size);
     int (*nvrtcGetPTX)(void *program, char *data);
     int (*nvrtcDestroyProgram)(void **program);
+    const char *(*nvrtcGetErrorString)(int result);
 } nvrtc;
 
 /* Loads the newest NVRTC whose code a driver of CUDA `driver_major` can run on `architecture`,

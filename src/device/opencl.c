@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/library.h"
+#include "device/opencl_errors.h"
 
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -24,7 +25,7 @@ enum { NVIDIA_COMPUTE_CAPABILITY = 0x4000, FLAGS_SIZE = 160, MAX_FORMATS = 256 }
     F(clCreateProgramWithSource) F(clCreateProgramWithBinary) F(clBuildProgram) F(clGetProgramInfo) \
     F(clGetProgramBuildInfo) F(clReleaseProgram) F(clCreateKernel) F(clReleaseKernel) \
     F(clSetKernelArg) F(clEnqueueNDRangeKernel) F(clFinish) F(clEnqueueCopyBuffer) F(clCreateImage) \
-    F(clGetEventProfilingInfo) F(clReleaseEvent) F(clGetSupportedImageFormats)
+    F(clGetEventProfilingInfo) F(clReleaseEvent) F(clGetSupportedImageFormats) F(clGetEventInfo)
 /* clang-format on */
 
 #define DECLARE(name) __typeof__(name) *(name);
@@ -32,7 +33,7 @@ static struct {
     DRIVER_FUNCTIONS(DECLARE)
     cl_device_id devices[MAX_DEVICES];
     unsigned device_count;
-    lf_status status;
+    lf_status status; /* Why there are no more. */
     lf_error error;
 } cl;
 
@@ -45,13 +46,24 @@ typedef struct session {
 #define QUERY(device, what, variable) \
     cl.clGetDeviceInfo(device, what, sizeof(variable), &(variable), NULL)
 
-static lf_status check(cl_int result, const char *action, lf_error *err)
+/* Of a series of calls, of which none is made after one has failed. */
+typedef struct outcome {
+    cl_int code;
+    const char *call;
+} outcome;
+
+#define CALL(o, name, ...) \
+    ((o).code ? (void)0 : (void)((o).call = #name, (o).code = cl.name(__VA_ARGS__)))
+/* The same for a call that gives an object. */
+#define MAKE(o, name, ...) ((o).code ? NULL : ((o).call = #name, cl.name(__VA_ARGS__, &(o).code)))
+
+static lf_status check(outcome o, const char *action, lf_error *err)
 {
-    if (result == CL_SUCCESS) return LF_OK;
-    bool memory = result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY ||
-                  result == CL_INVALID_BUFFER_SIZE;
-    return FAIL(err, memory ? LF_ERR_MEMORY : LF_ERR_DEVICE, "OpenCL cannot %s: %serror %d", action,
-                memory ? "out of memory, " : "", result);
+    if (!o.code) return LF_OK;
+    bool memory = o.code == CL_MEM_OBJECT_ALLOCATION_FAILURE || o.code == CL_OUT_OF_HOST_MEMORY ||
+                  o.code == CL_INVALID_BUFFER_SIZE;
+    return FAIL(err, memory ? LF_ERR_MEMORY : LF_ERR_DEVICE, "OpenCL cannot %s: %s gave %s (%d)",
+                action, o.call, opencl_error_name(o.code), o.code);
 }
 
 static bool is_nvidia(cl_device_id device)
@@ -59,6 +71,25 @@ static bool is_nvidia(cl_device_id device)
     cl_uint vendor = 0;
     QUERY(device, CL_DEVICE_VENDOR_ID, vendor);
     return vendor == NVIDIA_VENDOR;
+}
+
+/* One broken platform does not hide the devices of the others. */
+static outcome find_devices(const cl_platform_id *platforms, cl_uint count)
+{
+    const cl_device_type types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
+                                    CL_DEVICE_TYPE_CPU};
+    outcome fault = {0};
+    for (size_t t = 0; t < COUNT(types); t++) {
+        for (cl_uint p = 0; p < count && cl.device_count < MAX_DEVICES; p++) {
+            cl_uint room = MAX_DEVICES - cl.device_count, found = 0;
+            outcome o = {0};
+            CALL(o, clGetDeviceIDs, platforms[p], types[t], room, cl.devices + cl.device_count,
+                 &found);
+            if (!o.code) cl.device_count += found < room ? found : room;
+            if (o.code && o.code != CL_DEVICE_NOT_FOUND) fault = o;
+        }
+    }
+    return fault;
 }
 
 static lf_status start_driver(lf_error *err)
@@ -69,19 +100,14 @@ static lf_status start_driver(lf_error *err)
     if (!library_bind(library, #name, &cl.name, err)) return LF_ERR_DEVICE;
     DRIVER_FUNCTIONS(BIND)
     cl_platform_id platforms[MAX_PLATFORMS];
-    cl_uint platform_count = 0;
-    if (cl.clGetPlatformIDs(MAX_PLATFORMS, platforms, &platform_count)) return LF_OK;
-    const cl_device_type types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
-                                    CL_DEVICE_TYPE_CPU};
-    for (size_t t = 0; t < COUNT(types); t++) {
-        for (cl_uint p = 0; p < platform_count && p < MAX_PLATFORMS; p++) {
-            cl_uint room = MAX_DEVICES - cl.device_count, found = 0;
-            if (!cl.clGetDeviceIDs(platforms[p], types[t], room, cl.devices + cl.device_count,
-                                   &found))
-                cl.device_count += found < room ? found : room;
-        }
-    }
-    return LF_OK;
+    cl_uint count = 0;
+    outcome o = {0};
+    CALL(o, clGetPlatformIDs, MAX_PLATFORMS, platforms, &count);
+    if (check(o, "load any driver, such as /etc/OpenCL/vendors lists", err) ||
+        check(find_devices(platforms, count < MAX_PLATFORMS ? count : MAX_PLATFORMS),
+              "list a driver's devices", err))
+        return LF_ERR_DEVICE;
+    return FAIL(err, LF_ERR_INPUT, "OpenCL sees %u device(s), from opencl:0", cl.device_count);
 }
 
 static void start_once(void)
@@ -93,9 +119,7 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, start_once);
-    if (cl.status) return FAIL(err, cl.status, "%s", cl.error.message);
-    if (index >= cl.device_count)
-        return FAIL(err, LF_ERR_INPUT, "OpenCL sees %u device(s), from opencl:0", cl.device_count);
+    if (index >= cl.device_count) return FAIL(err, cl.status, "%s", cl.error.message);
     cl_device_id device = cl.devices[index];
     char name[512] = "", version[512] = "", driver[512] = "";
     cl_device_type type = 0;
@@ -103,10 +127,14 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
     QUERY(device, CL_DEVICE_NAME, name);
     QUERY(device, CL_DEVICE_VERSION, version);
     QUERY(device, CL_DRIVER_VERSION, driver);
-    QUERY(device, CL_DEVICE_TYPE, type);
     QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
-    QUERY(device, CL_DEVICE_MAX_COMPUTE_UNITS, info->units);
-    QUERY(device, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes);
+    outcome o = {0};
+    CALL(o, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    CALL(o, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof info->units, &info->units,
+         NULL);
+    CALL(o, clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof info->memory_bytes,
+         &info->memory_bytes, NULL);
+    if (check(o, "describe a device", err)) return LF_ERR_DEVICE;
     snprintf(info->name, sizeof info->name, "%.150s", name);
     snprintf(info->driver, sizeof info->driver, "%.90s, driver %.50s", version, driver);
     info->gpu = type & CL_DEVICE_TYPE_GPU;
@@ -180,14 +208,12 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     session *s = device->driver = calloc(1, sizeof *s);
     if (!s) return FAIL(err, LF_ERR_MEMORY, "no memory for a device");
     s->device = cl.devices[index];
-    cl_int result;
-    s->context = cl.clCreateContext(NULL, 1, &s->device, NULL, NULL, &result);
-    if (!result)
-        s->queue =
-            cl.clCreateCommandQueue(s->context, s->device, CL_QUEUE_PROFILING_ENABLE, &result);
-    if (result) {
+    outcome o = {0};
+    s->context = MAKE(o, clCreateContext, NULL, 1, &s->device, NULL, NULL);
+    s->queue = MAKE(o, clCreateCommandQueue, s->context, s->device, CL_QUEUE_PROFILING_ENABLE);
+    if (o.code) {
         close_device(device);
-        return check(result, "open the device", err);
+        return check(o, "open the device", err);
     }
     device->limits = limits_of(s->device, device->info.gpu);
     device->limits.missing_texels = find_missing_texels(s->context);
@@ -203,13 +229,12 @@ static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_err
 {
     const session *s = device->driver;
     const cl_uint zero = 0;
-    cl_int result;
+    outcome o = {0};
     bytes = (bytes + sizeof zero - 1) / sizeof zero * sizeof zero;
-    *handle = cl.clCreateBuffer(s->context, CL_MEM_READ_WRITE, bytes, NULL, &result);
-    if (!result)
-        result =
-            cl.clEnqueueFillBuffer(s->queue, *handle, &zero, sizeof zero, 0, bytes, 0, NULL, NULL);
-    return check(result ? result : cl.clFinish(s->queue), "allocate", err);
+    *handle = MAKE(o, clCreateBuffer, s->context, CL_MEM_READ_WRITE, bytes, NULL);
+    CALL(o, clEnqueueFillBuffer, s->queue, *handle, &zero, sizeof zero, 0, bytes, 0, NULL, NULL);
+    CALL(o, clFinish, s->queue);
+    return check(o, "allocate", err);
 }
 
 static void release(lf_device *device, device_buffer buffer)
@@ -221,25 +246,28 @@ static void release(lf_device *device, device_buffer buffer)
 static lf_status write_buffer(lf_device *device, void *handle, const void *from, size_t bytes,
                               lf_error *err)
 {
-    return check(
-        cl.clEnqueueWriteBuffer(queue_of(device), handle, CL_TRUE, 0, bytes, from, 0, NULL, NULL),
-        "copy to the device", err);
+    outcome o = {0};
+    CALL(o, clEnqueueWriteBuffer, queue_of(device), handle, CL_TRUE, 0, bytes, from, 0, NULL, NULL);
+    return check(o, "copy to the device", err);
 }
 
 static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err)
 {
-    return check(
-        cl.clEnqueueReadBuffer(queue_of(device), handle, CL_TRUE, 0, bytes, to, 0, NULL, NULL),
-        "copy from the device", err);
+    outcome o = {0};
+    CALL(o, clEnqueueReadBuffer, queue_of(device), handle, CL_TRUE, 0, bytes, to, 0, NULL, NULL);
+    return check(o, "copy from the device", err);
 }
 
 static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_error *err)
 {
     const cl_uchar zero = 0;
     cl_command_queue queue = queue_of(device);
-    return check(from ? cl.clEnqueueCopyBuffer(queue, from, to, 0, 0, bytes, 0, NULL, NULL)
-                      : cl.clEnqueueFillBuffer(queue, to, &zero, 1, 0, bytes, 0, NULL, NULL),
-                 "copy within the device", err);
+    outcome o = {0};
+    if (from)
+        CALL(o, clEnqueueCopyBuffer, queue, from, to, 0, 0, bytes, 0, NULL, NULL);
+    else
+        CALL(o, clEnqueueFillBuffer, queue, to, &zero, 1, 0, bytes, 0, NULL, NULL);
+    return check(o, "copy within the device", err);
 }
 
 static lf_status texture_new(lf_device *device, device_buffer buffer, size_t texel_bytes,
@@ -250,9 +278,9 @@ static lf_status texture_new(lf_device *device, device_buffer buffer, size_t tex
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
                                  .image_width = buffer.bytes / texel_bytes,
                                  .buffer = buffer.handle};
-    cl_int result;
-    *texture = cl.clCreateImage(s->context, CL_MEM_READ_ONLY, &format, &description, NULL, &result);
-    return check(result, "make an image of that format", err);
+    outcome o = {0};
+    *texture = MAKE(o, clCreateImage, s->context, CL_MEM_READ_ONLY, &format, &description, NULL);
+    return check(o, "make an image of that format", err);
 }
 
 static void texture_free(lf_device *device, void *texture)
@@ -286,38 +314,39 @@ static lf_status build(const session *s, cl_program program, build_options optio
 {
     char flags[FLAGS_SIZE];
     write_flags(s->device, options, flags);
-    cl_int result = cl.clBuildProgram(program, 1, &s->device, flags, NULL, NULL);
-    if (result == CL_SUCCESS) return LF_OK;
+    outcome o = {0};
+    CALL(o, clBuildProgram, program, 1, &s->device, flags, NULL, NULL);
+    if (o.code != CL_BUILD_PROGRAM_FAILURE) return check(o, "build the kernel", err);
     size_t size = 0;
     cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
     char *log = calloc(size + 1, 1);
     if (log) cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-    lf_status status = result == CL_BUILD_PROGRAM_FAILURE
-                           ? compiler_refuses("OpenCL", log ? log : "", err)
-                           : check(result, "build the kernel", err);
+    lf_status status =
+        log && *log ? compiler_refuses("OpenCL", log, err) : check(o, "build the kernel", err);
     free(log);
     return status;
 }
 
 static lf_status take_binary(cl_program program, device_binary *binary, lf_error *err)
 {
-    cl_int result = cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size,
-                                        &binary->size, NULL);
-    if (!result && !(binary->data = malloc(binary->size + 1))) result = CL_OUT_OF_HOST_MEMORY;
-    if (!result)
-        result = cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary->data,
-                                     &binary->data, NULL);
-    return check(result, "hand over the compiled kernel", err);
+    outcome o = {0};
+    CALL(o, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size,
+         NULL);
+    if (!o.code && !(binary->data = malloc(binary->size + 1)))
+        return FAIL(err, LF_ERR_MEMORY, "no memory for a compiled kernel");
+    CALL(o, clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data,
+         NULL);
+    return check(o, "hand over the compiled kernel", err);
 }
 
 static lf_status compile(lf_device *device, const char *text, build_options options,
                          device_binary *binary, lf_error *err)
 {
     const session *s = device->driver;
-    cl_int result;
+    outcome o = {0};
     *binary = (device_binary){0};
-    cl_program program = cl.clCreateProgramWithSource(s->context, 1, &text, NULL, &result);
-    if (result) return check(result, "take the kernel's text", err);
+    cl_program program = MAKE(o, clCreateProgramWithSource, s->context, 1, &text, NULL);
+    if (o.code) return check(o, "take the kernel's text", err);
     lf_status status = build(s, program, options, err);
     if (!status) status = take_binary(program, binary, err);
     cl.clReleaseProgram(program);
@@ -328,14 +357,14 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
 {
     const session *s = device->driver;
     const unsigned char *data = (const unsigned char *)binary.data;
-    cl_int result;
+    outcome o = {0};
     kernel->module =
-        cl.clCreateProgramWithBinary(s->context, 1, &s->device, &binary.size, &data, NULL, &result);
-    if (result) return check(result, "load the kernel", err);
+        MAKE(o, clCreateProgramWithBinary, s->context, 1, &s->device, &binary.size, &data, NULL);
+    if (o.code) return check(o, "load the kernel", err);
     lf_status status = build(s, kernel->module, kernel->options, err);
     if (!status) {
-        kernel->function = cl.clCreateKernel(kernel->module, "entry", &result);
-        status = check(result, "find the kernel", err);
+        kernel->function = MAKE(o, clCreateKernel, kernel->module, "entry");
+        status = check(o, "find the kernel", err);
     }
     if (status) cl.clReleaseProgram(kernel->module);
     return status;
@@ -357,34 +386,36 @@ static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size
     return (kernel_facts){shape.per_unit ? shape.per_unit : likely, -1, -1};
 }
 
-static cl_int time_of(cl_event run, double *ms)
+/* clFinish need not fail with a kernel that did, whose event then holds the error. */
+static outcome await(cl_command_queue queue, cl_event run, double *ms)
 {
+    outcome o = {0};
+    cl_int state = CL_COMPLETE;
     cl_ulong start = 0, end = 0;
-    cl_int result =
-        cl.clGetEventProfilingInfo(run, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    if (!result)
-        result = cl.clGetEventProfilingInfo(run, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    CALL(o, clFinish, queue);
+    CALL(o, clGetEventInfo, run, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    if (state < 0) return (outcome){state, "the kernel's event"};
+    CALL(o, clGetEventProfilingInfo, run, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
+    CALL(o, clGetEventProfilingInfo, run, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
     *ms = (double)(end - start) / 1e6;
-    return result;
+    return o;
 }
 
 static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
                         const device_arguments *arguments, double *ms, lf_error *err)
 {
-    cl_int result = CL_SUCCESS;
-    for (unsigned i = 0; !result && i < arguments->count; i++)
-        result = cl.clSetKernelArg(kernel->function, i, arguments->sizes[i], arguments->values[i]);
-    if (!result && arguments->pool_bytes)
-        result = cl.clSetKernelArg(kernel->function, arguments->count, arguments->pool_bytes, NULL);
+    outcome o = {0};
+    for (unsigned i = 0; i < arguments->count; i++)
+        CALL(o, clSetKernelArg, kernel->function, i, arguments->sizes[i], arguments->values[i]);
+    if (arguments->pool_bytes)
+        CALL(o, clSetKernelArg, kernel->function, arguments->count, arguments->pool_bytes, NULL);
     size_t local = kernel->options.shape.size, global = local * groups;
     cl_event run = NULL;
-    if (!result)
-        result = cl.clEnqueueNDRangeKernel(queue_of(device), kernel->function, 1, NULL, &global,
-                                           &local, 0, NULL, &run);
-    if (!result) result = cl.clFinish(queue_of(device));
-    if (!result) result = time_of(run, ms);
+    CALL(o, clEnqueueNDRangeKernel, queue_of(device), kernel->function, 1, NULL, &global, &local, 0,
+         NULL, &run);
+    if (!o.code) o = await(queue_of(device), run, ms);
     if (run) cl.clReleaseEvent(run);
-    return check(result, "run the kernel", err);
+    return check(o, "run the kernel", err);
 }
 
 const device_ops opencl_ops = {

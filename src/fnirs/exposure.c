@@ -149,10 +149,10 @@ lf_status exposure_simulate(exposure *e, lf_error *err)
                             : FAIL(err, LF_ERR_MEMORY, "no memory for a source's channels");
     for (size_t i = 0; listeners && i < e->channel_count; i++) {
         listener *l = &listeners[i];
-        if (!status)
-            channel_tally_report(&l->tally, e->launched, &run->result->channels[e->channels[i]]);
         if (!status && run->params->take_map)
             status = channel_map_deliver(&l->map, e, e->channels[i], err);
+        if (!status)
+            channel_tally_report(&l->tally, e->launched, &run->result->channels[e->channels[i]]);
         channel_tally_free(&l->tally);
         channel_map_free(&l->map);
     }

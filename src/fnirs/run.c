@@ -67,6 +67,11 @@ static lf_status simulate(probe_run *run, exposure *e, lf_error *err)
 {
     lf_status status = exposure_make_scene(e, err);
     if (!status) status = exposure_simulate(e, err);
+    lf_fall_back *fall_back = run->params->fall_back;
+    while (fall_back && fall_back(&run->device, status, err)) {
+        e->launched = 0;
+        status = exposure_simulate(e, err);
+    }
     lf_scene_free(e->scene);
     free(e->detectors);
     run->result->photons += e->launched;
@@ -102,8 +107,8 @@ static lf_fnirs_result *new_result(const probe_run *run)
         lf_channel_result *c = &result->channels[result->channel_count++];
         c->distance_mm = lf_head_distance_mm(run->head, m->optodes[m->channels[i].source].position,
                                              m->optodes[m->channels[i].detector].position);
-        c->tissue_paths_mm = malloc(run->head->info.tissue_count * sizeof *c->tissue_paths_mm);
-        c->bins = malloc(run->params->time_bins * sizeof *c->bins);
+        c->tissue_paths_mm = calloc(run->head->info.tissue_count, sizeof *c->tissue_paths_mm);
+        c->bins = calloc(run->params->time_bins, sizeof *c->bins);
         fits = c->tissue_paths_mm && c->bins;
     }
     if (fits) return result;
@@ -131,10 +136,10 @@ lf_status lf_fnirs_run(lf_device *device, const lf_head *head, const lf_montage 
                  : FAIL(err, LF_ERR_MEMORY, "no memory for %zu channels", montage->channel_count);
     free(keys);
     free(order);
-    if (status)
-        lf_fnirs_free(run.result);
-    else
-        *out = run.result;
+    if (run.result) run.result->device = run.device;
+    for (size_t i = 0; run.result && i < montage->channel_count; i++)
+        if (run.result->channels[i].launched) *out = run.result;
+    if (!*out) lf_fnirs_free(run.result);
     return status;
 }
 

@@ -79,6 +79,7 @@ static void put_tissue_headings(FILE *stream, const fnirs_job *job)
 channel_quality fnirs_quality(const fnirs_output *output, size_t channel)
 {
     const lf_channel_result *c = &output->result->channels[channel];
+    if (!c->launched) return NOT_RUN;
     if (!c->reading.photons) return NO_PHOTONS;
     if (c->reading.effective_photons < LF_FEW_PHOTONS) return FEW_PHOTONS;
     return output->params->target_error > 0 && !c->target_met ? ABOVE_TARGET : GOOD;
@@ -86,7 +87,8 @@ channel_quality fnirs_quality(const fnirs_output *output, size_t channel)
 
 lf_status fnirs_write_channels(FILE *stream, void *user, lf_error *err)
 {
-    static const char *const qualities[] = {"ok", "above_target", "few_photons", "no_photons"};
+    static const char *const qualities[] = {"ok", "above_target", "few_photons", "no_photons",
+                                            "not_run"};
     (void)err;
     const fnirs_output *output = user;
     const fnirs_job *job = output->job;

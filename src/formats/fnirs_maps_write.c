@@ -22,6 +22,8 @@ lf_status fnirs_keep_map(void *user, size_t channel, const float *map, lf_error 
     fnirs_output *output = user;
     if (!output->maps) output->maps = calloc(output->job->channel_count, sizeof *output->maps);
     if (!output->maps) return no_memory(err);
+    free(output->maps[channel].bytes);
+    output->maps[channel] = (packed_map){0};
     FILE *memory = open_memstream(&output->maps[channel].bytes, &output->maps[channel].size);
     if (!memory) return no_memory(err);
     const uint32_t *size = lf_head_describe(output->job->head)->size;
@@ -30,6 +32,17 @@ lf_status fnirs_keep_map(void *user, size_t channel, const float *map, lf_error 
         deflate_write(&(byte_sink){put_bytes, memory}, &values, true, output->threads, err);
     bool failed = ferror(memory);
     return fclose(memory) || failed ? no_memory(err) : status;
+}
+
+lf_status fnirs_blank_missing_maps(fnirs_output *output, lf_error *err)
+{
+    const uint32_t *size = lf_head_describe(output->job->head)->size;
+    float *zeros = calloc((size_t)size[0] * size[1] * size[2], sizeof *zeros);
+    lf_status status = zeros ? LF_OK : no_memory(err);
+    for (size_t i = 0; !status && i < output->job->channel_count; i++)
+        if (fnirs_quality(output, i) == NOT_RUN) status = fnirs_keep_map(output, i, zeros, err);
+    free(zeros);
+    return status;
 }
 
 lf_status fnirs_write_maps(FILE *stream, void *user, lf_error *err)

@@ -19,7 +19,13 @@ typedef struct fnirs_output {
     unsigned threads; /* 0 means all. */
 } fnirs_output;
 
-typedef enum channel_quality { GOOD, ABOVE_TARGET, FEW_PHOTONS, NO_PHOTONS } channel_quality;
+typedef enum channel_quality {
+    GOOD,
+    ABOVE_TARGET,
+    FEW_PHOTONS,
+    NO_PHOTONS,
+    NOT_RUN
+} channel_quality;
 
 channel_quality fnirs_quality(const fnirs_output *output, size_t channel);
 
@@ -29,6 +35,8 @@ fnirs_writer fnirs_write_channels, fnirs_write_times, fnirs_write_optodes, fnirs
 
 /* Takes an fnirs_output, and keeps the map there in compressed form. */
 lf_map_sink fnirs_keep_map;
+/* Gives zeros to the channels that a failure left unfinished. */
+lf_status fnirs_blank_missing_maps(fnirs_output *output, lf_error *err);
 void fnirs_free_maps(fnirs_output *output);
 
 #endif

@@ -187,8 +187,8 @@ lf_status launch_run(launch *l, uint64_t items, const run_options *options,
         run_plain(&(plain_run){.launch = l, .options = options, .report = report, .items = items});
     for (const launch_argument *a = l->arguments;
          !l->status && a < l->arguments + l->signature.count; a++)
-        if (a->host)
-            l->status =
-                lf_memory_read(l->device, a->buffer.handle, a->host, a->buffer.bytes, l->err);
+        if (a->host &&
+            lf_memory_read(l->device, a->buffer.handle, a->host, a->buffer.bytes, l->err))
+            l->status = LF_ERR_CHECK; /* No other device may start from half-changed arrays. */
     return l->status;
 }

@@ -26,7 +26,7 @@ static bool read_declaration(const token *t, definition *found)
     else if (token_is(t, "struct") && token_is(t + 2, "{"))
         *found = (definition){DEFINED_STRUCT, .name = t[1], .start = t + 2};
     else if (token_is(t + 1, "(") && token_is(token_skip(t + 1), "{"))
-        *found = (definition){DEFINED_FUNCTION, .name = *t};
+        *found = (definition){DEFINED_FUNCTION, .name = *t, .start = token_skip(t + 1)};
     else
         return false;
     return found->name.kind == TOKEN_WORD;

@@ -14,7 +14,7 @@ typedef enum definition_kind {
 typedef struct definition {
     definition_kind kind;
     token name;
-    const token *start; /* Of a typedef's type, or of a struct's braces. */
+    const token *start; /* Of a typedef's type, or of a struct's or a function's braces. */
     token value;        /* Of a macro that stands for one token. Otherwise a TOKEN_END. */
     bool ambiguous;     /* It has another definition, and only a compiler can tell which holds. */
 } definition;

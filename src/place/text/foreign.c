@@ -1,5 +1,6 @@
 #include "place/text/foreign.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char c_words[] =
@@ -121,24 +122,54 @@ static lf_status check_habit(const signature *sig, const token *t, lf_error *err
     return LF_OK;
 }
 
-/* OpenCL forbids it, and some of its compilers crash instead of saying so. */
-static lf_status check_recursion(const signature *sig, lf_error *err)
+/* A function's place in a walk through the calls. */
+typedef struct visit {
+    const token *next, *end; /* In its body. Both are NULL before the visit, and `next` after it. */
+    struct visit *caller;
+} visit;
+
+static visit *enter(visit *v, const definition *function, visit *caller)
 {
-    for (const token *name = sig->tokens; name->kind != TOKEN_END; name = token_skip(name)) {
-        const token *body =
-            name->kind == TOKEN_WORD && token_is(name + 1, "(") ? token_skip(name + 1) : NULL;
-        if (!body || !token_is(body, "{")) continue;
-        for (const token *t = body, *end = token_skip(body); t < end; t++)
-            if (token_same(t, name) && token_is(t + 1, "("))
-                return token_fail(t, err, "%.*s calls itself, which a kernel cannot do: use a loop",
-                                  SPELT(t));
+    *v = (visit){function->start, token_skip(function->start), caller};
+    return v;
+}
+
+static lf_status follow_calls(const definitions *all, visit *visits, visit *at, lf_error *err)
+{
+    while (at) {
+        const token *t = at->next;
+        if (t == at->end) {
+            at->next = NULL;
+            at = at->caller;
+            continue;
+        }
+        at->next++;
+        const definition *called = token_is(t + 1, "(") ? definitions_find(all, t, false) : NULL;
+        if (!called || called->kind != DEFINED_FUNCTION) continue;
+        visit *v = &visits[called - all->sorted];
+        if (v->next)
+            return token_fail(t, err, "%.*s calls itself%s, which a kernel cannot do: use a loop",
+                              SPELT(t), v == at ? "" : " through another function");
+        if (!v->end) at = enter(v, called, at);
     }
     return LF_OK;
 }
 
+/* OpenCL forbids it, and some of its compilers crash instead of saying so. */
+static lf_status check_recursion(const definitions *all, lf_error *err)
+{
+    visit *visits = calloc(all->count + 1, sizeof *visits);
+    lf_status status = visits ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory to read the kernel");
+    for (size_t i = 0; !status && i < all->count; i++)
+        if (all->sorted[i].kind == DEFINED_FUNCTION && !visits[i].end)
+            status = follow_calls(all, visits, enter(&visits[i], &all->sorted[i], NULL), err);
+    free(visits);
+    return status;
+}
+
 lf_status foreign_check(const signature *sig, lf_error *err)
 {
-    lf_status status = check_recursion(sig, err);
+    lf_status status = check_recursion(&sig->defined, err);
     for (const token *t = sig->tokens; !status && t->kind != TOKEN_END; t++) {
         status = t->kind == TOKEN_DIRECTIVE ? check_directive(t, err) : check_use(sig, t, err);
         if (!status) status = check_habit(sig, t, err);
