@@ -192,6 +192,7 @@ def test_weak_readings_are_marked(folder, flags, quality, warning):
         ("mua", "mua (1/cm)", "must be in 1/mm"),
         ("mua", "absorbs", 'needs a header with a column "mua"'),
         (",g,", ",h,", "g: needs a number"),
+        ("grey matter", '"grey\nmatter"', "a cell cannot hold a line break"),
         ("760", "0.76", "wavelength: 0.76"),
         ("D2", "d1", "a second optode is named d1"),
         ("source", "lamp", 'not "lamp"'),

@@ -220,3 +220,8 @@ def test_a_division_by_zero_is_an_error_and_no_crash(tmp_path, divisor):
     kernel = f"KERNEL(k, TABLE(int, x), OUT(int, y)) {{ SET(y, ITEM, (int)ITEM / {divisor}); }}"
     message = Folder(tmp_path).refusal(kernel, "x=zeros:99999 y=y.npy:99999")
     assert "an integer by zero" in message
+
+
+def test_deep_brackets_never_reach_a_compiler(tmp_path):
+    kernel = f"KERNEL(k, OUT(int, y)) {{ SET(y, ITEM, {'(' * 9999}1{')' * 9999}); }}"
+    assert "k.c:1: brackets nest deeper than 200" in Folder(tmp_path).refusal(kernel, "y=1")

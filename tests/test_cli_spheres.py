@@ -285,6 +285,7 @@ REFUSALS = [
     ("", (), "in: the file is empty"),
     (XYZ.encode("utf-16"), (), "in: the file is in UTF-16"),
     (gzip.compress(XYZ.encode())[:-9], (), "in: the gzip stream is damaged"),
+    (gzip.compress(bytes(1 << 20)) * 101, (), "in: it unpacks to more than 100 MB"),
     ("Dear reader\n", (), "in: it is not XYZ"),
     (XYZ.replace("3", "4", 1), (), "in:1: this line gives 4 atoms, but the file ends after 3"),
     (XYZ.replace("3", "2", 1), (), "in:5: expected the end, or the number of atoms"),

@@ -177,8 +177,9 @@ HALVES = np.where(np.arange(LABELS.size).reshape(SIZE) == 29, 1.5, 1)
         (patched(344, "4s", b"ni1"), {}, ".hdr/.img"),
         (patched(40, "<h", 9), {}, "dim[0]"),
         (patched(44, "<h", -4), {}, "dim[2]"),
-        (patched(40, "<5h", 4, *[32767] * 4), {}, "do not fit in memory"),
-        (patched(108, "<f", 20), {}, "vox_offset"),
+        (patched(40, "<5h", 4, *[32767] * 4), {}, "limit of 4e+09 voxels"),
+        (patched(42, "<3h", *[1600] * 3), {}, "limit of 4e+09 voxels"),
+        (patched(108, "<f", np.nan), {}, "vox_offset"),
         (patched(280, "<f", np.nan), {}, "sform is not finite"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -189,6 +190,13 @@ def test_a_bad_image_is_refused_by_cause(tmp_path, data, domain, cause):
     assert message.startswith("lightfast: in.json: Domain.")
     assert "v.nii" in message
     assert cause in message
+
+
+@pytest.mark.parametrize("offset", [0, 20, 348])
+def test_an_early_offset_means_the_usual_place(tmp_path, offset):
+    (tmp_path / "v.nii").write_bytes(GOOD)
+    (tmp_path / "early.nii").write_bytes(patched(108, "<f", offset))
+    assert field(tmp_path, "early.nii") == field(tmp_path, "v.nii")
 
 
 def flood(outside):
@@ -236,3 +244,19 @@ def test_a_pit_is_no_cavity(tmp_path):
     scene = clear_volume()
     scene["Shapes"].append({"Box": {"Tag": 0, "O": [3, 1, 2], "Size": [1, 1, 4]}})
     assert "encloses" not in photon(tmp_path, scene)
+
+
+@pytest.mark.parametrize(
+    ("section", "key", "more", "cause"),
+    [
+        (None, "Shapes", {"_ArraySize_": [1600] * 3}, "the limit is 4000000000"),
+        ("Domain", "Media", {"_ArraySize_": [1 << 26, 4]}, "the limit is 262140"),
+        ("Domain", "InverseCDF", {"_ArraySize_": 1 << 28}, "the limit is 1048576"),
+        (None, "Shapes", {"_ArraySize_": SIZE, "_ArrayChunks_": [5, 2, 2]}, "_ArrayChunks_"),
+    ],
+)
+def test_a_packed_array_is_judged_by_its_header(tmp_path, section, key, more, cause):
+    scene = clear_volume()
+    packed = {"_ArrayType_": "byte", "_ArrayZipType_": "zlib", "_ArrayZipData_": "unread"}
+    scene.get(section, scene)[key] = packed | more
+    assert cause in refusal(tmp_path, scene)

@@ -160,7 +160,8 @@ TEST(damaged_arrays_are_refused)
 
 TEST(vast_sizes_are_refused_before_any_work)
 {
-    REFUSED(LF_ERR_MEMORY, "GB", WITH(INLINE("uint8", "[1e6,1e6,1e6]", ZIPPED("zlib", ZLIB))));
+    REFUSED(LF_ERR_INPUT, "the limit",
+            WITH(INLINE("uint8", "[1e6,1e6,1e6]", ZIPPED("zlib", ZLIB))));
     REFUSED(LF_ERR_INPUT, "more than the limit",
             WITH("{'Shapes':[{'Grid':{'Size':[1e6,1e6,9]}}]}"));
     REFUSED(LF_ERR_INPUT, "Domain.Dim: a size must be",

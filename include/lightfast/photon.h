@@ -7,6 +7,7 @@
 #include <lightfast/tuning.h>
 
 #define LF_MAX_PHOTONS 1000000000000000u
+#define LF_MAX_TICKETS 1000000000 /* Photons in a replay. */
 
 typedef enum lf_quantity {
     LF_FLUX,    /* Fluence rate, 1/(mm^2 s). */

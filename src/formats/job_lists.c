@@ -54,8 +54,12 @@ static lf_status read_list(photon_job *job, const option_value *value, const lis
 {
     const cJSON *list = value->tree;
     bool plain = json_is_jdata(list) || (cJSON_IsArray(list) && cJSON_IsNumber(list->child));
-    lf_status status = plain ? option_blame(value, json_table_read(list, table, err), err)
-                             : read_entries(job, value, form, table, err);
+    lf_status status =
+        plain
+            ? option_blame(value,
+                           json_table_read(list, (size_t)ENTRY_NUMBERS * LF_MAX_MEDIA, table, err),
+                           err)
+            : read_entries(job, value, form, table, err);
     if (status) return status;
     if (table->size[1] != ENTRY_NUMBERS)
         status = FAIL(err, LF_ERR_INPUT, "needs rows of 4 numbers, not %zu", table->size[1]);

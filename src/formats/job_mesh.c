@@ -87,7 +87,7 @@ static lf_status read_inline(const option_value *value,
 {
     if (!value->given) return option_blame(value, FAIL(err, LF_ERR_INPUT, "is missing"), err);
     json_array table;
-    lf_status status = json_table_read(value->tree, &table, err);
+    lf_status status = json_table_read(value->tree, LF_MAX_VOXELS, &table, err);
     if (!status) status = store(&table, mesh, err);
     free(table.data);
     return option_blame(value, status, err);

@@ -27,7 +27,7 @@ lf_status job_read_weights(job_loader *loader, const cJSON *node, json_array *we
                            lf_error *err)
 {
     return cJSON_IsString(node) ? read_file(loader, node->valuestring, weights, err)
-                                : json_array_read(node, weights, err);
+                                : json_array_read(node, LF_MAX_VOXELS, weights, err);
 }
 
 /* MCX's files count the shared patterns either among the sides or apart from them. */
@@ -66,7 +66,7 @@ static lf_status read_described(job_loader *loader, const cJSON *pattern, json_a
 static lf_status read_array(job_loader *loader, const cJSON *pattern, json_array *weights,
                             lf_error *err)
 {
-    lf_status status = json_array_read(pattern, weights, err);
+    lf_status status = json_array_read(pattern, LF_MAX_VOXELS, weights, err);
     if (status) return status;
     /* An axis more than the type has, in front, is that of the shared patterns. */
     lf_source *source = &loader->job->scene.source;

@@ -24,7 +24,7 @@ enum { POSITIONS, DIRECTIONS, PARAMS1, PARAMS2, TABLES };
 static lf_status read_rows(const option_value *value, size_t least, json_array *rows, lf_error *err)
 {
     if (!value->given) return least > 1 ? FAIL(err, LF_ERR_INPUT, "is missing") : LF_OK;
-    lf_status status = json_table_read(value->tree, rows, err);
+    lf_status status = json_table_read(value->tree, (size_t)4 * LF_MAX_SOURCES, rows, err);
     if (status) return status;
     if (rows->size[1] == 1) { /* MATLAB's column vector. */
         rows->size[1] = rows->size[0];

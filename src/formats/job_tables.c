@@ -6,7 +6,7 @@ static lf_status read_table(const option_value *value, const float **entries, si
 {
     if (!value->given) return LF_OK;
     json_array table;
-    lf_status status = json_array_read(value->tree, &table, err);
+    lf_status status = json_array_read(value->tree, LF_MAX_TABLE_VALUES, &table, err);
     if (!status) status = json_array_to_floats(&table, err);
     *entries = table.data;
     *count = table.count;

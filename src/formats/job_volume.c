@@ -170,7 +170,9 @@ static lf_status read_shapes(job_loader *loader, const cJSON *json, const char *
         status = FAIL(err, LF_ERR_INPUT, "Shapes: is missing");
     } else if (json_is_jdata(json) && !job->scene.volume.voxels && !list->count) {
         json_array array = {0};
-        status = borrow_voxels(loader, json, &array) ? LF_OK : json_array_read(json, &array, err);
+        status = borrow_voxels(loader, json, &array)
+                     ? LF_OK
+                     : json_array_read(json, LF_MAX_VOXELS, &array, err);
         if (!status) status = adopt_array(loader, &array, err);
         job->scene.volume.voxels = array.data;
         if (status) error_prefix(err, "Shapes");

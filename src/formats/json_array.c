@@ -14,11 +14,11 @@ static const struct {
     number_kind kind;
     size_t width;
 } types[] = {
-    {"uint8", NUMBER_UNSIGNED, 1},  {"int8", NUMBER_SIGNED, 1},  {"logical", NUMBER_UNSIGNED, 1},
-    {"uint16", NUMBER_UNSIGNED, 2}, {"int16", NUMBER_SIGNED, 2}, {"uint32", NUMBER_UNSIGNED, 4},
-    {"int32", NUMBER_SIGNED, 4},    {"int64", NUMBER_SIGNED, 8}, {"uint64", NUMBER_UNSIGNED, 8},
-    {"single", NUMBER_REAL, 4},     {"float32", NUMBER_REAL, 4}, {"double", NUMBER_REAL, 8},
-    {"float64", NUMBER_REAL, 8},
+    {"uint8", NUMBER_UNSIGNED, 1},  {"int8", NUMBER_SIGNED, 1},   {"logical", NUMBER_UNSIGNED, 1},
+    {"uint16", NUMBER_UNSIGNED, 2}, {"int16", NUMBER_SIGNED, 2},  {"uint32", NUMBER_UNSIGNED, 4},
+    {"int32", NUMBER_SIGNED, 4},    {"int64", NUMBER_SIGNED, 8},  {"uint64", NUMBER_UNSIGNED, 8},
+    {"single", NUMBER_REAL, 4},     {"float32", NUMBER_REAL, 4},  {"double", NUMBER_REAL, 8},
+    {"float64", NUMBER_REAL, 8},    {"byte", NUMBER_UNSIGNED, 1},
 };
 
 bool json_is_jdata(const cJSON *node)
@@ -108,7 +108,7 @@ static const char *member_text(const cJSON *node, const char *key, const char *f
 static lf_status read_header(const cJSON *node, json_array *array, lf_error *err)
 {
     static const char *const unbuilt[] = {"_ArrayIsComplex_", "_ArrayIsSparse_", "_ArrayShape_",
-                                          "_ArrayShuffle_"};
+                                          "_ArrayShuffle_", "_ArrayChunks_"};
     for (size_t i = 0; i < COUNT(unbuilt); i++) {
         const cJSON *member = cJSON_GetObjectItem(node, unbuilt[i]);
         if (member && !cJSON_IsFalse(member) && cJSON_GetNumberValue(member) != 0)
@@ -123,7 +123,8 @@ static lf_status read_header(const cJSON *node, json_array *array, lf_error *err
             *array = (json_array){.kind = types[i].kind, .width = types[i].width};
     }
     if (!array->width)
-        return FAIL(err, LF_ERR_INPUT, "_ArrayType_ \"%.40s\" is not a type of number", type);
+        return FAIL(err, LF_ERR_INPUT,
+                    "_ArrayType_ \"%.40s\" is not a type of integer, single or double", type);
 
     const char *order = member_text(node, "_ArrayOrder_", "row");
     array->first_fastest = strncasecmp(order, "c", 1) == 0;
@@ -179,7 +180,7 @@ bool json_array_borrow(const cJSON *node, json_array *array)
     return true;
 }
 
-static lf_status read_jdata(const cJSON *node, json_array *array, lf_error *err)
+static lf_status read_jdata(const cJSON *node, size_t most, json_array *array, lf_error *err)
 {
     lf_status status = read_header(node, array, err);
     if (status) return status;
@@ -194,6 +195,10 @@ static lf_status read_jdata(const cJSON *node, json_array *array, lf_error *err)
     const cJSON *data = cJSON_GetObjectItem(node, key);
     if (!data) return FAIL(err, LF_ERR_INPUT, "has neither _ArrayData_ nor _ArrayZipData_");
     if (cJSON_IsString(data)) {
+        if (complete_sizes(array) > (double)most)
+            return FAIL(err, LF_ERR_INPUT,
+                        "_ArraySize_ calls for %.0f numbers, and the limit is %zu",
+                        complete_sizes(array), most);
         status = allocate(array, err);
         if (status) return status;
         const char *codec = zipped ? member_text(node, "_ArrayZipType_", "") : "base64";
@@ -206,11 +211,11 @@ static lf_status read_jdata(const cJSON *node, json_array *array, lf_error *err)
     return status;
 }
 
-lf_status json_array_read(const cJSON *node, json_array *array, lf_error *err)
+lf_status json_array_read(const cJSON *node, size_t most, json_array *array, lf_error *err)
 {
     *array = (json_array){0};
     lf_status status =
-        json_is_jdata(node) ? read_jdata(node, array, err) : read_lists(node, array, err);
+        json_is_jdata(node) ? read_jdata(node, most, array, err) : read_lists(node, array, err);
     if (status) {
         free(array->data);
         array->data = NULL;
@@ -272,9 +277,9 @@ lf_status json_array_to_floats(json_array *array, lf_error *err)
     return LF_OK;
 }
 
-lf_status json_table_read(const cJSON *node, json_array *table, lf_error *err)
+lf_status json_table_read(const cJSON *node, size_t most, json_array *table, lf_error *err)
 {
-    lf_status status = json_array_read(node, table, err);
+    lf_status status = json_array_read(node, most, table, err);
     if (status) return status;
     if (table->rank < 2) {
         table->size[0] = 1;
@@ -294,7 +299,7 @@ lf_status json_vector_read(const cJSON *node, double *numbers, size_t least, siz
                            lf_error *err)
 {
     json_array array;
-    lf_status status = json_array_read(node, &array, err);
+    lf_status status = json_array_read(node, most, &array, err);
     if (status) return status;
     if (array.count >= least && array.count <= most) {
         for (size_t i = 0; i < array.count; i++)

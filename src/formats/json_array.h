@@ -26,8 +26,9 @@ cJSON *json_array_lend(const json_array *array);
  */
 bool json_array_borrow(const cJSON *node, json_array *array);
 
-/* A lone number is an array of rank 0. On failure `data` is NULL. */
-lf_status json_array_read(const cJSON *node, json_array *array, lf_error *err);
+/* A lone number is an array of rank 0. On failure `data` is NULL. A packed array of over `most`
+ * numbers is refused before it is expanded; the caller judges any other. */
+lf_status json_array_read(const cJSON *node, size_t most, json_array *array, lf_error *err);
 
 /* The element at `index` in stored order. */
 double json_array_at(const json_array *array, size_t index);
@@ -39,7 +40,7 @@ lf_status json_array_reorder(json_array *array, bool first_fastest, lf_error *er
 lf_status json_array_to_floats(json_array *array, lf_error *err);
 
 /* Reads a row-major table of rank 2. A flat list is one row. */
-lf_status json_table_read(const cJSON *node, json_array *table, lf_error *err);
+lf_status json_table_read(const cJSON *node, size_t most, json_array *table, lf_error *err);
 
 /* Reads from `least` to `most` numbers, and leaves the rest of `numbers` alone. */
 lf_status json_vector_read(const cJSON *node, double *numbers, size_t least, size_t most,

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "base/system.h"
 
+#include <lightfast/scene.h>
+
 #include <errno.h>
 #include <math.h>
 #include <nifti/nifti1.h>
@@ -12,7 +14,7 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { MAX_RANK = 7, READ_BUFFER_BYTES = 1 << 17 };
+enum { MAX_RANK = 7, MOST_VALUES_EACH = 4, READ_BUFFER_BYTES = 1 << 17 };
 
 /* What matters of either version. */
 typedef struct header {
@@ -111,9 +113,10 @@ static lf_status read_header(gzFile file, header *h, lf_error *err)
     if (memcmp(h->magic, raw.size == sizeof raw.one ? "n+1" : "n+2", sizeof h->magic) != 0)
         return FAIL(err, LF_ERR_UNSUPPORTED,
                     "not supported: Analyze files and .hdr/.img pairs; save it as one .nii file");
-    /* Old writers leave the offset 0, and mean the usual place. */
-    if (h->data_offset == 0) h->data_offset = raw.size + sizeof(nifti1_extender);
-    if (h->data_offset >= raw.size && h->data_offset <= INT32_MAX) return LF_OK;
+    /* The standard takes any offset before the usual place to mean that place. */
+    double usual = raw.size + sizeof(nifti1_extender);
+    if (h->data_offset < usual) h->data_offset = usual;
+    if (h->data_offset <= INT32_MAX) return LF_OK;
     return FAIL(err, LF_ERR_INPUT, "vox_offset %g is not a place for the voxels", h->data_offset);
 }
 
@@ -148,6 +151,9 @@ static lf_status find_shape(const header *h, lf_scalar scalar, npy_shape *shape,
                         h->size[axis]);
         shape->size[axis - 1] = (size_t)h->size[axis];
         count *= h->size[axis];
+        if (count > (axis <= 3 ? 1.0 : MOST_VALUES_EACH) * LF_MAX_VOXELS)
+            return FAIL(err, LF_ERR_INPUT, "it is larger than the limit of %g voxels",
+                        (double)LF_MAX_VOXELS);
     }
     if (count * (double)lf_scalar_size(scalar) <= (double)system_memory_bytes()) return LF_OK;
     return FAIL(err, LF_ERR_MEMORY, "its %.3g values do not fit in memory", count);

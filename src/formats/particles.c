@@ -3,20 +3,26 @@
 
 #include "base/file.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
 enum { TELLING_BYTES = 1 << 16, MOST_UNPACKED_GB = 4, UNPACK_STEP = 1 << 30 };
+/* Particles pack about fourfold. A file that swells far more is not worth the wait. */
+enum { ALWAYS_UNPACKED_BYTES = 100000000, MOST_SWELLING = 100 };
 
 static void unpack(particle_file *file)
 {
     z_stream stream = {.next_in = (Bytef *)file->text.at};
     char *data = NULL;
-    size_t size = 0, capacity = 0, limit = MOST_UNPACKED_GB * (size_t)1e9;
+    size_t size = 0, capacity = 0;
+    double swollen = MOST_SWELLING * (double)span_length(file->text);
+    size_t limit = (size_t)fmin(MOST_UNPACKED_GB * 1e9, fmax(ALWAYS_UNPACKED_BYTES, swollen));
     int code = inflateInit2(&stream, MAX_WBITS + 16);
     while (code == Z_OK && size <= limit) {
         if (size == capacity) capacity += size < UNPACK_STEP ? size + TELLING_BYTES : UNPACK_STEP;
+        if (capacity > limit) capacity = limit + 1;
         char *grown = realloc(data, capacity);
         if (!grown) break;
         data = grown;
@@ -31,8 +37,8 @@ static void unpack(particle_file *file)
     }
     inflateEnd(&stream);
     if (code == Z_OK || code == Z_MEM_ERROR)
-        reader_fail(file, NULL, "it unpacks to more than %d GB, or than memory holds; gunzip it",
-                    MOST_UNPACKED_GB);
+        reader_fail(file, NULL, "it unpacks to more than %zu MB, or than memory holds; gunzip it",
+                    limit / 1000000);
     else if (code != Z_STREAM_END)
         reader_fail(file, NULL, "the gzip stream is damaged or cut short");
     free(file->copy);

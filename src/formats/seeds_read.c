@@ -63,7 +63,7 @@ static lf_status read_mch(const char *bytes, size_t size, seed_list *seeds, lf_e
 lf_status seeds_from_json(const cJSON *node, seed_list *seeds, lf_error *err)
 {
     json_array rows;
-    lf_status status = json_table_read(node, &rows, err);
+    lf_status status = json_table_read(node, sizeof(lf_ticket) * LF_MAX_TICKETS, &rows, err);
     if (status) return status;
     uint8_t *bytes = malloc(rows.count);
     seeds->tickets = (lf_ticket *)bytes;
@@ -82,7 +82,7 @@ lf_status seeds_from_json(const cJSON *node, seed_list *seeds, lf_error *err)
 static lf_status read_detectors(const cJSON *node, seed_list *seeds, lf_error *err)
 {
     json_array numbers;
-    lf_status status = json_array_read(node, &numbers, err);
+    lf_status status = json_array_read(node, seeds->count, &numbers, err);
     if (!status && numbers.count != seeds->count)
         status = FAIL(err, LF_ERR_INPUT, "has %zu rows, and seed %zu", numbers.count, seeds->count);
     if (!status && !(seeds->detectors = malloc(seeds->count * sizeof *seeds->detectors)))

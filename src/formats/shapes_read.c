@@ -148,7 +148,7 @@ static lf_status read_half_space(shape_reader *reader, lf_error *err)
 static lf_status read_ranges(shape_reader *reader, const cJSON *json, size_t width, lf_error *err)
 {
     json_array rows;
-    lf_status status = json_table_read(json, &rows, err);
+    lf_status status = json_table_read(json, width * LF_MAX_SIDE, &rows, err);
     if (!status && rows.size[1] != width)
         status = FAIL(err, LF_ERR_INPUT, "needs rows of %zu numbers, not %zu", width, rows.size[1]);
     for (size_t at = 0; !status && at < rows.count; at += width) {

@@ -122,14 +122,22 @@ void table_open(table *t, const char *path, const table_column *columns, size_t 
         find_header(t);
 }
 
+static bool is_unclosed(span last, span line)
+{
+    return last.at > line.at && last.at[-1] == '"' &&
+           !memchr(last.end, '"', (size_t)(line.end - last.end));
+}
+
 bool table_next(table *t)
 {
     while (!t->status && t->rest.at < t->rest.end) {
         span line = next_line(t), fields[MOST_FIELDS];
         size_t count = span_split(line, t->separator, fields, MOST_FIELDS);
+        bool unclosed = count && is_unclosed(fields[count - 1], line);
         while (count && !span_length(fields[count - 1]))
             count--;
         if (!count || span_starts(span_trim(line), "# ")) continue;
+        if (unclosed) table_fail(t, "a quote is not closed; a cell cannot hold a line break");
         if (count > t->width)
             table_fail(t, "has %zu cells, but the header has %zu", count, t->width);
         for (size_t c = 0; c < t->column_count; c++) {

@@ -8,8 +8,6 @@
 #include <string.h>
 
 /* The kernel interpolates in floats. */
-enum { MOST_TABLE_VALUES = 1 << 20 };
-
 static lf_status append(lf_scene *scene, const float *values, size_t count, lf_error *err)
 {
     if (!count) return LF_OK;
@@ -25,8 +23,8 @@ static lf_status append(lf_scene *scene, const float *values, size_t count, lf_e
 static lf_status append_rising(lf_scene *scene, const char *name, const float *values, size_t count,
                                float least, lf_error *err)
 {
-    if (count > MOST_TABLE_VALUES || (count && !values))
-        return FAIL(err, LF_ERR_INPUT, "%s: it needs 1 to %d values", name, MOST_TABLE_VALUES);
+    if (count > LF_MAX_TABLE_VALUES || (count && !values))
+        return FAIL(err, LF_ERR_INPUT, "%s: it needs 1 to %d values", name, LF_MAX_TABLE_VALUES);
     for (size_t i = 0; i < count; i++) {
         if (!(values[i] >= (i ? values[i - 1] : least) && values[i] <= 1))
             return FAIL(err, LF_ERR_INPUT,

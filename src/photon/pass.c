@@ -7,13 +7,13 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_ENERGY_DOUBLINGS = 12, MOST_ABSORBED_DOUBLINGS = 40, MOST_TICKETS = 1000000000 };
+enum { MOST_ENERGY_DOUBLINGS = 12, MOST_ABSORBED_DOUBLINGS = 40 };
 
 static lf_status check_photons(const lf_scene *scene, const lf_run_params *p, lf_error *err)
 {
-    if (p->tickets && !(p->ticket_count && p->ticket_count <= MOST_TICKETS))
+    if (p->tickets && !(p->ticket_count && p->ticket_count <= LF_MAX_TICKETS))
         return FAIL(err, LF_ERR_INPUT, "tickets: %zu are not from 1 to %d", p->ticket_count,
-                    MOST_TICKETS);
+                    LF_MAX_TICKETS);
     if (p->ticket_count && !p->tickets)
         return FAIL(err, LF_ERR_INPUT, "tickets: there is a count but no list");
     for (size_t i = 0; p->ticket_factors && i < p->ticket_count; i++)

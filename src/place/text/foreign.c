@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { DEEPEST = 200 }; /* A compiler's stack may overflow, and some run within this process. */
+
 static const char c_words[] =
     "break case const continue default defined do else enum for goto if inline return signed "
     "sizeof static struct switch typedef union unsigned void volatile while";
@@ -170,7 +172,10 @@ static lf_status check_recursion(const definitions *all, lf_error *err)
 lf_status foreign_check(const signature *sig, lf_error *err)
 {
     lf_status status = check_recursion(&sig->defined, err);
+    int depth = 0;
     for (const token *t = sig->tokens; !status && t->kind != TOKEN_END; t++) {
+        depth += (t->partner > 0) - (t->partner < 0);
+        if (depth > DEEPEST) return token_fail(t, err, "brackets nest deeper than %d", DEEPEST);
         status = t->kind == TOKEN_DIRECTIVE ? check_directive(t, err) : check_use(sig, t, err);
         if (!status) status = check_habit(sig, t, err);
     }
