@@ -13,6 +13,7 @@ CAUSES = {
     "memory": "MB on cuda:0: CUDA cannot allocate: out of memory",
     "launch": "CUDA cannot run the kernel: it failed (error 719)",
 }
+AFTER_A_RUN = {"opencl": "event", "STAND_IN_RELEASED": "sign", "STAND_IN_AFTER": "sign"}
 
 
 @pytest.fixture
@@ -99,14 +100,23 @@ def test_a_run_that_has_been_saved_is_left_to_be_resumed(folder):
 
 
 def test_finished_channels_outlive_their_device(folder):
-    fault = {"opencl": "event", "STAND_IN_RELEASED": "sign", "STAND_IN_AFTER": "sign"}
-    assert attempt(folder, "fnirs", "--device opencl", LIGHTFAST_RESCUE=".", **fault).returncode
+    assert attempt(
+        folder, "fnirs", "--device opencl", LIGHTFAST_RESCUE=".", **AFTER_A_RUN
+    ).returncode
     (refuge,) = folder.glob("lightfast-rescued-*")
     saved = rows_of(refuge / "out.csv")
     assert [row["quality"] for row in saved] == ["ok", "not_run"] * 2
 
     (folder / "sign").unlink()
-    assert "so cpu takes over" in attempt(folder, "fnirs", **fault).stderr
+    assert "so cpu takes over" in attempt(folder, "fnirs", **AFTER_A_RUN).stderr
     assert attempt(folder, "fnirs", "--device cpu", "wanted").returncode == 0
     mixed, on_the_cpu = rows_of(folder / "out/out.csv"), rows_of(folder / "wanted/out.csv")
     assert (mixed[::2], mixed[1::2]) == (saved[::2], on_the_cpu[1::2])
+
+
+def test_finished_pictures_outlive_their_device(folder):
+    (folder / "in.xyz").write_text("1\n\nC 0 0 0\n" * 3)
+    words = "spheres in.xyz --size 9x9 --samples 1 --occlusion 2 --device opencl -o out/a.png"
+    run = failing_drivers.attempt(folder, [os.environ["LIGHTFAST"], *words.split()], **AFTER_A_RUN)
+    assert (run.returncode, list(contents(folder / "out"))) == (1, ["a-0000.png"])
+    assert "only the first 1 picture(s) were drawn: OpenCL cannot run" in run.stderr

@@ -122,6 +122,11 @@ static lf_status name_pictures(const picture_set *set, lf_status status, lf_erro
 
 lf_status picture_set_end(const picture_set *set, lf_status status, lf_error *err)
 {
+    if (!set->refuge[0] && status == LF_ERR_DEVICE && set->at_home) {
+        if (!name_pictures(set, LF_OK, err))
+            error_prefix(err, "only the first %zu picture(s) were drawn", set->at_home);
+        return status;
+    }
     if (!set->refuge[0]) return name_pictures(set, status, err);
     if (!name_pictures(set, LF_OK, err) && !status)
         return FAIL(err, LF_ERR_IO, "%s", set->fault.message);

@@ -30,7 +30,7 @@ lf_status picture_set_check(const picture_set *set, const char *input, lf_error 
 lf_status picture_set_write(picture_set *set, const raster *image, unsigned threads, lf_error *err);
 
 /* Gives the pictures their names, or after a failure removes them. It passes `status` on.
- * If some were rescued, it keeps all, and fails with a message that says where they are. */
+ * If the device failed or some were rescued, it keeps all, and the message says so. */
 lf_status picture_set_end(const picture_set *set, lf_status status, lf_error *err);
 
 #endif
