@@ -18,9 +18,9 @@ static seat *begin(lf_lookup_job job, place where, size_t items, size_t entries)
 static bool is_ready(seat *s)
 {
     lf_lookup_params params = {sizeof params, .progress = seat_progress, .progress_user = s};
-    for (bool due = s && !s->lookup; due; due = seat_falls_back(s))
+    for (bool due = !s->lookup; due; due = seat_falls_back(s))
         s->status = lf_lookup_create(s->device, &params, &s->lookup, &s->err);
-    return s && s->lookup;
+    return s->lookup;
 }
 
 static bool is_due_again(seat *s)
@@ -52,7 +52,7 @@ PyObject *py_take(PyObject *arguments)
     if (PyArg_ParseTuple(arguments, "O&nO&iO&zI", hold_bytes, &held[0], &row_bytes, hold_numbers,
                          &held[1], &mode, hold_bytes, &held[2], &where.device, &where.threads))
         s = begin(LF_TAKE, where, index->length, table->length / (row_bytes ? row_bytes : 1));
-    for (bool due = is_ready(s); due; due = is_due_again(s)) {
+    for (bool due = s && is_ready(s); due; due = is_due_again(s)) {
         int shift = __builtin_ctzll(row_bytes | (uintptr_t)table->data | (uintptr_t)out->data | 8);
         s->status = lf_take(s->lookup, in_words(*table, shift), row_bytes >> shift, *index, mode,
                             in_words(*out, shift), NULL, &s->err);
@@ -74,7 +74,7 @@ PyObject *py_interp(PyObject *arguments)
         if (right != Py_None && !PyErr_Occurred()) ends[1] = PyFloat_AsDouble(right);
     }
     seat *s = PyErr_Occurred() ? NULL : begin(LF_INTERP, where, x->length, xp->length);
-    for (bool due = is_ready(s); due; due = is_due_again(s)) {
+    for (bool due = s && is_ready(s); due; due = is_due_again(s)) {
         lf_curve curve = {*xp, *fp, left == Py_None ? NULL : &ends[0],
                           right == Py_None ? NULL : &ends[1]};
         s->status = lf_interp(s->lookup, *x, curve, held[3].array, NULL, &s->err);
@@ -93,7 +93,7 @@ PyObject *py_bincount(PyObject *arguments)
     if (PyArg_ParseTuple(arguments, "O&O&O&zI", hold_numbers, &held[0], hold_numbers, &held[1],
                          hold_numbers, &held[2], &where.device, &where.threads))
         s = begin(LF_BINCOUNT, where, index->length, bins->length);
-    for (bool due = is_ready(s); due; due = is_due_again(s)) {
+    for (bool due = s && is_ready(s); due; due = is_due_again(s)) {
         if (s->device != s->first && bins->data) memset(bins->data, 0, (size_t)held[2].buffer.len);
         s->status = bins->data ? lf_bincount(s->lookup, *index, weights->data ? weights : NULL,
                                              *bins, NULL, &s->err)
