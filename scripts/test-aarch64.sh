@@ -17,7 +17,6 @@ done
 
 cmake -S . -B build/aarch64 --toolchain cmake/aarch64.cmake -DLIGHTFAST_TESTS=ON -DLIGHTFAST_WERROR=ON
 cmake --build build/aarch64 -j "${JOBS:-1}"
-# docs/install.md says why the last three are left out.
-left_out='opencl|pocl|engine_mistakes|photon_errors|fnirs_probe'
+export LIGHTFAST_TEST_EMULATED=1 LIGHTFAST_TEST_SCALE=${LIGHTFAST_TEST_SCALE:-0.01}
 scripts/test-env.sh build/aarch64 ctest --test-dir build/aarch64 --output-on-failure \
-    --no-tests=error -j "${JOBS:-1}" -E "$left_out" "$@"
+    --no-tests=error -j "${JOBS:-1}" -E 'opencl|pocl' "$@"

@@ -206,6 +206,7 @@ TEST(the_cpu_names_a_missing_compiler_or_function)
     if (!on_native_cpu()) skip();
     call c = call_of(test_device(), "int helper(int);\n" HEAD "{ SET(to, 0, helper(1)); }");
     check_call_fails(&c, pinned(1, NULL), LF_ERR_INPUT, "undefined reference to `helper'");
+    skip_if_emulated(); /* There posix_spawn succeeds even if the program is missing. */
     setenv("LIGHTFAST_CC", "no-such-compiler", 1);
     check_call_fails(&c, pinned(1, NULL), LF_ERR_DEVICE, "needs a C compiler");
     unsetenv("LIGHTFAST_CC");

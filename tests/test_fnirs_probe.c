@@ -57,7 +57,7 @@ static void make_slab(double distance_mm, double on_cpu)
         probe.media[i] = (lf_medium){0.01f, 1, 0, 1};
     probe.montage = (lf_montage){probe.optodes, 1 + RING, probe.channels, 1, probe.media, 2};
     probe.params = (lf_fnirs_params)LF_FNIRS_DEFAULTS;
-    probe.params.photons = recorded_photons(on_cpu);
+    probe.params.photons = (uint64_t)fmax((double)recorded_photons(on_cpu), 1000);
     probe.params.radius_mm = 3;
     probe.params.tuning.mode = LF_TUNE_NEVER;
 }
@@ -217,7 +217,9 @@ TEST(a_map_adds_up_to_the_mean_path_in_each_tissue)
 TEST(a_map_of_very_many_photons_is_made_in_parts)
 {
     if (SANITIZED || !on_native_cpu()) skip();
-    make_slab(10, 2e6);
+    skip_if_emulated();
+    make_slab(10, 0);
+    probe.params.photons = 2000000;
     put(1, 0, 0, 2 * DEPTH);
     probe.media[0] = probe.media[1] = (lf_medium){0.01f, 0.005f, 0.5f, 1};
     probe.params.radius_mm = 30;
@@ -270,7 +272,8 @@ TEST(an_aperture_takes_its_share_of_diffuse_light)
 TEST(a_target_ends_a_run_once_every_reading_meets_it)
 {
     if (SANITIZED || !on_native_cpu()) skip();
-    make_slab(8, 1e7);
+    make_slab(8, 0);
+    probe.params.photons = 10000000;
     put(2, 0, 18, 0);
     probe.montage.channel_count = 2;
     probe.params.target_error = 0.08;

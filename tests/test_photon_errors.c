@@ -179,6 +179,7 @@ TEST(the_error_may_be_null)
 SCENARIO(a_source_that_never_enters_fails)
 {
     skip_if_the_kernel_is_sanitized();
+    skip_if_emulated();
     for (int wide = 0; wide < 2; wide++) {
         world *w = world_tissue(kind);
         w->def.source.param1[0] = wide;
@@ -218,6 +219,7 @@ TEST(a_pattern_of_zeros_fails)
 SCENARIO(a_trapped_photon_fails)
 {
     skip_if_the_kernel_is_sanitized();
+    skip_if_emulated();
     world *w = world_box(kind, (vec){4, 4, 4}, (lf_medium){0, 0, 0, 1.5f});
     aim(w, (vec){1.2, 2.3, 0.7}, (vec){1, 1.01, 1.02});
     w->def.gate_width_s = 5;

@@ -77,6 +77,7 @@ static double fog_fluence(double from_gate, double to_gate)
 SCENARIO(error_maps_cover_the_truth_at_their_rate)
 {
     skip_if_the_kernel_is_sanitized();
+    skip_if_emulated();
     for (lf_basis basis = LF_BASIS_GRID; basis <= last_basis(kind); basis++) {
         world *w = glowing_fog(kind, basis);
         w->params.save_errors = true;
@@ -268,6 +269,7 @@ TEST(a_few_photons_meet_no_target)
 TEST(readings_at_a_target_cover_the_truth)
 {
     skip_if_the_kernel_is_sanitized();
+    skip_if_emulated();
     world *w = van_de_hulst(VOXELS);
     w->def.detect_faces[2] = true;
     w->params.target.error = 0.03;
@@ -283,6 +285,7 @@ TEST(readings_at_a_target_cover_the_truth)
 SCENARIO(a_regions_error_covers_the_truth)
 {
     skip_if_the_kernel_is_sanitized();
+    skip_if_emulated();
     world *w = glowing_fog(kind, LF_BASIS_GRID);
     const lf_result *shaped = simulate(w, 1);
     bool *top_layer = scratch(cell_count(shaped), sizeof *top_layer);

@@ -376,7 +376,8 @@ TEST(retraced_counts_do_not_saturate)
     add_detector(w, (vec){14, 15, 0}, 1);
     add_detector(w, (vec){16, 15, 0}, 1);
     w->params.retraced_detector = LF_EACH;
-    const lf_result *forward = simulate(w, at_full_size() ? 1000000 : photons(2e4));
+    const lf_result *forward =
+        simulate(w, at_full_size() ? (uint64_t)fmin(1e6, (double)photons(1e6)) : photons(2e4));
     retrace(w, LF_SCATTERS, forward);
     retrace(w, LF_SCATTERS_TIMED, forward);
 }

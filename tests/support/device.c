@@ -52,6 +52,11 @@ void skip_if_the_kernel_is_sanitized(void)
     if (SANITIZED && on_native_cpu()) skip();
 }
 
+void skip_if_emulated(void)
+{
+    if (getenv("LIGHTFAST_TEST_EMULATED")) skip();
+}
+
 void run_extra(void **state)
 {
     if (!on_native_cpu() && !at_full_size()) skip();

@@ -44,6 +44,10 @@ bool at_full_size(void);
  * kernel. The host's part is still sanitized when the kernel runs on OpenCL. */
 void skip_if_the_kernel_is_sanitized(void);
 
+/* For a test that qemu-user cannot run, or not within minutes. Such a run sets
+ * $LIGHTFAST_TEST_EMULATED. */
+void skip_if_emulated(void);
+
 /* Opens another device, which is closed when the test ends. */
 lf_device *open_device(const char *name, unsigned threads);
 
