@@ -106,7 +106,10 @@ def test_replay_takes_the_seeds_of_an_earlier_run():
         paths = UNIT_MM * first["detp"][1, first["detp"][0] == number]
         mean = np.average(paths, weights=np.exp(-0.01 * paths))
         assert each[..., number - 1].sum() == pytest.approx(mean, rel=1e-4)
-    assert np.array_equal(pmcx.run(cfg, replaydet=2)["flux"], each[..., 1])
+    second = pmcx.run(cfg, replaydet=2)
+    np.testing.assert_allclose(second["flux"], each[..., 1], rtol=1e-4)
+    assert np.array_equal(second["detp"], first["detp"][:, first["detp"][0] == 2])
+    assert np.array_equal(pmcx.run(cfg, replaydet=2, detphotons=None)["flux"], each[..., 1])
     assert pmcx.run(cfg, outputtype="rf", omega=1e9)["flux"].shape == (*SIZE, 2, 1, 2)
     with pytest.raises(ValueError, match=r"^seed: needs rows of 16 bytes"):
         pmcx.run(cfg, seed=first["seeds"][:8])

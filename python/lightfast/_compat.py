@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from . import _job, _native
 from ._devices import devices
@@ -65,8 +66,8 @@ KEYS = {
     "threads": "--threads",
 }
 
-# These could change only speed or printing. A replay works out `detphotons` anew, and cedalion
-# passes its own `cuda` on.
+# These could change only speed or printing. A replay works out the weights in `detphotons` anew,
+# and cedalion passes its own `cuda` on.
 IGNORED = frozenset(
     (
         *("autopilot", "nthread", "nblocksize", "workload", "maxgate", "optlevel", "isatomic"),
@@ -94,10 +95,20 @@ def take(cfg: Config, key: str) -> Any:
     return cfg.pop(key)
 
 
+def seeds_to_replay(cfg: Config) -> NDArray[Any]:
+    """A row for each photon, or only for those that `detphotons` gives to `replaydet`."""
+    seeds = np.transpose(cfg.pop("seed"))
+    detectors = np.atleast_2d(cfg.get("detphotons", 0))[0] % SOURCE_STEP
+    chosen = detectors == cfg.get("replaydet", 0)
+    # The first row holds something else if the detectors' numbers were not saved.
+    are_numbers = len(detectors) == len(seeds) and np.all((detectors >= 1) & (detectors % 1 == 0))
+    return seeds[chosen] if are_numbers and chosen.any() else seeds
+
+
 def adjust(cfg: Config, keys: _job.Keys) -> None:
     """Rewrites the values whose meaning differs from a file's."""
     if np.ndim(cfg.setdefault("seed", SEED)) == 2:
-        _job.put(keys, REPLAY_KEY, np.transpose(cfg.pop("seed")))
+        _job.put(keys, REPLAY_KEY, seeds_to_replay(cfg))
     if "detdir" in cfg:
         places, aims = np.atleast_2d(take(cfg, "detpos"), cfg.pop("detdir"))
         if len(places) != len(aims) or places.shape[1] != 4:
