@@ -41,6 +41,12 @@ def test_outputs_are_made_or_written_in_place():
     assert result.placement.device == "cpu"
 
 
+def test_a_memory_map_is_written_in_place(tmp_path):
+    state = np.memmap(tmp_path / "state", "i4", "w+", shape=3)
+    kernel()(3, **arguments(state=state))
+    assert np.fromfile(tmp_path / "state", "i4").tolist() == [7, 8, 9]
+
+
 def test_a_parameter_gives_a_dtype_that_it_takes():
     balls = np.array([(1, 2, 3, 10, 2), (4, 5, 6, 100, 0)], kernel().parameters["balls"].dtype)
     result = kernel()((3, 1), **arguments(balls=balls))
@@ -66,6 +72,7 @@ def test_outputs_lie_beside_gpu_arrays(on_the_cpu):  # noqa: F811
         ({"state": np.ones(3)}, TypeError, "state: float64"),
         ({"state": np.ones(6, "i4")[::2]}, ValueError, "state: is written in place"),
         ({"state": np.frombuffer(bytes(12), "i4")}, ValueError, "state: is written in place"),
+        ({"state": [1, 1, 1]}, ValueError, "state: is written in place"),
         ({"bins": -1}, ValueError, "bins: must be a count"),
         ({"shift": [1, 2]}, ValueError, "shift"),
         ({"bins": 2}, ValueError, "item 1 uses index 2 of bins"),

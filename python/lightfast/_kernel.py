@@ -95,7 +95,9 @@ def given_array(parameter: Parameter, value: Any) -> Dense:
     array = dense(value, name)
     if parameter.is_written:
         writeable = array.writeable if isinstance(array, GpuArray) else array.flags.writeable
-        if unwrap(array) is not value or not writeable:
+        # A memory map, or a tensor on the host, becomes another object round the same memory.
+        is_copy = unwrap(array) is not value and not np.may_share_memory(unwrap(array), value)
+        if is_copy or not writeable:
             raise ValueError(f"{name}: is written in place, so give a writeable array in C order")
     elif not isinstance(array, GpuArray) and array.dtype != entry.base:
         converted = convert(array, entry)
