@@ -10,7 +10,7 @@ from cedalion.imagereco.forward_model import ForwardModel, TwoSurfaceHeadModel
 from cedalion.io.forward_model import FluenceFile, load_Adot
 from lightfast import pmcx
 
-SIDE, VOXEL_MM, PHOTONS = 50, 2.0, 2e5
+SIDE, VOXEL_MM, PHOTONS = 50, 2.0, 4e5
 OUTER_RADII = {"wm": 12, "gm": 15, "csf": 17, "skull": 20, "scalp": 23}  # In voxels.
 
 
@@ -27,12 +27,19 @@ def spherical_head(folder):
     )
 
 
-def absorbed_by_tissue(model, path, cuda):
-    model.compute_fluence_mcx(path, nphoton=PHOTONS, cuda=cuda)
+def with_black_surroundings(model):
+    """MCX ends a photon that enters label 0. With equal indices, as here, MCX-CL lets it fly on and
+    meet the head's next step, which adds 1 to 2% to the fluence. A black medium prevents that."""
+    media = np.vstack([model.tissue_properties, [1e3, 0, 1, 1]])
+    return {"vol": np.where(model.volume, model.volume, len(media) - 1).astype("u1"), "prop": media}
+
+
+def absorbed_by_tissue(model, path, cuda, **changes):
+    model.compute_fluence_mcx(path, nphoton=PHOTONS, cuda=cuda, **changes)
     with FluenceFile(path, "r") as file:
         fluence = file.get_fluence("S1", 760.0) + file.get_fluence("D1", 760.0)
         assert np.all(file.get_fluence_at_optodes().values > 0)
-    assert not fluence[model.volume == 0].any()
+    assert changes or not fluence[model.volume == 0].any()
     by_label = np.bincount(model.volume.ravel(), fluence.ravel())
     return (by_label * model.tissue_properties[:, 0] * VOXEL_MM**3 / 2)[1:]
 
@@ -46,13 +53,13 @@ def test_fluence_agrees_with_pmcxcls_and_gives_a_sensitivity(tmp_path):
 
     # Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
     ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
-    peers = absorbed_by_tissue(model, tmp_path / "peer.h5", cuda=False)
+    peers = absorbed_by_tissue(model, tmp_path / "peer.h5", False, **with_black_surroundings(model))
     pmcx.install()
     ours = absorbed_by_tissue(model, tmp_path / "ours.h5", cuda=False)
     assert np.array_equal(ours, absorbed_by_tissue(model, tmp_path / "again.h5", cuda=True))
     assert not np.array_equal(ours, peers)
     print("absorbed by tissue:", ours.round(4), "and over the peer's:", (ours / peers).round(4))
-    np.testing.assert_allclose(ours, peers, rtol=0.02, atol=1e-4)
+    np.testing.assert_allclose(ours, peers, rtol=0.01, atol=1e-4)
 
     model.compute_sensitivity(tmp_path / "ours.h5", tmp_path / "sensitivity.nc")
     assert load_Adot(tmp_path / "sensitivity.nc").max() > 0

@@ -4,12 +4,10 @@
 
 import json
 import os
-import pickle
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
+import peer
 import pytest
 import simpa
 from simpa import Tags
@@ -19,12 +17,6 @@ BLACK_PER_MM = 100
 KEEPING_INPUTS = """#!/bin/sh
 cp "$2" "{kept}/input.json" && cp "$(dirname "$2")"/*.bin "{kept}/volume.bin" &&
 exec "{program}" "$@"
-"""
-# Unless the system's C++ library is loaded before the wheel, PoCL fails to build its kernel.
-PEER = """import ctypes, pickle, sys
-ctypes.CDLL("libstdc++.so.6", ctypes.RTLD_GLOBAL)
-import numpy, pmcxcl
-numpy.save(sys.argv[1], pmcxcl.run(pickle.load(sys.stdin.buffer))["flux"])
 """
 
 
@@ -46,9 +38,7 @@ def by_peer(kept):
     cfg |= {"tstart": 0, "tend": job["Forward"]["T1"], "tstep": job["Forward"]["Dt"]}
     cfg |= {f"src{key.lower()}": value for key, value in source.items()}
     cfg |= {"unitinmm": domain["LengthUnit"], "isreflect": job["Session"]["DoMismatch"]}
-    words = [sys.executable, "-c", PEER, kept / "peer.npy"]
-    subprocess.run(words, input=pickle.dumps(cfg), check=True, stdout=subprocess.DEVNULL)
-    fluence = np.load(kept / "peer.npy")[..., 0]
+    fluence = peer.call("pmcxcl", cfg)["flux"][..., 0]
     return fluence, fluence[air] * BLACK_PER_MM * domain["LengthUnit"]
 
 
