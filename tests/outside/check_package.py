@@ -63,7 +63,9 @@ def wheel(tmp_path_factory):
 
 def test_the_wheel_passes_the_packages_tests(wheel):
     wheel.check_commands_and_module()
-    assert " passed" in wheel.run("pytest", *ROOT.glob("tests/test_python_*.py"))
+    # That one needs a stand-in driver from the build's folder.
+    files = set(ROOT.glob("tests/test_python_*.py")) - {ROOT / "tests/test_python_fall_back.py"}
+    assert " passed" in wheel.run("pytest", *sorted(files))
 
 
 def test_the_wheel_needs_only_the_systems_own_libraries(wheel):
