@@ -216,6 +216,34 @@ def test_adjoint_types_are_products_of_the_forward_fields(tmp_path, rf):
     assert_close("out", by_d / (3 * 0.5 * 4**2))
 
 
+def test_adjoint_types_match_finite_differences_where_light_diffuses(tmp_path):
+    """Mirrors make a column a slab of 12 mm, whose middle half is changed.
+
+    A detector's beam stands for a point one transport length deep, where the fluence is read.
+    Over seeds the ratios are 0.95 +- 0.006 and 0.98 +- 0.035: diffusion theory is that good.
+    """
+    mua, mus, g = 0.01, 2, 0.5
+    scene = clear_volume()
+    scene["Session"] |= {"Photons": 150000, "BCFlags": "mm_mm_", "DoPartialPath": 0}
+    scene["Forward"] = {"T0": 0, "T1": 5e-9, "Dt": 5e-9}
+    scene["Domain"] |= {"Dim": [8, 8, 24], "Media": [[0, 0, 1, 1]] + [[mua, mus, g, 1]] * 2}
+    scene["Shapes"] = [{"ZLayers": [[1, 24, 1], [7, 18, 2]]}]
+    scene["Optode"]["Source"] |= {"Type": "planar", "Pos": [0, 0, 0]}
+    scene["Optode"]["Source"] |= {"Param1": [8, 0, 0], "Param2": [0, 8, 0]}
+    scene["Optode"]["Detector"] = [{"Pos": [4, 4, 24], "R": 4, "Dir": [0, 0, -1]}]
+    photon(tmp_path, scene, "-O", "q")
+    by_mua, by_musp = (field_of(tmp_path, name)[:, :, 6:18].sum() for name in ("out", "out_jmusp"))
+
+    def reading(mua, mus):
+        scene["Domain"]["Media"][2] = [mua, mus, g, 1]
+        photon(tmp_path, scene, "-O", "f")
+        return field_of(tmp_path)[:, :, 21:23].mean()
+
+    assert by_mua == pytest.approx((reading(1.5 * mua, mus) - reading(0.5 * mua, mus)) / mua, 0.08)
+    change = reading(mua, 1.25 * mus) - reading(mua, 0.75 * mus)
+    assert -by_musp == pytest.approx(change / (0.5 * mus * (1 - g)), 0.15)
+
+
 def test_a_table_of_cosines_gives_the_adjoint_its_g(tmp_path):
     scene = cloudy(clear_volume())
     scene["Domain"]["InverseCDF"] = [0.6, 0.8, 0.9]
