@@ -194,6 +194,21 @@ def test_trajectories_follow_the_photons(tmp_path):
     assert set(rows[:, 5].view("<u4")) <= {1, 2, 3, 4, 5, 6}
 
 
+def test_a_mesh_prints_each_flight_and_each_exit(tmp_path):
+    scene = clear_mesh()
+    *lines, last = photon(tmp_path, scene, "-n", "3", "-D", "AE").splitlines()
+    assert last == "traced 3 of 3 photons"
+    assert [line[0] for line in lines] == ["A", "E"] * 3
+    flight, leaving = (np.array(line.split()[1:], float) for line in lines[:2])
+    assert flight[[0, 1, 2, 3, 5]] == pytest.approx([1.5, 2.5, 0, 1, 6], abs=1e-3)
+    assert leaving[:7] == pytest.approx([1.5, 2.5, 6, 0, 0, 1, TRANSMITTED], abs=1e-3)
+    assert outputs(tmp_path) == {"out.dat"}
+
+    scene["Forward"] = {"T0": 0, "T1": 5e-12, "Dt": 5e-12}
+    assert photon(tmp_path, scene, "-n", "3", "-D", "E", "-l") == last + "\n"
+    assert "timed out" in (tmp_path / "out.log").read_text()
+
+
 def test_a_mesh_gives_the_light_that_leaves_by_each_face(tmp_path):
     scene = clear_mesh()
     photon(tmp_path, scene, "-X", "-S", "0")

@@ -99,10 +99,16 @@ static lf_status start(photon_run *run, bool with_device, lf_error *err)
     return s.status[step];
 }
 
-/* A report or a picture on standard output can be read only if it is alone there. */
+static bool prints_traces(const photon_job *job)
+{
+    return (job->print_flights || job->print_exits) && job_simulates(job);
+}
+
+/* A report, a picture or a trace on standard output can be read only if it is alone there. */
 static bool output_takes_stdout(const photon_job *job)
 {
-    return (job->report_path && file_is_same(job->report_path, "/dev/stdout")) ||
+    return prints_traces(job) ||
+           (job->report_path && file_is_same(job->report_path, "/dev/stdout")) ||
            (job->png_path && file_is_same(job->png_path, "/dev/stdout"));
 }
 
@@ -130,6 +136,8 @@ static lf_status write_outputs(photon_run *run, lf_error *err)
     if (status) photon_scale_print_saved(&run->scale);
     if (!status && photon_dumps_to_stdout(&run->job))
         status = settings_write(stdout, &run->output, err);
+    else if (!status && prints_traces(&run->job))
+        photon_print_traces(stdout, run);
     else if (!status && !run->job.log_path && !output_takes_stdout(&run->job))
         photon_print_summary(stdout, run);
     return status;

@@ -46,6 +46,8 @@ double photon_speed_per_ms(const lf_result *result);
 
 void photon_print_summary(FILE *out, const photon_run *run);
 
+void photon_print_traces(FILE *out, const photon_run *run);
+
 /* The summary's rows on readings and the target. */
 void photon_print_readings(FILE *out, const photon_run *run);
 

@@ -145,7 +145,7 @@ lf_status photon_name_files(photon_run *run, lf_error *err)
                               job->save_detected, err);
         if (!status)
             status = add_rows(run, "_traj", traj_write, (named_writer){".mct", mct_write},
-                              job->most_waypoints, err);
+                              job->save_paths, err);
         if (!status)
             status =
                 add(run, job->stem, (named_writer){"_dose.csv", dose_write}, job->save_dose, err);

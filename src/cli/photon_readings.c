@@ -165,7 +165,7 @@ void photon_print_readings(FILE *out, const photon_run *run)
     if (run->job.run.tickets && result->reading_count && result->detected < result->photons)
         print_row(out, "Note",
                   "%" PRIu64 " of the replayed photons were not detected again; is the "
-                  "scene, or the kind of device, another?",
+                  "scene, the source's pattern or the kind of device another?",
                   result->photons - result->detected);
     if (run->job.run.target.error > 0) print_target(out, run);
 }

@@ -43,7 +43,7 @@ static void print_script_lines(FILE *out, const photon_run *run)
     if (result->reading_count)
         fprintf(out, "detected %" PRIu64 " photons, total: %" PRIu64 "\n", result->detected,
                 result->detected);
-    if (run->job.most_waypoints)
+    if (run->job.save_paths)
         fprintf(out, "saved trajectory positions: %zu, total: %zu\n",
                 run->results.trajectories.count, run->results.trajectories.count);
     print_normalizers(out, run);

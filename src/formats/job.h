@@ -68,7 +68,8 @@ typedef struct photon_job {
     bool wide_field; /* The mesh has elements of LF_LABEL_DETECTOR. */
     job_screen screen;
     bool save_detected, save_seeds;
-    size_t most_waypoints; /* 0 without trajectories. */
+    bool save_paths, print_flights, print_exits; /* The uses of trajectories. */
+    size_t most_waypoints;                       /* 0 if they have none. */
 
     char *origin; /* The input's name, for messages. */
     char *id;     /* The session's name. */

@@ -118,7 +118,10 @@ static void read_trajectories(const settings *given, photon_job *job)
 {
     bool mcx = job->dialect == DIALECT_MCX;
     int debug = (int)given->debug.number;
-    if (debug & (mcx ? DEBUG_MCX_PATHS | DEBUG_MCX_ONLY_PATHS : DEBUG_MMC_PATHS))
+    job->save_paths = debug & (mcx ? DEBUG_MCX_PATHS | DEBUG_MCX_ONLY_PATHS : DEBUG_MMC_PATHS);
+    job->print_flights = !mcx && (debug & DEBUG_MMC_FLIGHTS);
+    job->print_exits = !mcx && (debug & DEBUG_MMC_EXITS);
+    if (job->save_paths || job->print_flights || job->print_exits)
         job->most_waypoints = (size_t)given->most_waypoints.number;
     if (mcx && (debug & DEBUG_MCX_ONLY_PATHS))
         job->run.save_field = job->save_detected = job->save_seeds = false;

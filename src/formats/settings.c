@@ -64,9 +64,9 @@ static const option_choice mcx_debug[] = {
 
 static const option_choice mmc_debug[] = {
     {"S", 1, TRACES}, {"C", 2, TRACES}, {"B", 4, TRACES}, {"W", 8, TRACES}, {"D", 16, TRACES},
-    {"I", 32, TRACES}, {"O", 64, TRACES}, {"X", 128, TRACES}, {"A", 256, TRACES}, {"T", 512, NULL},
-    {"R", 1024, TRACES}, {"P", DEBUG_MMC_PROGRESS, NULL}, {"E", 4096, TRACES},
-    {"M", DEBUG_MMC_PATHS, NULL}, {0}};
+    {"I", 32, TRACES}, {"O", 64, TRACES}, {"X", 128, TRACES}, {"A", DEBUG_MMC_FLIGHTS, NULL},
+    {"T", 512, NULL}, {"R", 1024, TRACES}, {"P", DEBUG_MMC_PROGRESS, NULL},
+    {"E", DEBUG_MMC_EXITS, NULL}, {"M", DEBUG_MMC_PATHS, NULL}, {0}};
 
 static const option_choice detect_modes[] = {
     {"0", 0, NULL}, {"1", 1, NULL}, {"3", DETECT_UNTIL_FULL, NULL}, {0}};
@@ -196,7 +196,7 @@ static const option rows[] = {
     {"debug", 'D', "Session.DebugFlag", MCX, LETTERS(debug, mcx_debug),
      .help = "P shows progress even without a terminal, M writes trajectories, T nothing else"},
     {"debug", 'D', "Session.DebugFlag", MMC, LETTERS(debug, mmc_debug),
-     .help = "P shows progress even without a terminal, M writes trajectories; T is always on"},
+     .help = "P shows progress even without a terminal, M writes trajectories, A and E print them"},
     {"maxjumpdebug", 0, "Session.MaxJumpDebug", WHOLE(most_waypoints, 1, UINT32_MAX),
      .fallback = "1e7", .help = "the most points of trajectories"},
 
