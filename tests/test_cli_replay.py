@@ -16,6 +16,7 @@ from command import (
     refusal,
     report_of,
 )
+from toolchain import skip_if_sanitized
 
 FREQUENCY = 5e9
 SECONDS_PER_MM = 1.4 / 299792458000
@@ -41,6 +42,19 @@ def test_a_replay_gives_what_one_command_does(tmp_path, make, form, saved):
     second = report_of(tmp_path, scene, "-E", saved, "--replaydet", "2", "-O", "j")
     assert second["photons"] == first["detectors"][1]["photons"]
     assert field_of(tmp_path).ravel() == pytest.approx(whole[..., 1].ravel(), rel=1e-4, abs=1e-7)
+
+
+def test_a_replay_may_darken_a_part_of_the_source_pattern(tmp_path):
+    scene = clear_volume()
+    scene["Optode"]["Detector"] = [{"Pos": [2, 2, 6], "R": 3}]
+    source = scene["Optode"]["Source"]
+    source |= {"Type": "pattern", "Pos": [0, 0, 0], "Param1": [4, 0, 0, 2], "Param2": [0, 4, 0, 1]}
+    source["Pattern"] = {"Nx": 2, "Ny": 1, "Data": [1, 1]}
+    photon(tmp_path, scene, "-q", "-s", "a")
+    source["Pattern"]["Data"] = [0, 1]
+    photon(tmp_path, scene, "-E", "a_detp.jdat", "-O", "j")
+    paths = field_of(tmp_path)
+    assert [paths[:2].sum(), paths[2:].sum()] == pytest.approx([0, SIZE[2] * UNIT_MM], rel=1e-4)
 
 
 @pytest.mark.parametrize(("form", "saved"), [("jnii", "a_detp.jdat"), ("mc2", "a.mch")])
@@ -222,6 +236,7 @@ def test_adjoint_types_match_finite_differences_where_light_diffuses(tmp_path):
     A detector's beam stands for a point one transport length deep, where the fluence is read.
     Over seeds the ratios are 0.95 +- 0.006 and 0.98 +- 0.035: diffusion theory is that good.
     """
+    skip_if_sanitized("it needs many photons, and other tests run the same code")
     mua, mus, g = 0.01, 2, 0.5
     scene = clear_volume()
     scene["Session"] |= {"Photons": 150000, "BCFlags": "mm_mm_", "DoPartialPath": 0}
