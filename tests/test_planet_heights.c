@@ -156,8 +156,8 @@ TEST(deep_trees_short_spans_and_full_lists_change_nothing)
     lf_planet_params params = planet_of(2100);
     sites *s = new_sites();
     assert_int_equal(sites_of_map(WIDTH, HEIGHT, s, NULL), LF_OK);
-    const tree *flat = tree_of(s, params.planes, (tree_limits){UINT64_MAX, 1 << 30, 5});
-    const tree *tight = tree_of(s, params.planes, (tree_limits){0, 0, 0});
+    const tree *flat = tree_of(s, params.planes, (tree_limits){UINT64_MAX, 1 << 30, 5, 0});
+    const tree *tight = tree_of(s, params.planes, (tree_limits){0, 0, 0, 0});
     CHECK(flat->depth == 1 && flat->span_batches == 3, "the flat tree is not flat");
     CHECK(tight->depth == 3 && tight->span_batches == 1, "the tight tree is not tight");
     check_same(heights_by_tree(&params, s, tight), heights_by_tree(&params, s, flat),
@@ -188,7 +188,7 @@ static void check_points(const float *points, size_t count, uint32_t planes)
     /* The default leaves the tree out where sorting would not pay. */
     sites *s = new_sites();
     assert_int_equal(sites_of_points(points, count, true, 0, s, NULL), LF_OK);
-    const tree *t = tree_of(s, planes, (tree_limits){0, 0, 5});
+    const tree *t = tree_of(s, planes, (tree_limits){0, 0, 5, UINT32_MAX});
     check_same(heights_by_tree(&params, s, t), expected, count, "tree");
 }
 

@@ -115,7 +115,7 @@ static lf_status cull_level(descent *d, unsigned i, lf_placement_report *times)
     /* The items are few and long, and small groups spread them over a whole GPU. */
     run_options options = {
         .tuning = {LF_TUNE_NEVER, d->cull.device->info.gpu ? "group=64" : NULL, NULL}};
-    uint32_t batches = (d->span.end - d->span.first + BATCH_PLANES - 1) / BATCH_PLANES;
+    uint32_t batches = (d->span.end - d->span.first + d->span.batch - 1) / d->span.batch;
     lf_placement_report report = {0};
     lf_status status = launch_run(&d->cull, batches * tile_count(level), &options, &report);
     add_times(times, &report);
@@ -159,8 +159,9 @@ lf_status faults_by_tree(const faults *f, const tree *t)
         lend(&d.leaves, "heights", d.heights, sizeof *f->heights);
     }
     while (!status && d.span.end < f->params->planes) {
-        uint32_t end = d.span.end + t->span_batches * BATCH_PLANES;
-        d.span = (plane_span){d.span.end, end < f->params->planes ? end : f->params->planes};
+        uint32_t end = d.span.end + t->span_batches * t->batch;
+        d.span =
+            (plane_span){d.span.end, end < f->params->planes ? end : f->params->planes, t->batch};
         status = run_span(&d);
     }
     if (!status) status = launch_read(&d.leaves, "heights", f->heights, d.heights.bytes);

@@ -6,7 +6,14 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FAN_SIDE = 4, FAN = FAN_SIDE * FAN_SIDE, CHUNK_LEAVES = 256 };
+enum {
+    FAN_SIDE = 4,
+    FAN = FAN_SIDE * FAN_SIDE,
+    CHUNK_LEAVES = 256,
+    FEWEST_SHARED_PATCHES = 1 << 16, /* Fewer take less time than starting threads. */
+    LONGEST_BATCH = 1024,
+    SHORTEST_BATCH = 128
+};
 
 /* Two tests of a plane, the rounding of a map's point and that of a radius err by under 1.5e-6 in
  * all. With this much more radius, no point's own test can disagree with its ball's. */
@@ -15,7 +22,8 @@ static const float margin = 4e-6f;
 tree_limits tree_limits_for(const lf_device_info *device)
 {
     /* A GPU makes 3e7 tests in the time of one more launch. A CPU's lists stay in its cache. */
-    return device->gpu ? (tree_limits){1 << 25, 256 << 20, 5} : (tree_limits){1 << 16, 32 << 20, 5};
+    return device->gpu ? (tree_limits){1 << 25, 256 << 20, 5, 1 << 16}
+                       : (tree_limits){1 << 16, 32 << 20, 5, 0};
 }
 
 static uint32_t parts(uint32_t count, uint32_t size)
@@ -116,22 +124,21 @@ static tile_ball enclose_children(tile_ball *const *children, uint32_t count)
 }
 
 /* A random plane cuts a ball with a chance of at most its radius. */
-static void reserve_list(tree_level *level, tile_ball *t, uint32_t planes, float spare)
+static void reserve_list(tree_level *level, tile_ball *t, uint32_t batch, float spare)
 {
-    uint32_t batch = at_most(planes, BATCH_PLANES);
     float expected = t->radius * (float)batch;
     t->room = at_most((uint32_t)(expected + spare * (sqrtf(expected) + 1)), batch);
     t->list = level->stride;
     level->stride += LIST_PLANES + t->room + 1;
 }
 
-static void fill_parents(tree_level *level, uint32_t planes, float spare)
+static void fill_parents(tree_level *level, uint32_t batch, float spare)
 {
     for (uint32_t i = 0; i < level->across * level->down; i++) {
         tile_ball *children[FAN];
         uint32_t count = list_children(level, i, children);
         level->tiles[i] = enclose_children(children, count);
-        reserve_list(level, &level->tiles[i], planes, spare);
+        reserve_list(level, &level->tiles[i], batch, spare);
         while (count)
             children[--count]->parent_list = level->tiles[i].list;
     }
@@ -150,7 +157,7 @@ static uint32_t span_batches(const tree *t, uint32_t planes, size_t list_bytes)
     for (unsigned i = 0; i < t->depth; i++)
         words += t->levels[i].stride;
     size_t fit = list_bytes / (words * sizeof(uint16_t));
-    return fit ? at_most((uint32_t)fit, parts(planes, BATCH_PLANES)) : 1;
+    return fit ? at_most((uint32_t)fit, parts(planes, t->batch)) : 1;
 }
 
 lf_status tree_build(const sites *s, uint32_t planes, tree_limits limits, unsigned threads, tree *t,
@@ -162,15 +169,21 @@ lf_status tree_build(const sites *s, uint32_t planes, tree_limits limits, unsign
                                  parts(s->height, LEAF_STRIPS), err);
     if (status) return status;
     uint32_t count = top->across * top->down;
+    t->batch = LONGEST_BATCH;
+    while (t->batch > SHORTEST_BATCH &&
+           (uint64_t)count * parts(planes, t->batch) < limits.least_items)
+        t->batch /= 2;
+    t->batch = at_most(t->batch, planes);
+    if (s->rings && count < FEWEST_SHARED_PATCHES) threads = 1;
     parallel_for(parts(count, CHUNK_LEAVES), threads, enclose_leaves, &(leaf_work){s, top});
     for (uint32_t i = 0; i < count; i++)
-        reserve_list(top, &top->tiles[i], planes, limits.spare);
+        reserve_list(top, &top->tiles[i], t->batch, limits.spare);
 
     /* Parents that are few enough to be as wide as the sphere would cull nothing. */
     while (count > 8 * FAN && (uint64_t)count * planes > limits.top_tests) {
         status = add_level(t, parts(top->across, fan_across(top)), parts(top->down, FAN_SIDE), err);
         if (status) return status;
-        fill_parents(++top, planes, limits.spare);
+        fill_parents(++top, t->batch, limits.spare);
         count = top->across * top->down;
     }
     t->span_batches = span_batches(t, planes, limits.list_bytes);

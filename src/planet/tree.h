@@ -13,9 +13,10 @@ enum { MOST_LEVELS = 8 };
 
 /* None of these changes a height. */
 typedef struct tree_limits {
-    uint64_t top_tests; /* Levels are added until the top one makes no more tests than this. */
-    size_t list_bytes;  /* Planes go down in spans whose lists fit, or else a batch at a time. */
-    float spare;        /* Standard deviations of room in a list, beyond its expected length. */
+    uint64_t top_tests;   /* Levels are added until the top one makes no more tests than this. */
+    size_t list_bytes;    /* Planes go down in spans whose lists fit, or else a batch at a time. */
+    float spare;          /* Standard deviations of room in a list, beyond its expected length. */
+    uint32_t least_items; /* Batches shrink until the leaves' culling has so many items. */
 } tree_limits;
 
 typedef struct tree_level {
@@ -27,6 +28,7 @@ typedef struct tree_level {
 typedef struct tree {
     tree_level levels[MOST_LEVELS]; /* From the leaves up. */
     unsigned depth;
+    uint32_t batch; /* Planes in each. */
     uint32_t span_batches;
 } tree;
 

@@ -19,7 +19,7 @@ KERNEL(cull, TABLE(float4, planes), VALUE(plane_span, span), TABLE(tile_ball, ti
        TABLE(ushort, parents), VALUE(uint, parent_stride), OUT(ushort, lists), VALUE(uint, stride))
 /* clang-format on */
 {
-    uint batch = (uint)ITEM / LEN(tiles), first = ARG(span).first + batch * BATCH_PLANES;
+    uint batch = (uint)ITEM / LEN(tiles), first = ARG(span).first + batch * ARG(span).batch;
     tile_ball t = AT(tiles, (uint)ITEM % LEN(tiles));
     ulong from = batch * ARG(parent_stride) + t.parent_list, to = batch * ARG(stride) + t.list;
     uint count = LEN(parents) ? AT(parents, from + LIST_COUNT) : UNCULLED, kept = 0;

@@ -6,8 +6,6 @@ enum {
     STRIP_POINTS = 16, /* Side by side in a map's row or in the sorted points. */
     LEAF_STRIPS = 16,
     LEAF_POINTS = STRIP_POINTS * LEAF_STRIPS,
-    /* Planes are culled in batches. That keeps lists short and gives a GPU enough items. */
-    BATCH_PLANES = 1024,
 };
 
 /* A tile has a list for each batch. It counts the planes that have the whole tile above them and
@@ -30,6 +28,7 @@ typedef struct tile_ball {
 /* The planes whose lists are in memory together. */
 typedef struct plane_span {
     unsigned first, end;
+    unsigned batch; /* They are culled so many at a time, which keeps lists short. */
 } plane_span;
 
 #endif

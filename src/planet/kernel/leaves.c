@@ -21,7 +21,7 @@ FUNCTION int test_leaf(CONTEXT, strip *s, uint leaf)
 {
     ulong list = AT(tiles, leaf).list;
     uint above = 0;
-    for (uint first = ARG(span).first; first < ARG(span).end; first += BATCH_PLANES) {
+    for (uint first = ARG(span).first; first < ARG(span).end; first += ARG(span).batch) {
         if (AT(lists, list + LIST_COUNT) == UNCULLED) {
             for (uint i = 0; i < batch_size(ARG(span), first); i++)
                 test_strip(s, AT(planes, first + i));

@@ -6,5 +6,5 @@ FUNCTION float above_plane(float x, float y, float z, float4 plane)
 
 FUNCTION uint batch_size(plane_span span, uint first)
 {
-    return span.end - first < BATCH_PLANES ? span.end - first : BATCH_PLANES;
+    return span.end - first < span.batch ? span.end - first : span.batch;
 }
