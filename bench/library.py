@@ -42,7 +42,7 @@ class Device:
     def __init__(self, build: Path, name: str | None, threads: int) -> None:
         self.library = ctypes.CDLL(str(build.resolve() / "liblightfast.so"))
         self.error = ctypes.create_string_buffer(2048)
-        self.report = Report()
+        self.report, self.reporting = Report(), True
         self.handle = ctypes.c_void_p()
         self.check("lf_device_open", name and name.encode(), threads, ctypes.byref(self.handle))
         self.library.lf_device_describe.restype = ctypes.POINTER(DeviceInfo)
@@ -53,7 +53,10 @@ class Device:
             raise SystemExit(f"{function}: {self.error.value.decode()}")
 
     def run(self, function: str, *arguments: object) -> float:
-        """Gives the milliseconds in kernels."""
+        """Gives the milliseconds in kernels, or 0 unless `reporting`."""
+        if not self.reporting:
+            self.check(function, *arguments, None)
+            return 0
         self.check(function, *arguments, ctypes.byref(self.report))
         return float(self.report.run_ms)
 

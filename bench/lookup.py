@@ -213,8 +213,11 @@ def time_resident(device: Device, case: Case) -> tuple[float, float]:
     *inputs, out = resident.arrays
     look_up(device, case, inputs, lambda *_: out)
     check(case, resident.read_last(np.empty_like(expected)), expected)
-    kernels: list[float] = []
-    whole = median_ms(lambda: kernels.append(look_up(device, case, inputs, lambda *_: out)), 0.05)
+    call = functools.partial(look_up, device, case, inputs, lambda *_: out)
+    kernels = [call() for _ in range(9)]
+    device.reporting = False
+    whole = median_ms(call, 0.05)
+    device.reporting = True
     resident.free()
     return whole, statistics.median(kernels)
 

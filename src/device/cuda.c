@@ -120,6 +120,7 @@ static device_limits limits_of(const gpu *g)
         .texels = texels,
         .texture_alignment = (size_t)attribute(g->device, TEXTURE_ALIGNMENT),
         .doubles = true,
+        .wide_adds = true,
         .warps = g->architecture >= 70,
     };
 }
@@ -181,10 +182,16 @@ static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_err
                  err);
 }
 
+static lf_status allocate_on_host(lf_device *device, size_t bytes, void **handle, lf_error *err)
+{
+    USE_CONTEXT(device);
+    return check(cuda.cuMemAllocHost_v2(handle, bytes), "allocate", err);
+}
+
 static void release(lf_device *device, device_buffer buffer)
 {
     USE_CONTEXT(device);
-    cuda.cuMemFree_v2(buffer.handle);
+    (buffer.on_host ? cuda.cuMemFreeHost : cuda.cuMemFree_v2)(buffer.handle);
 }
 
 static lf_status write_buffer(lf_device *device, void *handle, const void *from, size_t bytes,
@@ -293,13 +300,14 @@ static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned
     const gpu *g = device->driver;
     float elapsed = 0;
     USE_CONTEXT(device);
-    int result = cuda.cuEventRecord(g->start, NULL);
+    bool timed = !arguments->untimed;
+    int result = timed ? cuda.cuEventRecord(g->start, NULL) : 0;
     if (!result)
         result =
             cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->options.shape.size, 1, 1,
                                 (unsigned)arguments->pool_bytes, NULL, arguments->values, NULL);
-    if (!result) result = finished(cuda.cuEventRecord(g->end, NULL));
-    if (!result) result = cuda.cuEventElapsedTime(&elapsed, g->start, g->end);
+    if (!result) result = finished(timed ? cuda.cuEventRecord(g->end, NULL) : 0);
+    if (!result && timed) result = cuda.cuEventElapsedTime(&elapsed, g->start, g->end);
     *ms = elapsed;
     return check(result, "run the kernel", err);
 }
@@ -309,6 +317,7 @@ const device_ops cuda_ops = {
     .open = open_device,
     .close = close_device,
     .allocate = allocate,
+    .allocate_on_host = allocate_on_host,
     .release = release,
     .write = write_buffer,
     .read = read_buffer,

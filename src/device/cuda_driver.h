@@ -79,6 +79,8 @@ typedef struct cuda_texture {
     F(cuEventElapsedTime, float *ms, void *start, void *end)                                     \
     F(cuCtxSynchronize, void)                                                                    \
     F(cuMemAlloc_v2, void **memory, size_t bytes)                                                \
+    F(cuMemAllocHost_v2, void **memory, size_t bytes)                                            \
+    F(cuMemFreeHost, void *memory)                                                               \
     F(cuMemFree_v2, void *memory)                                                                \
     F(cuMemsetD8_v2, void *memory, unsigned char value, size_t bytes)                            \
     F(cuMemcpyHtoD_v2, void *to, const void *from, size_t bytes)                                 \

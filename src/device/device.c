@@ -160,6 +160,7 @@ void lf_device_close(lf_device *device)
         device = device->before;
     for (lf_device *next; device; device = next) {
         next = device->after;
+        device_free_spares(device);
         device_unload_all(device);
         device->ops->close(device);
         free(device);

@@ -11,14 +11,16 @@ typedef struct device_buffer {
     void *handle; /* What a kernel is passed. On the CPU, the memory itself. NULL if empty. */
     size_t bytes;
     bool borrowed;
+    bool on_host; /* The host may use the handle too. */
 } device_buffer;
 
-enum { DEVICE_MAX_ARGUMENTS = 128 };
+enum { DEVICE_MAX_ARGUMENTS = 128, DEVICE_SPARES = 48 };
 
 typedef struct device_arguments {
     const void *values[DEVICE_MAX_ARGUMENTS]; /* For a buffer, the address of its handle. */
     size_t sizes[DEVICE_MAX_ARGUMENTS];
     unsigned count;
+    bool untimed;      /* The launch may leave its time at 0, which saves microseconds. */
     size_t pool_bytes; /* Of each group's memory, beyond what the program declares. */
 } device_arguments;
 
@@ -61,6 +63,8 @@ typedef struct device_ops {
 
     lf_status (*allocate)(lf_device *device, size_t bytes, void **handle,
                           lf_error *err); /* Zeroed. */
+    /* Only CUDA: the host's memory, which kernels can reach. */
+    lf_status (*allocate_on_host)(lf_device *device, size_t bytes, void **handle, lf_error *err);
     void (*release)(lf_device *device, device_buffer buffer);
     lf_status (*write)(lf_device *device, void *handle, const void *from, size_t bytes,
                        lf_error *err);
@@ -100,7 +104,8 @@ typedef struct device_limits {
     unsigned missing_texels;  /* The sum of the sizes, in bytes, that a texel cannot have. */
     size_t texture_alignment; /* Of a buffer's address, where it has one. */
     bool doubles;             /* And 64-bit atomics, with which to add them. */
-    bool warps;               /* Threads can find others in their warp that hold the same value. */
+    bool wide_adds; /* A warp's atomic adds to 32 neighbouring bytes cost as much as one. */
+    bool warps;     /* Threads can find others in their warp that hold the same value. */
 } device_limits;
 
 struct lf_device {
@@ -115,16 +120,21 @@ struct lf_device {
     device_limits limits;
     void *driver;                         /* The back end's own. */
     struct loaded_kernel *_Atomic loaded; /* Kept until the device closes. */
+    device_buffer spares[DEVICE_SPARES];  /* Released, and kept for reuse. The oldest is first. */
+    size_t spare_count, spare_bytes;
 };
 
 extern const device_ops cpu_ops, cuda_ops, opencl_ops;
 
 /* A zeroed buffer. */
 lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err);
+/* A word at 0, for a kernel to set now and then. It is on the host if the device allows. */
+lf_status device_allocate_flag(lf_device *device, device_buffer *out, lf_error *err);
 /* Gives the device a table. The CPU borrows it, so it must outlive the buffer. */
 lf_status device_share(lf_device *device, const void *data, size_t bytes, device_buffer *out,
                        lf_error *err);
 void device_release(lf_device *device, device_buffer *buffer);
+void device_free_spares(lf_device *device);
 
 /* The kernel for `text`: from memory, from the cache on disk, or from the compiler. Several
  * threads may call it at once. A text that the compiler refuses gives LF_ERR_INPUT and its log. */

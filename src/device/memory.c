@@ -4,14 +4,68 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <string.h>
+
+/* A GPU's driver takes longer to give and take back a small run's arrays than the run takes. So
+ * some are kept, within this many bytes and this share of the device's memory. */
+enum { MOST_SPARE_BYTES = 512 << 20, SPARE_SHARE = 16 };
+
+static device_buffer take_spare(lf_device *device, size_t i)
+{
+    device_buffer spare = device->spares[i];
+    memmove(device->spares + i, device->spares + i + 1, (--device->spare_count - i) * sizeof spare);
+    device->spare_bytes -= spare.bytes;
+    return spare;
+}
+
+void device_free_spares(lf_device *device)
+{
+    while (device->spare_count)
+        device->ops->release(device, take_spare(device, 0));
+}
+
+static bool keep_spare(lf_device *device, device_buffer buffer)
+{
+    double room = fmin(MOST_SPARE_BYTES, (double)device->info.memory_bytes / SPARE_SHARE);
+    if (device->kind == DEVICE_CPU || buffer.on_host || (double)buffer.bytes > room) return false;
+    while (device->spare_count == DEVICE_SPARES ||
+           (double)(device->spare_bytes + buffer.bytes) > room)
+        device->ops->release(device, take_spare(device, 0));
+    device->spares[device->spare_count++] = buffer;
+    device->spare_bytes += buffer.bytes;
+    return true;
+}
+
+static lf_status allocate_once(lf_device *device, size_t bytes, void **handle, lf_error *err)
+{
+    *handle = NULL;
+    lf_status status = bytes ? device->ops->allocate(device, bytes, handle, err) : LF_OK;
+    if (!status) return LF_OK;
+    /* Some drivers fail only when it is cleared. */
+    lf_memory_free(device, *handle, bytes);
+    *handle = NULL;
+    error_prefix(err, "cannot get %.0f MB on %s", ceil((double)bytes / 1e6), device->info.id);
+    return status;
+}
 
 lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err)
 {
-    *out = (device_buffer){.bytes = bytes};
-    lf_status status = bytes ? device->ops->allocate(device, bytes, &out->handle, err) : LF_OK;
-    if (!status) return LF_OK;
-    device_release(device, out); /* Some drivers fail only when it is cleared. */
-    error_prefix(err, "cannot get %.0f MB on %s", ceil((double)bytes / 1e6), device->info.id);
+    for (size_t i = device->spare_count; i--;) {
+        if (device->spares[i].bytes != bytes) continue;
+        *out = take_spare(device, i);
+        return device->ops->copy(device, out->handle, NULL, bytes, err);
+    }
+    lf_status status = lf_memory_new(device, bytes, &out->handle, err);
+    *out = (device_buffer){.handle = out->handle, .bytes = status ? 0 : bytes};
+    return status;
+}
+
+lf_status device_allocate_flag(lf_device *device, device_buffer *out, lf_error *err)
+{
+    if (!device->ops->allocate_on_host) return device_allocate(device, sizeof(uint32_t), out, err);
+    *out = (device_buffer){.bytes = sizeof(uint32_t), .on_host = true};
+    lf_status status = device->ops->allocate_on_host(device, out->bytes, &out->handle, err);
+    if (!status) *(uint32_t *)out->handle = 0;
     return status;
 }
 
@@ -28,21 +82,22 @@ lf_status device_share(lf_device *device, const void *data, size_t bytes, device
 
 void device_release(lf_device *device, device_buffer *buffer)
 {
-    if (buffer->handle && !buffer->borrowed) device->ops->release(device, *buffer);
+    if (buffer->handle && !buffer->borrowed && !keep_spare(device, *buffer))
+        device->ops->release(device, *buffer);
     *buffer = (device_buffer){0};
 }
 
 lf_status lf_memory_new(lf_device *device, size_t bytes, void **memory, lf_error *err)
 {
-    device_buffer buffer;
-    lf_status status = device_allocate(device, bytes, &buffer, err);
-    *memory = buffer.handle;
-    return status;
+    lf_status status = allocate_once(device, bytes, memory, err);
+    if (!status || !device->spare_count) return status;
+    device_free_spares(device);
+    return allocate_once(device, bytes, memory, err);
 }
 
 void lf_memory_free(lf_device *device, void *memory, size_t bytes)
 {
-    device_release(device, &(device_buffer){.handle = memory, .bytes = bytes});
+    if (memory) device->ops->release(device, (device_buffer){.handle = memory, .bytes = bytes});
 }
 
 lf_status lf_memory_write(lf_device *device, void *memory, const void *from, size_t bytes,

@@ -198,6 +198,7 @@ static device_limits limits_of(cl_device_id device, bool gpu)
         .constant_bytes = constant_bytes,
         .constant_tables = constant_tables,
         .texels = images ? texels : 0,
+        .wide_adds = is_nvidia(device),
         .doubles =
             strstr(extensions, "cl_khr_fp64") && strstr(extensions, "cl_khr_int64_base_atomics"),
     };

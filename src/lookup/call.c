@@ -36,7 +36,7 @@ lf_status lf_lookup_create(lf_device *device, const lf_lookup_params *params, lf
     if (!lookup) return FAIL(err, LF_ERR_MEMORY, "no memory for a look-up");
     lookup->device = device;
     if (params) lookup->params = *params;
-    lf_status status = device_allocate(device, sizeof(uint32_t), &lookup->fault, err);
+    lf_status status = device_allocate_flag(device, &lookup->fault, err);
     if (status)
         free(lookup);
     else
@@ -134,9 +134,10 @@ static bool has_tied_table(const launch *l)
 }
 
 /* Choosing a placement and finding its program take longer than a GPU's kernel. */
-static lf_status run_again(kept_step *s, uint64_t items)
+static lf_status run_again(const call *c, kept_step *s, uint64_t items)
 {
     launch *l = &s->launch;
+    l->untimed = !c->report;
     slice_outcome done;
     if (has_tied_table(l)) launch_adopt(l, &l->variant);
     launch_slice(l, (slice){.items = (unsigned)items}, &done);
@@ -144,7 +145,9 @@ static lf_status run_again(kept_step *s, uint64_t items)
     s->choice.candidates = 0;
     s->choice.tune_ms = s->choice.compile_ms = 0;
     s->choice.run_ms = done.ms;
-    return launch_gather(l, &s->choice.run_ms);
+    launch_gather(l, &s->choice.run_ms);
+    l->untimed = false;
+    return l->status;
 }
 
 /* The threads' copies of the bins are added to at random, so they want large pages. */
@@ -191,7 +194,7 @@ lf_status call_run(call *c, step which, uint64_t items)
     bool again =
         s->ready && items <= options.safe_items &&
         (!has_tied_table(&s->launch) || !variant_fit(&s->launch, &s->launch.variant, NULL));
-    if (!c->status) c->status = again ? run_again(s, items) : run_afresh(c, s, items, options);
+    if (!c->status) c->status = again ? run_again(c, s, items) : run_afresh(c, s, items, options);
     if (!c->status && c->report) add_report(c->report, &s->choice, which < CHIEF_STEPS);
     s->shape = c->shape;
     s->ready = !c->status && !c->on_host;
@@ -213,8 +216,12 @@ lf_array call_scratch(call *c, step which, lf_scalar scalar, size_t length)
 bool call_met_fault(call *c)
 {
     lf_device *device = c->lookup->device;
-    void *word = c->lookup->fault.handle;
-    uint32_t met = 0;
+    uint32_t *word = c->lookup->fault.handle, met = 0;
+    if (c->lookup->fault.on_host) {
+        met = *word;
+        *word = 0;
+        return met && !c->status;
+    }
     /* A run that was cancelled may have set it too. */
     lf_error *err = c->status ? NULL : c->err;
     lf_status status = lf_memory_read(device, word, &met, sizeof met, err);

@@ -38,6 +38,7 @@ typedef struct launch {
     launch_argument arguments[SIGNATURE_MAX_ARGUMENTS];
     int constants[SIGNATURE_MAX_ARGUMENTS];
     bool checked; /* An index out of range fails the slice. */
+    bool untimed; /* Nobody wants the time of the next slice. */
 
     variant variant; /* In use. */
     bool has_sums;

@@ -49,6 +49,7 @@ void launch_list_arguments(const launch *l, const slice *work, device_arguments 
 {
     _Static_assert(4 + 3 * SIGNATURE_MAX_ARGUMENTS <= DEVICE_MAX_ARGUMENTS, "too many arguments");
     list->count = 0;
+    list->untimed = l->untimed;
     list->pool_bytes = l->variant.pool_bytes;
     push(list, work, sizeof *work);
     push_handle(list, &l->counters.handle);

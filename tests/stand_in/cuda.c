@@ -58,6 +58,8 @@ DEFINE(stand_in_contexts, (void), contexts)
 
 IN_CONTEXT(cuMemAlloc_v2, (void **memory, size_t bytes),
            !fails("memory") && (*memory = calloc(bytes, 1)) ? 0 : OUT_OF_MEMORY)
+IN_CONTEXT(cuMemAllocHost_v2, (void **memory, size_t bytes), !(*memory = malloc(bytes)))
+IN_CONTEXT(cuMemFreeHost, (void *memory), free(memory), 0)
 IN_CONTEXT(cuMemFree_v2, (void *memory), free(memory), 0)
 IN_CONTEXT(cuOccupancyMaxActiveBlocksPerMultiprocessor, (int *blocks), *blocks = 1, 0)
 IN_CONTEXT(cuLaunchKernel, (void), LAUNCH_FAILED)

@@ -1,6 +1,7 @@
 /* A layer for OpenCL's loader, which makes any device a discrete GPU. The call that STAND_IN_OPENCL
  * names fails: always, or once the file $STAND_IN_AFTER exists. The layer makes the file
- * $STAND_IN_RELEASED when a buffer is freed, as it is at the end of a run. */
+ * $STAND_IN_RELEASED when a buffer is freed. The device has so little memory for spare ones that
+ * this happens at the end of a run. */
 #define CL_TARGET_OPENCL_VERSION 300
 #pragma GCC visibility push(default)
 #include <CL/cl_layer.h>
@@ -40,6 +41,8 @@ static cl_int describe(cl_device_id device, cl_device_info what, size_t size, vo
     cl_int result = real.clGetDeviceInfo(device, what, size, value, wanted);
     if (value && what == CL_DEVICE_TYPE) *(cl_device_type *)value = CL_DEVICE_TYPE_GPU;
     if (value && what == CL_DEVICE_HOST_UNIFIED_MEMORY) *(cl_bool *)value = CL_FALSE;
+    if (value && what == CL_DEVICE_GLOBAL_MEM_SIZE && getenv("STAND_IN_RELEASED"))
+        *(cl_ulong *)value = 4096;
     if (value && what == CL_DEVICE_MAX_WORK_GROUP_SIZE) *(size_t *)value = 32;
     return result;
 }
