@@ -132,15 +132,16 @@ static PyObject *describe_columns(const photon_run *run)
     return list;
 }
 
-/* The trajectories as MCX and MMC have them. */
-static PyObject *describe_paths(const photon_run *run)
+/* Rewrites the trajectories in their own memory, as MCX and MMC have them, which is shorter. */
+static uint32_t *pack_paths(photon_run *run)
 {
-    size_t count = run->results.trajectories.count, each = WAYPOINT_WORDS * sizeof(uint32_t);
-    PyObject *bytes = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(count * each));
-    char *rows = bytes ? PyByteArray_AsString(bytes) : NULL;
-    for (size_t i = 0; rows && i < count; i++)
-        output_waypoint(&run->output, i, (uint32_t *)(rows + i * each));
-    return bytes;
+    const lf_trajectories *paths = &run->results.trajectories;
+    uint32_t *rows = (uint32_t *)paths->points, row[WAYPOINT_WORDS];
+    for (size_t i = 0; i < paths->count; i++) {
+        output_waypoint(&run->output, i, row);
+        memcpy(rows + i * WAYPOINT_WORDS, row, sizeof row);
+    }
+    return rows;
 }
 
 /* The labels' bytes, their width and their shape, if the job has a use for them. */
@@ -179,9 +180,11 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
     put(&raw, "records", SHARE(r->records, kept * r->record_width));
     put(&raw, "arrivals", SHARE(r->arrivals, kept));
     put(&raw, "has_seeds", PyBool_FromLong(run->job.save_seeds));
-    if (!whole) put(&raw, "paths", describe_paths(run));
     put(&raw, "faces", SHARE(r->faces, r->face_count));
-    put(&raw, "waypoints", SHARE(paths->points, paths->count));
+    if (whole)
+        put(&raw, "waypoints", SHARE(paths->points, paths->count));
+    else
+        put(&raw, "paths", SHARE(pack_paths(run), paths->count * WAYPOINT_WORDS));
     put(&raw, "media",
         PyBytes_FromStringAndSize((const char *)def->media,
                                   (Py_ssize_t)(def->media_count * sizeof *def->media)));

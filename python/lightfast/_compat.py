@@ -182,8 +182,8 @@ def photons_of(run: "_native.PhotonRun", report: Config, integers: list[str]) ->
     for name in columns.keys() & integers:
         columns[name].view(np.uint32)[...] = columns[name].astype(np.uint32)
     if arrivals is not None and "sources" in report and "detid" in columns:
-        columns["detid"][:, 0] = columns["detid"][:, 0] % SOURCE_STEP
-        columns["detid"][:, 0] += SOURCE_STEP * (arrivals["source"] + 1)
+        own = columns["detid"][:, 0].astype(np.int32) & (SOURCE_STEP - 1)
+        columns["detid"][:, 0] = own + SOURCE_STEP * (arrivals["source"] + 1)
     if arrivals is not None and run["has_seeds"]:
         result["seeds"] = arrivals["ticket"].copy().T
     return result | {"detp": records.T}

@@ -24,7 +24,7 @@ class PhotonRun(TypedDict):
     records: memoryview | None
     arrivals: memoryview | None
     has_seeds: bool
-    paths: bytearray
+    paths: memoryview | None
     faces: memoryview | None
     waypoints: memoryview | None
     media: bytes

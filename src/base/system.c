@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { LEAST_DENSE_BYTES = 4 << 20 };
+
 double system_now_ms(void)
 {
     struct timespec now;
@@ -81,4 +83,14 @@ void pages_expect_dense(void *start, size_t bytes)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE), skip = -(uintptr_t)start % page;
     if (bytes > skip) madvise((char *)start + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
+}
+
+void *dense_realloc(void *block, size_t bytes)
+{
+    block = realloc(block, bytes);
+    /* Advice for only part of the block's mapping would split it, and make realloc copy. */
+    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    if (block && bytes >= LEAST_DENSE_BYTES)
+        madvise((char *)block - before, before + bytes, MADV_HUGEPAGE);
+    return block;
 }

@@ -25,5 +25,7 @@ void *pages_new(size_t bytes);
 void pages_free(void *pages, size_t bytes);
 /* Hints that a range will be used all over, at random, so that large pages suit it. */
 void pages_expect_dense(void *start, size_t bytes);
+/* realloc, for a block that will be filled. With small pages, the faults cost more than that. */
+void *dense_realloc(void *block, size_t bytes);
 
 #endif

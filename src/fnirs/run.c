@@ -130,7 +130,7 @@ lf_status lf_fnirs_run(lf_device *device, const lf_head *head, const lf_montage 
     uint64_t *keys = malloc(montage->channel_count * sizeof *keys);
     for (size_t i = 0; keys && i < montage->channel_count; i++)
         keys[i] = exposure_key(&run, &montage->channels[i]);
-    size_t *order = keys ? order_by_key(keys, montage->channel_count) : NULL;
+    size_t *order = keys ? order_by_key(keys, montage->channel_count, 1) : NULL;
     status = run.result && order
                  ? run_exposures(&run, keys, order, err)
                  : FAIL(err, LF_ERR_MEMORY, "no memory for %zu channels", montage->channel_count);

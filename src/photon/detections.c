@@ -48,10 +48,14 @@ void detections_plan(pass *p)
     p->record_words = RECORD_LEDGER + media * (size_t)p->ledger_rows;
 }
 
-lf_status detections_begin(detections *d, const pass *p, lf_error *err)
+lf_status detections_begin(detections *d, const pass *p, unsigned threads, lf_error *err)
 {
     size_t media = p->scene->info.recorded_media, readings = detections_count_readings(p);
-    *d = (detections){.pass = p, .columns = p->params.columns, .cap = p->params.max_records};
+    *d = (detections){.pass = p,
+                      .columns = p->params.columns,
+                      .cap = p->params.max_records,
+                      .cut_from = UINT64_MAX,
+                      .threads = threads};
     if (!readings) return LF_OK;
     for (size_t i = 0; i < COUNT(ledger_columns); i++) {
         if (!media) d->columns &= ~ledger_columns[i].column;
@@ -105,17 +109,20 @@ static lf_status out_of_memory(const detections *d, lf_error *err)
 static lf_status sort_rows(detections *d, lf_error *err)
 {
     size_t kept = d->cap && d->cap < d->count ? d->cap : d->count;
-    size_t *order = order_by_key(d->numbers, d->count);
-    float *rows = order ? order_gather(d->rows, d->width * sizeof *rows, order, kept) : NULL;
+    size_t *order = order_by_key(d->numbers, d->count, d->threads);
+    float *rows =
+        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->threads) : NULL;
     free(d->rows);
     d->rows = rows;
     lf_arrival *arrivals =
-        rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept) : NULL;
+        rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept, d->threads)
+                            : NULL;
     bool sorted = rows && (arrivals || !d->arrivals);
     free(d->arrivals);
     d->arrivals = arrivals;
     free(order);
     if (!sorted) return out_of_memory(d, err);
+    if (kept < d->count) d->cut_from = d->numbers[kept];
     d->count = d->capacity = kept;
     return LF_OK;
 }
@@ -135,11 +142,12 @@ static lf_status make_room(detections *d, size_t more, lf_error *err)
     if ((d->count + more) * (2 * (row_bytes + arrival_bytes) + 4 * sizeof(uint64_t)) >
         system_memory_bytes())
         return out_of_memory(d, err);
-    float *rows = realloc(d->rows, capacity * row_bytes + 1);
+    float *rows = dense_realloc(d->rows, capacity * row_bytes + 1);
     if (rows) d->rows = rows;
-    uint64_t *numbers = realloc(d->numbers, capacity * sizeof *numbers);
+    uint64_t *numbers = dense_realloc(d->numbers, capacity * sizeof *numbers);
     if (numbers) d->numbers = numbers;
-    lf_arrival *arrivals = arrival_bytes ? realloc(d->arrivals, capacity * arrival_bytes) : NULL;
+    lf_arrival *arrivals =
+        arrival_bytes ? dense_realloc(d->arrivals, capacity * arrival_bytes) : NULL;
     if (arrivals) d->arrivals = arrivals;
     if (!rows || !numbers || (arrival_bytes && !arrivals)) return out_of_memory(d, err);
     d->capacity = capacity;
@@ -173,6 +181,8 @@ static void add_record(detections *d, const uint32_t *record)
     }
 
     uint64_t number = record_number(record);
+    d->detected++;
+    if (number >= d->cut_from) return;
     fill_row(d, record, d->rows + d->count * d->width);
     if (d->arrivals)
         d->arrivals[d->count] =
@@ -180,7 +190,6 @@ static void add_record(detections *d, const uint32_t *record)
                          (float)(float_at(record, RECORD_WEIGHT) * scene->source.weight),
                          (float)time_s, detector < 0 ? -1 : detector, (uint32_t)origin};
     d->numbers[d->count++] = number;
-    d->detected++;
 }
 
 lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_error *err)

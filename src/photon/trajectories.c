@@ -1,4 +1,5 @@
-/* Follows the first photons of a run in growing batches, until their waypoints fill the room. */
+/* Follows the first photons of a run in growing batches, until their waypoints fill the room.
+ * Each batch is sorted by itself, which needs little memory beyond the result's. */
 #include "base/error.h"
 #include "base/order.h"
 #include "base/system.h"
@@ -8,12 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_PHOTONS = 16, MOST_GROWTH = 16 };
+enum { FIRST_CPU_PHOTONS = 16, FIRST_GPU_PHOTONS = 1024, MOST_GROWTH = 16, BATCH_POINTS = 1 << 20 };
 
 typedef struct collection {
     const lf_scene *scene;
     lf_trajectories *out;
     size_t most, capacity;
+    size_t settled; /* Points of earlier batches, which are in order. */
+    unsigned threads;
     uint64_t cut_from; /* This photon's path and later ones do not fit. */
 } collection;
 
@@ -22,26 +25,30 @@ static lf_status out_of_memory(const collection *c, lf_error *err)
     return FAIL(err, LF_ERR_MEMORY, "most_points: no memory for %zu points", c->out->count);
 }
 
-/* Puts the points in order, and keeps the whole paths that fit. */
+/* Puts the batch's points in order, and keeps the whole paths that fit. */
 static lf_status sort_and_cut(collection *c, lf_error *err)
 {
     lf_trajectories *t = c->out;
-    uint64_t *photons = malloc((t->count + 1) * sizeof *photons);
-    for (size_t i = 0; photons && i < t->count; i++)
-        photons[i] = t->points[i].photon;
-    size_t *order = photons ? order_by_key(photons, t->count) : NULL, kept = t->count;
-    if (order && kept > c->most) {
-        c->cut_from = photons[kept = c->most];
+    size_t count = t->count - c->settled, kept = count;
+    if (!count) return LF_OK;
+    lf_waypoint *batch = t->points + c->settled;
+    uint64_t *photons = dense_realloc(NULL, count * sizeof *photons);
+    for (size_t i = 0; photons && i < count; i++)
+        photons[i] = batch[i].photon;
+    size_t *order = photons ? order_by_key(photons, count, c->threads) : NULL;
+    if (order && t->count > c->most) {
+        c->cut_from = photons[kept = c->most - c->settled];
         while (c->cut_from && kept && photons[kept - 1] == c->cut_from)
             kept--;
     }
-    lf_waypoint *sorted = order ? order_gather(t->points, sizeof *sorted, order, kept) : NULL;
+    lf_waypoint *sorted =
+        order ? order_gather(batch, sizeof *sorted, order, kept, c->threads) : NULL;
     free(photons);
     free(order);
     if (!sorted) return out_of_memory(c, err);
-    free(t->points);
-    t->points = sorted;
-    t->count = c->capacity = kept;
+    memcpy(batch, sorted, kept * sizeof *sorted);
+    free(sorted);
+    t->count = c->settled + kept;
     return LF_OK;
 }
 
@@ -67,7 +74,8 @@ static lf_status collect(void *user, const uint32_t *records, size_t count, lf_e
     if (status || !c->cut_from) return status ? status : FAIL(err, LF_ERR_CANCELLED, "no room");
     if (t->count + count > c->capacity) {
         size_t capacity = (t->count + count) / 2 * 3 + 1, bytes = capacity * sizeof *t->points;
-        lf_waypoint *grown = bytes < system_memory_bytes() / 2 ? realloc(t->points, bytes) : NULL;
+        lf_waypoint *grown =
+            bytes < system_memory_bytes() / 2 ? dense_realloc(t->points, bytes) : NULL;
         if (!grown) return out_of_memory(c, err);
         t->points = grown;
         c->capacity = capacity;
@@ -83,14 +91,18 @@ static lf_status follow(simulation *sim, collection *c, lf_error *err)
 {
     lf_trajectories *t = c->out;
     const uint64_t all = sim->pass->photons;
+    const unsigned first = sim->launch.device->info.gpu ? FIRST_GPU_PHOTONS : FIRST_CPU_PHOTONS;
+    c->threads = launch_threads(&sim->launch);
     lf_status status = LF_OK;
     while (!status && t->photons < all && t->photons < c->cut_from && t->count <= c->most) {
         double growth = fmin(MOST_GROWTH, 1.05 * (double)c->most / (double)(t->count + 1));
-        uint64_t end = (uint64_t)(fmax(growth, 1) * (double)t->photons) + FIRST_PHOTONS;
+        growth = fmin(growth, 1 + (double)BATCH_POINTS / (double)(t->count + 1));
+        uint64_t end = (uint64_t)(fmax(growth, 1) * (double)t->photons) + first;
         t->photons = end < all ? end : all;
         status = simulation_run(sim, t->photons, err);
+        if (!status || !c->cut_from) status = sort_and_cut(c, err);
+        c->settled = t->count;
     }
-    if (!status || !c->cut_from) status = sort_and_cut(c, err);
     if (t->photons > c->cut_from) t->photons = c->cut_from ? c->cut_from : 1;
     return status;
 }
