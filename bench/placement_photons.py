@@ -61,7 +61,8 @@ def options_of(knob: str, now: str, info: api.DeviceInfo) -> list[str]:
     if knob == "field" and info.id == b"cpu":
         return ["queued", "private"]
     if knob == "field":
-        return [f"{way}copies:{n}" for way in ("", "window+") for n in (1, 2, 4, 16, 64)]
+        ways = ("", "window+", "trail+", "trail:9+")
+        return [f"{way}copies:{n}" for way in ways for n in (1, 2, 4, 16, 64)]
     if knob == "group" and info.gpu:
         return ["512x1", "640x1", "768x1", "896x1", "1024x1", "320x2", "512x2", "576x2", "640x2"]
     return [] if knob == "group" else ["readonly", "constant", "texture", "shared"]

@@ -6,7 +6,7 @@
 
 enum { CPU_THREADS = 3 };
 
-/* Only the window and the group's shape make another kernel, so these need two. */
+/* Only the window, a trail and the group's shape make another kernel, so these need three. */
 typedef struct pins {
     const char *gpu, *cpu, *schedule;
 } pins;
@@ -19,6 +19,7 @@ static const pins others[] = {
     {"field=copies:16", "field=private", "rounds=40,scatters=1,crossings=5"},
     {"field=copies:3", "field=queued", "rounds=3,scatters=4,crossings=1"},
     {"field=copies:3", "field=private", "turns=1,rounds=1,scatters=1,crossings=1"},
+    {"field=trail:3+copies:2", "field=private", "turns=2"},
     {"field=copies:5+window:64,group=32x2,media=constant", "field=private", ""},
 };
 

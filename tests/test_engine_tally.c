@@ -13,7 +13,8 @@ extern const kernel_source add_kernel, read_kernel;
 enum { CELLS = 3001, CPU_THREADS = 3, FINEST = -EXACT_SHIFT * EXACT_MAIN };
 
 static const choice placements[] = {{0, CPU_THREADS, 0},   {0, 1, 0},  {TALLY_WINDOW, 1, 64},
-                                    {TALLY_WINDOW, 5, 64}, {0, 1, 64}, {TALLY_EXCHANGE, 1, 0}};
+                                    {TALLY_WINDOW, 5, 64}, {0, 1, 64}, {TALLY_EXCHANGE, 1, 0},
+                                    {TALLY_TRAIL, 2, 3}};
 
 typedef struct trial {
     size_t count;

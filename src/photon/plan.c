@@ -56,8 +56,11 @@ static void plan_tally(launch *l, const pass *work, bool frequent, placement *p)
 {
     const lf_run_params *params = &work->params;
     size_t cells = work->tally_cells, field = launch_index(l, "field");
-    p->of[field] = tally_choose(l->device, cells, p->of[KNOB_GROUP].way,
-                                work->scene->emitters[0].shape == SHAPE_POINT, frequent);
+    const lf_scene *scene = work->scene;
+    tally_use use = {.focused = scene->emitters[0].shape == SHAPE_POINT,
+                     .frequent = frequent,
+                     .light_reads = !scene->is_mesh && scene->volume.storage <= STORAGE_LABEL16};
+    p->of[field] = tally_choose(l->device, cells, p->of[KNOB_GROUP].way, use);
     placement pinned = *p;
     knob_set named = 0;
     if (params->tuning.pins) /* A bad one is reported when tuning begins. */

@@ -32,9 +32,9 @@ static void place_tally(launch *l, size_t i)
     a->shape.ways = c.copies;
     a->shape.mode = c.way;
     if (c.copies > a->copies_used) a->copies_used = c.copies;
+    a->shape.offset = v->offsets[i];
     if (l->signature.arguments[i].exact) return;
     if (!launch_threads(l)) a->shape.mode = c.slots;
-    a->shape.offset = v->offsets[i];
     a->shape.extent = (unsigned)tally_cells(a);
     tally_types types = recipe_tally_types(&l->signature, &v->recipe, i);
     size_t stride = tally_cells(a) + (launch_threads(l) ? COPY_GAP : 0);

@@ -135,13 +135,18 @@ static void offer(option_list *list, unsigned way, unsigned copies, unsigned slo
 
 static void offer_exact_tallies(choice now, option_list *list)
 {
-    offer(list, now.way ^ TALLY_WINDOW, now.copies, now.slots ? now.slots : WINDOW_SLOTS);
+    unsigned window = choice_window(now);
+    bool trail = now.way & TALLY_TRAIL;
+    offer(list, now.way & TALLY_WINDOW ? 0 : TALLY_WINDOW, now.copies,
+          window ? window : WINDOW_SLOTS);
     offer(list, now.way, now.copies * 4, now.slots);
     offer(list, now.way, (now.copies + 3) / 4, now.slots);
     offer(list, now.way, now.copies * 2, now.slots);
     offer(list, now.way, (now.copies + 1) / 2, now.slots);
     if (now.way & TALLY_WINDOW) offer(list, now.way, now.copies, (now.slots + 3) / 4);
-    offer(list, TALLY_EXCHANGE, 1, now.slots);
+    offer(list, trail ? 0 : TALLY_TRAIL, now.copies, trail ? 0 : USUAL_TRAIL);
+    if (trail) offer(list, now.way, now.copies, now.slots + 4);
+    offer(list, TALLY_EXCHANGE, 1, window);
 }
 
 /* Each way alone, and then each added to the present ones. */
@@ -153,6 +158,8 @@ static void offer_plain_tallies(choice now, option_list *list)
         offer(list, ways[i], 1, ways[i] == TALLY_WINDOW ? WINDOW_SLOTS : 0);
     offer(list, 0, 8, 0);
     offer(list, 0, 64, 0);
+    offer(list, TALLY_SHARED, 8, 0);
+    offer(list, TALLY_WINDOW, 8, 4 * WINDOW_SLOTS);
     offer(list, now.way | TALLY_MERGE, now.copies, now.slots);
     if (!now.way && now.copies == 1) return;
     offer(list, now.way | TALLY_WARP, now.copies, now.slots);

@@ -5,15 +5,21 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_COPIES = 4096, MOST_SLOTS = 1 << 14, USUAL_SLOTS = 1024, MOST_NUMBER = 1 << 14 };
+enum {
+    MOST_COPIES = 4096,
+    MOST_SLOTS = 1 << 14,
+    USUAL_SLOTS = 1024,
+    MOST_NUMBER = 1 << 14,
+    MOST_TRAIL = 32
+};
 
 static const char *const general_names[KNOBS - KNOB_ITEMS] = {"items", "group", "grid", "turns"};
 static const char *const table_names[TABLE_WAYS] = {"readonly", "global", "constant", "texture",
                                                     "shared",   "async",  "tiled"};
 static const char *const grid_names[] = {"resident", "full"};
 /* By the bit of each TALLY_ flag. Dropping adds spoils a result, so it cannot be asked for. */
-static const char *const tally_names[] = {"merge",  "warp",     "shared", "window",
-                                          "narrow", "exchange", "private"};
+static const char *const tally_names[] = {"merge",  "warp",     "shared",  "window",
+                                          "narrow", "exchange", "private", "trail"};
 
 bool choice_same(choice a, choice b)
 {
@@ -35,7 +41,7 @@ static void name_tally(const kernel_argument *a, unsigned threads, choice c, cha
     char parts[2 * CHOICE_NAME_SIZE], *end = parts;
     for (size_t bit = 0; bit < COUNT(tally_names); bit++) {
         if (c.way >> bit & 1) end += sprintf(end, "+%s", tally_names[bit]);
-        if ((c.way & 1u << bit) == TALLY_WINDOW) end += sprintf(end, ":%u", c.slots);
+        if (c.way & 1u << bit & (TALLY_WINDOW | TALLY_TRAIL)) end += sprintf(end, ":%u", c.slots);
     }
     if (c.copies > 1 && !threads) end += sprintf(end, "+copies:%u", c.copies);
     if (c.way & TALLY_DROPPED) end = parts + sprintf(parts, "+no adds");
@@ -94,6 +100,8 @@ static bool read_tally_part(char *part, choice *c)
     if (!strcasecmp(word, "atomic") || !strcasecmp(word, "queued")) return !part;
     if (!find_name(word, tally_names, COUNT(tally_names), &bit)) return false;
     c->way |= 1u << bit;
+    if (1u << bit == TALLY_TRAIL) c->slots = USUAL_TRAIL;
+    if (1u << bit == TALLY_TRAIL) return !part || read_number(part, MOST_TRAIL, &c->slots);
     if (1u << bit != TALLY_WINDOW) return !part;
     if (!c->slots) c->slots = USUAL_SLOTS;
     return !part || (read_number(part, MOST_SLOTS, &c->slots) && !(c->slots & (c->slots - 1)));
@@ -109,10 +117,11 @@ static const char *read_choice(const signature *sig, unsigned threads, size_t kn
                    ? NULL
                    : "global, readonly, constant, texture, shared, async or tiled";
     case ARGUMENT_TALLY:
-        *c = (choice){.copies = 1, .slots = sig->arguments[knob].exact ? c->slots : 0};
+        *c = (choice){.copies = 1, .slots = sig->arguments[knob].exact ? choice_window(*c) : 0};
         while (text)
             if (!read_tally_part(strsep(&text, "+"), c))
-                return "atomic, merge, warp, shared, window[:POWER_OF_TWO], copies:N, narrow, "
+                return "atomic, merge, warp, shared, window[:POWER_OF_TWO], trail[:N], copies:N, "
+                       "narrow, "
                        "exchange, private or queued, or several joined by +";
         if (threads && c->way & TALLY_PRIVATE) c->copies = threads;
         return NULL;

@@ -25,7 +25,7 @@ typedef struct choice {
     unsigned way;    /* A TABLE_ way, TALLY_ flags, or the knob's number. */
     unsigned copies; /* Of a tally; of a group, how many should be resident, or 0. */
     /* Of a tally's window. An exact tally keeps them while the window is shut, so that opening it
-     * needs no other program. */
+     * needs no other program. With a trail, the adds that each thread holds. */
     unsigned slots;
 } choice;
 
@@ -37,7 +37,14 @@ typedef struct placement {
 typedef uint64_t knob_set;
 #define KNOB_BIT(knob) ((knob_set)1 << (knob))
 
+enum { USUAL_TRAIL = 5 };
+
 bool choice_same(choice a, choice b);
+/* The slots of the window that an exact tally is compiled with, though it may be shut. */
+static inline unsigned choice_window(choice c)
+{
+    return c.way & TALLY_TRAIL ? 0 : c.slots;
+}
 
 const char *knob_name(const signature *sig, size_t knob);
 

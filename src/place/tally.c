@@ -3,7 +3,7 @@
 #include "base/system.h"
 
 enum {
-
+    LONGEST_TRAIL = 9,
     MOST_PRIVATE_CELLS = 1 << 21, /* Past the cache, queues win: their misses overlap. */
     GPU_CACHE_BUDGET = 16 << 20,  /* The copies' main planes should stay in a GPU's L2 cache. */
     MOST_GPU_COPIES = 16,
@@ -34,8 +34,25 @@ unsigned tally_most_copies(const lf_device *device, size_t cells)
     return (threads - 1) * tally_bytes(device, cells) <= PRIVATE_BUDGET ? threads : 1;
 }
 
-choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, bool focused,
-                    bool frequent)
+static unsigned window_slots(const lf_device *device, unsigned group_size)
+{
+    unsigned slots = MOST_WINDOW_SLOTS;
+    while (slots > SLOTS_PER_THREAD * group_size ||
+           2 * sizeof(int) * slots >= device->limits.declared_bytes)
+        slots /= 2;
+    return slots;
+}
+
+/* An odd length puts the threads' trails in different banks. */
+static unsigned trail_length(const lf_device *device, unsigned group_size)
+{
+    unsigned length = LONGEST_TRAIL;
+    while (length > 1 && 2 * sizeof(int) * (length + 1) * group_size > device->limits.group_bytes)
+        length -= 2;
+    return length;
+}
+
+choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, tally_use use)
 {
     if (device->kind == DEVICE_CPU) {
         unsigned threads = device->info.units;
@@ -43,14 +60,12 @@ choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, 
         return own ? (choice){TALLY_PRIVATE, threads, 0} : (choice){0, 1, 0};
     }
     choice c = {.copies = copies_within(cells, MOST_GPU_COPIES, GPU_CACHE_BUDGET)};
-    if (!focused) return c;
-    c.slots = MOST_WINDOW_SLOTS;
-    while (c.slots > SLOTS_PER_THREAD * group_size ||
-           2 * sizeof(int) * c.slots >= device->limits.declared_bytes)
-        c.slots /= 2;
     /* Copies spread a hot spot at no cost, but the window takes a tenth more instructions. */
-    if (c.copies >= MOST_GPU_COPIES / 2) c.slots = 0;
-    if (c.slots && frequent) c.way = TALLY_WINDOW;
+    if (use.focused && c.copies < MOST_GPU_COPIES / 2)
+        return (choice){use.frequent ? TALLY_WINDOW : 0, c.copies,
+                        window_slots(device, group_size)};
+    if (use.frequent && use.light_reads && device->limits.wide_adds)
+        return (choice){TALLY_TRAIL, c.copies, trail_length(device, group_size)};
     return c;
 }
 

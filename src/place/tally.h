@@ -7,10 +7,14 @@
 /* The device memory that one copy can come to take. */
 uint64_t tally_bytes(const lf_device *device, size_t cells);
 
-/* A rule of thumb. `focused` says that many adds go to a few cells, and `frequent` that they come
- * often enough to collide there. */
-choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, bool focused,
-                    bool frequent);
+typedef struct tally_use {
+    bool focused;     /* Many adds go to a few cells. */
+    bool frequent;    /* They come often enough to limit the kernel. */
+    bool light_reads; /* Its tables can do with less of a GPU's first cache. */
+} tally_use;
+
+/* A rule of thumb. */
+choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, tally_use use);
 
 /* The copies that tuning could have a use for. */
 unsigned tally_most_copies(const lf_device *device, size_t cells);

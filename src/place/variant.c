@@ -104,7 +104,9 @@ static lf_status check_tally_way(const launch *l, size_t i, choice c, lf_error *
                       declared->exact ? "private and queued" : "private, atomic and merge");
     if (!threads && way & TALLY_PRIVATE) return REFUSE("only the CPU has a copy for each thread");
     if (declared->exact && way & (TALLY_MERGE | TALLY_WARP | TALLY_SHARED))
-        return REFUSE("an exact tally has window, copies and exchange");
+        return REFUSE("an exact tally has window, trail, copies and exchange");
+    if (way & TALLY_TRAIL && (!declared->exact || way != TALLY_TRAIL))
+        return REFUSE("a trail is for an exact tally, and joins only with copies");
     if (declared->exact) return LF_OK;
     bool wide = lf_scalar_size(declared->scalar) == 8;
     if (way & TALLY_WARP && !l->device->limits.warps)
@@ -124,7 +126,10 @@ static lf_status fit_tally(const launch *l, variant *v, size_t i, usage *used, l
     choice c = v->recipe.placement.of[i];
     if (check_tally_way(l, i, c, err)) return LF_ERR_INPUT;
     if (l->signature.arguments[i].exact) {
-        used->declared += 2 * sizeof(int) * c.slots;
+        size_t lanes = v->recipe.placement.of[KNOB_GROUP].way;
+        if (c.way & TALLY_TRAIL)
+            v->offsets[i] = take(&used->pool, 2 * sizeof(int) * c.slots * lanes);
+        used->declared += 2 * sizeof(int) * choice_window(c);
         if (c.copies <= a->most_copies || !a->buffer.handle) return LF_OK;
         return REFUSE("there is room for %u copies", a->most_copies);
     }

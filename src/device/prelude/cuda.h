@@ -14,6 +14,11 @@
 #define GROUP blockIdx.x
 #define GROUPS gridDim.x
 #define group_barrier __syncthreads
+/* The compiler would otherwise fold a global address's arithmetic into each use. */
+#define WORK_OUT_ONCE(address) \
+    asm("" : "+l"(address));   \
+    __builtin_assume(__isGlobal(address))
+#define WARP_SIZE 32
 #define warp_gather __syncwarp
 #define warp_all(condition) __all_sync(0xffffffffu, condition)
 

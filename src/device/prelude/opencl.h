@@ -101,7 +101,9 @@ typedef uint4 texel;
 /* NVIDIA's threads run apart after a branch until something gathers them. Others keep in step, so
  * there a warp may as well be one thread. */
 #ifdef __NV_CL_C_VERSION
-#define warp_gather() asm volatile("bar.warp.sync 0xffffffff;")
+#define WORK_OUT_ONCE(address) asm("" : "+l"(address))
+#define WARP_SIZE 32
+#define warp_gather() asm volatile("bar.warp.sync 0xffffffff;" ::: "memory")
 FUNCTION bool warp_all(bool condition)
 {
     uint all;
@@ -118,6 +120,8 @@ FUNCTION bool warp_all(bool condition)
     asm volatile("red.global.add.f64 [%0], %1;" ::"l"(word), "d"(value) : "memory")
 #endif
 #else
+#define WORK_OUT_ONCE(address)
+#define WARP_SIZE 1
 #define warp_gather()
 #define warp_all(condition) (condition)
 #endif

@@ -13,6 +13,7 @@
 /* clang-format off */
 #define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true) \
     F(uint, link##f, true)
+#define NODE_FIELDS(F, f) F(float, slope##f, false) F(int, owed##f, false) /* Shares on their way. */
 #define GEOMETRY_FIELDS(F) \
     F(float, x, true) F(float, y, true) F(float, z, true) /* Where the ray starts. */ \
     F(uint, element, true) \
@@ -23,7 +24,8 @@
     F(float, cell_x, WALKS_GRID) F(float, cell_y, WALKS_GRID) F(float, cell_z, WALKS_GRID) \
     /* For nodes: the moments of the light not yet shared out. */ \
     F(int, closing, false) F(float, light, SHARES_OUT) \
-    F(float, light_x, SHARES_OUT) F(float, light_y, SHARES_OUT) F(float, light_z, SHARES_OUT)
+    F(float, light_x, SHARES_OUT) F(float, light_y, SHARES_OUT) F(float, light_z, SHARES_OUT) \
+    NODE_FIELDS(F, 0) NODE_FIELDS(F, 1) NODE_FIELDS(F, 2) NODE_FIELDS(F, 3)
 /* clang-format on */
 
 #include "photon/kernel/state.h"
@@ -37,7 +39,7 @@
 #include "photon/kernel/mesh_search.h"
 #include "photon/kernel/mesh_surface.h"
 
-enum { MOST_STALLS = 48 };
+enum { MOST_STALLS = 48, CACHED_ELEMENTS = 1 << 17 };
 
 FUNCTION bool is_aiming(CONTEXT, const photon *p)
 {
@@ -102,6 +104,17 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
 FUNCTION void geometry_pass(CONTEXT, photon *p)
 {
     take_element(ctx, p, p->link & LINK_ELEMENT_MASK);
+}
+
+FUNCTION bool geometry_is_large(CONTEXT)
+{
+    return LEN(links) > CACHED_ELEMENTS;
+}
+
+FUNCTION void geometry_peek(CONTEXT, photon *p)
+{
+    SOON(planes, 4 * (ulong)(link_ahead(p) & LINK_ELEMENT_MASK));
+    SOON(links, link_ahead(p) & LINK_ELEMENT_MASK);
 }
 
 FUNCTION void geometry_look(CONTEXT, photon *p)
@@ -226,7 +239,14 @@ FUNCTION void search(CONTEXT, photon *p)
 
 #define GEOMETRY_SEARCH APART(is_searching, search)
 #define GEOMETRY_AIM TOGETHER(is_aiming, geometry_aim)
-#define GEOMETRY_DEPOSIT \
-    if (SHARES_OUT) OF_THOSE(is_closing, share_out)
+#define GEOMETRY_DEPOSIT                                               \
+    if (SHARES_OUT) {                                                  \
+        if (HAS(ROUTES)) {                                             \
+            OF_THOSE(has_light, route_light);                          \
+        } else {                                                       \
+            IN_THREE(has_light, fetch_slopes, weigh_nodes, pay_nodes); \
+        }                                                              \
+        TOGETHER(is_closing, forget_light);                            \
+    }
 
 #include "photon/kernel/transport.h"

@@ -17,35 +17,80 @@ FUNCTION bool is_closing(CONTEXT, const photon *p)
     return p->closing != 0;
 }
 
-/* Gives light whose centre is at a point to the element's four nodes. */
+/* The weights of the element's four nodes at a point. */
+FUNCTION float4 node_shares(const photon *p, vec3 at, float4 slopes)
+{
+    /* In a sliver the heights are mostly rounding, so keep them positive and adding up to 1. */
+#define LIFT(f) maxf(HEIGHT(p, f, at), 1e-20f)
+    float4 lifts = {LIFT(0) * slopes.x, LIFT(1) * slopes.y, LIFT(2) * slopes.z, LIFT(3) * slopes.w};
+    float each = inverse(lifts.x + lifts.y + lifts.z + lifts.w);
+    float4 shares = {each * lifts.x, each * lifts.y, each * lifts.z, each * lifts.w};
+    return shares;
+}
+
+FUNCTION vec3 centre_of_light(const photon *p)
+{
+    return scaled(vector(p->light_x, p->light_y, p->light_z), 1.0f / p->light);
+}
+
+FUNCTION void forget_light(CONTEXT, photon *p)
+{
+    p->closing = 0;
+    p->light = p->light_x = p->light_y = p->light_z = 0.0f;
+}
+
+/* Gives light whose centre is at a point to the nodes, in a run that has routes. */
 FUNCTION void give_to_nodes(CONTEXT, photon *p, vec3 centre, float real, float imaginary)
 {
-    float4 slopes = AT(slopes, p->element);
-    /* In a sliver the heights are mostly rounding, so keep them positive and adding up to 1. */
-#define LIFT(f) maxf(HEIGHT(p, f, centre), 1e-20f)
-    float share0 = LIFT(0) * slopes.x, share1 = LIFT(1) * slopes.y;
-    float share2 = LIFT(2) * slopes.z, share3 = LIFT(3) * slopes.w;
-    float each = inverse(share0 + share1 + share2 + share3);
+    float4 shares = node_shares(p, centre, AT(slopes, p->element));
     uint4 corners = AT(corners, p->element);
-#define GIVE(f) \
-    ADD(field, p->slot + of_face(corners, f), to_exact(real * (each * share##f), dither_bits(p)));
-    if (!HAS(ROUTES)) {
-        EACH_FACE(GIVE)
-        return;
-    }
     KEEP_ROLLED for (uint f = 0; f < 4; f++)
     {
-        float share = each * (f & 2 ? (f & 1 ? share3 : share2) : (f & 1 ? share1 : share0));
+        float share = f & 2 ? (f & 1 ? shares.w : shares.z) : (f & 1 ? shares.y : shares.x);
         give(ctx, p, p->slot + of_face(corners, f), real * share, imaginary * share);
     }
 }
 
-FUNCTION void share_out(CONTEXT, photon *p)
+FUNCTION bool has_light(CONTEXT, const photon *p)
 {
-    if (ARG(saves) && !HAS(MARKS) && p->light != 0.0f) {
-        vec3 centre = scaled(vector(p->light_x, p->light_y, p->light_z), 1.0f / p->light);
-        give_to_nodes(ctx, p, centre, p->light, 0.0f);
-    }
-    p->closing = 0;
-    p->light = p->light_x = p->light_y = p->light_z = 0.0f;
+    return ARG(saves) & !HAS(MARKS) & (p->closing != 0) & (p->light != 0.0f);
+}
+
+FUNCTION void route_light(CONTEXT, photon *p)
+{
+    give_to_nodes(ctx, p, centre_of_light(p), p->light, 0.0f);
+}
+
+/* A plain run does the same in three phases, so that the CPU can vectorise the second. */
+FUNCTION void fetch_slopes(CONTEXT, photon *p)
+{
+    float4 slopes = AT(slopes, p->element);
+    p->slope0 = slopes.x;
+    p->slope1 = slopes.y;
+    p->slope2 = slopes.z;
+    p->slope3 = slopes.w;
+}
+
+FUNCTION void weigh_nodes(CONTEXT, photon *p)
+{
+    float4 slopes = {p->slope0, p->slope1, p->slope2, p->slope3};
+    float4 shares = node_shares(p, centre_of_light(p), slopes);
+    p->plane = 0;
+#define OWE_NODE(f, share)                                          \
+    exact amount##f = to_exact(p->light * (share), dither_bits(p)); \
+    p->owed##f = amount##f.quanta;                                  \
+    p->plane |= amount##f.plane << 8 * (f)
+    OWE_NODE(0, shares.x);
+    OWE_NODE(1, shares.y);
+    OWE_NODE(2, shares.z);
+    OWE_NODE(3, shares.w);
+}
+
+FUNCTION void pay_nodes(CONTEXT, photon *p)
+{
+    uint4 corners = AT(corners, p->element);
+#define PAY_NODE(f)                                          \
+    exact amount##f = {p->owed##f, p->plane >> 8 * (f)&255}; \
+    ADD(field, p->slot + of_face(corners, f), amount##f);
+    EACH_FACE(PAY_NODE)
 }

@@ -1,6 +1,11 @@
 /* Deposits of runs whose tally has more than one value for a cell and gate, or whose amounts are
  * not plain light. A plain run takes none of these steps. */
 
+FUNCTION uint values_given(CONTEXT)
+{
+    return (HAS(SHARING) ? ARG(world).layers.sets : 1) * (HAS(COMPLEX) ? 2 : 1);
+}
+
 /* Adds to each value that belongs to a cell and gate. */
 FUNCTION void give(CONTEXT, photon *p, uint slot, float real, float imaginary)
 {

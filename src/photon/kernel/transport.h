@@ -5,10 +5,10 @@
  *   geometry_will_scatter, geometry_will_cross      which comes first along the ray
  *   geometry_turn      starts a new ray from a distance along the old one
  *   geometry_cross     books the way to the next wall, and ends the visit if the wall bounds it
- *   geometry_look      goes on if the same medium lies behind the wall
- *   geometry_beyond    what lies there
- *   geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to go on
- *   geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
+ *   geometry_is_large, geometry_peek      whether to ask the cache early for what is behind it, and
+ * how geometry_look      goes on if the same medium lies behind the wall geometry_beyond    what
+ * lies there geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to
+ * go on geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
  *   geometry_point, geometry_element      where it is between walls
  *   geometry_give      deposits a marked piece
  *
@@ -167,6 +167,7 @@ KERNEL(transport,
                 if (HAS(MARKS)) {
                     OF_THOSE(is_marked, deposit_marked);
                 }
+                if (geometry_is_large(ctx)) AHEAD(has_crossed, geometry_peek);
                 GEOMETRY_DEPOSIT;
                 OF_THOSE(has_crossed, geometry_look);
                 if (HAS(ROUTES)) {
@@ -176,6 +177,7 @@ KERNEL(transport,
                 }
                 OF_THOSE(is_changing, change_medium);
             });
+            MAKE_ROOM(field, values_given(ctx));
             GEOMETRY_AIM;
         }
     }

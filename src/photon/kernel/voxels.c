@@ -79,6 +79,16 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
     p->cell = next_voxel(ctx, p, axis);
 }
 
+FUNCTION bool geometry_is_large(CONTEXT)
+{
+    return ARG(bricks) && ARG(storage) == STORAGE_LABEL8;
+}
+
+FUNCTION void geometry_peek(CONTEXT, photon *p)
+{
+    SOON(labels8, p->cell + ARG(world).grid.margin);
+}
+
 FUNCTION void geometry_look(CONTEXT, photon *p)
 {
     bool same = ARG(storage) <= STORAGE_LABEL16 && label_at(ctx, p->cell) == p->label;

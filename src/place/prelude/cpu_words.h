@@ -101,6 +101,12 @@ FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
         sequel;                              \
     } while (0)
 #define OF_THOSE APART
+#define AHEAD APART
+#define IN_THREE(wanted, load, work, store) \
+    APART(wanted, load);                    \
+    TOGETHER(wanted, work)                  \
+    APART(wanted, store)
+#define MAKE_ROOM(name, adds) ((void)0)
 #define REFILL(begin)                                                                           \
     LANES_THAT(lane_is_idle, {                                                                  \
         if (self->thread.next_item == self->thread.end_item && !take_items(&self->thread, 256)) \

@@ -51,10 +51,11 @@
     open_##name(&self->name, name, words_of_##name, name##_shape, pool);
 #define SLOTS_OF(slots, way) slots
 #define WAY_OF(slots, way) way
-#define OPEN_EXACT_TALLY(name, setting)                        \
-    GROUP_MEMORY uint name##_window[2 * SLOTS_OF setting + 1]; \
-    self->name##_shape = name##_shape;                         \
-    tally_open(&self->name, name, name##_shape, name##_window, SLOTS_OF setting, WAY_OF setting);
+#define OPEN_EXACT_TALLY(name, setting)                                                          \
+    GROUP_MEMORY uint name##_window[2 * SLOTS_OF setting + 1];                                   \
+    self->name##_shape = name##_shape;                                                           \
+    tally_open(&self->name, name, name##_shape, name##_window, SLOTS_OF setting, WAY_OF setting, \
+               pool);
 #define OPEN_VALUE(name, setting) self->name = name;
 #define OPEN_CONSTANT(name, value) self->name = value;
 #define OPEN(kind, type, name, setting) OPEN_##kind(name, setting)

@@ -35,7 +35,12 @@ FUNCTION ulong scratch_index(const thread_state *thread, ulong length, uint inde
     return (ulong)index * thread->all_lanes + thread->lane;
 }
 
-/* Its window caches the main plane. */
+typedef struct __attribute__((aligned(8))) trail_entry {
+    uint cell;
+    int quanta;
+} trail_entry;
+
+/* Its window and its trails are for the main plane. */
 typedef struct tally {
     GLOBAL int *words;
     uint length;
@@ -48,12 +53,19 @@ typedef struct tally {
     uint way; /* Its other TALLY_ flags. */
     LOCAL uint *owners;
     LOCAL int *window;
+    LOCAL trail_entry *trails; /* The group's, one thread's after another. */
+    uint trail_used;
 } tally;
+
+FUNCTION GLOBAL int *plane_of(const tally *t, uint plane)
+{
+    return t->words + (ulong)(t->first_plane + plane) * t->length;
+}
 
 /* Gives what the word held before. */
 FUNCTION int word_add(const tally *t, uint plane, uint cell, int quanta)
 {
-    GLOBAL int *word = t->words + ((ulong)(t->first_plane + plane) * t->length + cell);
+    GLOBAL int *word = plane_of(t, plane) + cell;
     return t->way & TALLY_EXCHANGE ? (int)far_exchange_uint((GLOBAL uint *)word, (uint)quanta)
                                    : add_atomic(word, quanta);
 }
@@ -79,16 +91,48 @@ FUNCTION void check_last_add(tally *t, thread_state *thread)
  */
 FUNCTION void plane_add(tally *t, thread_state *thread, uint cell, exact amount)
 {
-    check_last_add(t, thread);
+    if (!(t->way & TALLY_TRAIL)) check_last_add(t, thread);
     t->last = amount;
     t->last_cell = cell;
     t->last_word = word_add(t, amount.plane, cell, amount.quanta);
+    if (t->way & TALLY_TRAIL)
+        check_last_add(t, thread); /* Few go this way, so spare the registers. */
+}
+
+/* The memory's work is by the sector of 32 bytes, for all of a warp's adds that fall in it at once.
+ * A thread's successive cells are neighbours, so the whole warp sends its trails side by side. */
+FUNCTION void send_trails(tally *t, thread_state *thread)
+{
+    const uint lane = THREAD_IN_GROUP % WARP_SIZE;
+    LOCAL trail_entry *share = t->trails + (THREAD_IN_GROUP - lane) * TRAIL_LENGTH + lane;
+    GLOBAL int *words = plane_of(t, EXACT_MAIN);
+    WORK_OUT_ONCE(words);
+    int before[TRAIL_LENGTH + 1];
+    _Pragma("unroll") for (int i = 0; i < TRAIL_LENGTH; i++)
+    {
+        trail_entry sent = share[i * WARP_SIZE];
+        before[i] = sent.quanta ? add_atomic(words + sent.cell, sent.quanta) : 0;
+    }
+    _Pragma("unroll") for (int i = 0; i < TRAIL_LENGTH; i++)
+    {
+        volatile LOCAL trail_entry *sent = share + i * WARP_SIZE;
+        int quanta = sent->quanta;
+        sent->quanta = 0;
+        if (overflows(before[i], quanta)) carry(t, thread, EXACT_MAIN, sent->cell, quanta);
+    }
+    t->trail_used = 0;
+    warp_gather();
 }
 
 FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 {
     thread->check += residue(amount.quanta, amount.plane);
     if (t->way & TALLY_DROPPED && cell != NO_OWNER) return;
+    if (t->way & TALLY_TRAIL && amount.plane == EXACT_MAIN && t->trail_used < TRAIL_LENGTH) {
+        trail_entry entry = {cell, amount.quanta};
+        t->trails[THREAD_IN_GROUP * TRAIL_LENGTH + t->trail_used++] = entry;
+        return;
+    }
     if (t->window_slots && t->window_open && amount.plane == EXACT_MAIN) {
         uint slot = window_slot(cell, t->window_slots);
         if (window_holds(t->owners + slot, cell)) {
@@ -101,7 +145,7 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
 }
 
 FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL uint *window,
-                         uint window_slots, uint way)
+                         uint window_slots, uint way, LOCAL uchar *pool)
 {
     t->words = words;
     t->way = way;
@@ -119,6 +163,10 @@ FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL u
         t->owners[slot] = NO_OWNER;
         t->window[slot] = 0;
     }
+    t->trails = way & TALLY_TRAIL ? (LOCAL trail_entry *)(pool + shape.offset) : 0;
+    t->trail_used = 0;
+    for (int i = 0; way & TALLY_TRAIL && i < TRAIL_LENGTH; i++)
+        t->trails[i * GROUP_SIZE + THREAD_IN_GROUP].quanta = 0;
 }
 
 FUNCTION void tally_close(tally *t, thread_state *thread)
@@ -127,5 +175,8 @@ FUNCTION void tally_close(tally *t, thread_state *thread)
         exact held = {t->window[slot], EXACT_MAIN};
         if (held.quanta) plane_add(t, thread, t->owners[slot], held);
     }
-    check_last_add(t, thread);
+    if (t->way & TALLY_TRAIL)
+        send_trails(t, thread);
+    else
+        check_last_add(t, thread);
 }

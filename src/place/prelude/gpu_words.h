@@ -24,7 +24,13 @@
         }                                    \
         warp_gather();                       \
     } while (0)
+#define MAKE_ROOM(name, adds)                                                      \
+    if (TRAIL_LENGTH && !warp_all(self->name.trail_used + (adds) <= TRAIL_LENGTH)) \
+    send_trails(&self->name, &self->thread)
 #define OF_THOSE TOGETHER
+#define AHEAD(wanted, hints) ((void)0)
+#define IN_THREE(wanted, load, work, store) \
+    if (wanted(ctx, lane)) load(ctx, lane), work(ctx, lane), store(ctx, lane)
 #define REFILL(begin)                                                                     \
     do {                                                                                  \
         if (!lane->stage && !self->thread.dry) {                                          \

@@ -22,7 +22,8 @@ enum {
 #define TALLY_NARROW 16   /* A 32-bit word: with a carry for a long, or else a float. */
 #define TALLY_EXCHANGE 32 /* A loop of compare-and-swap in place of the atomic add. */
 #define TALLY_PRIVATE 64  /* On the CPU, the thread's own copy. */
-#define TALLY_DROPPED 128 /* Nothing at all, as an experiment. */
+#define TALLY_TRAIL 128   /* For an exact tally, a list of the thread's latest adds. */
+#define TALLY_DROPPED 256 /* Nothing at all, as an experiment. */
 
 /* Goes with each array argument. */
 typedef struct array_shape {
@@ -89,7 +90,7 @@ enum {
 enum {
     PACKET_LANES = 64, /* Items that a CPU thread has in flight. */
     COPY_GAP = 32,     /* Cells between threads' copies of a tally, so that they share no line. */
-    STATE_WORDS = 80,  /* The most that an item may keep between slices. */
+    STATE_WORDS = 88,  /* The most that an item may keep between slices. */
 };
 
 /* A cell of an exact tally is the sum of one signed 32-bit word from each plane, where a unit of

@@ -21,8 +21,9 @@ bool recipe_uses_pool(const signature *sig, const recipe *r)
     bool used = r->experiment.pooled;
     for (size_t i = 0; i < sig->count; i++) {
         if (sig->arguments[i].kind == ARGUMENT_TABLE) used |= recipe_stages(r, i);
-        if (is_plain_tally(&sig->arguments[i]))
-            used |= r->placement.of[i].way & (TALLY_SHARED | TALLY_WINDOW);
+        if (sig->arguments[i].kind == ARGUMENT_TALLY)
+            used |= r->placement.of[i].way &
+                    (sig->arguments[i].exact ? TALLY_TRAIL : TALLY_SHARED | TALLY_WINDOW);
     }
     return used;
 }
@@ -84,7 +85,8 @@ static void put_argument(const writer *w, const recipe *r, size_t i)
                                                    : argument_kind_names[a->kind];
     write_format(w, " \\\n    X(%s, %T, %N, ", kind, a, a->name);
     if (a->exact) /* Whether the window is open is left to run time. */
-        write_format(w, "(%d, %d))", c.slots, c.way & (TALLY_EXCHANGE | TALLY_DROPPED));
+        write_format(w, "(%d, %d))", choice_window(c),
+                     c.way & (TALLY_EXCHANGE | TALLY_TRAIL | TALLY_DROPPED));
     else
         write_format(w, "%d)", a->kind == ARGUMENT_CONSTANT && r->constants ? r->constants[i] : 0);
 }
@@ -157,8 +159,10 @@ static void put_definitions(const writer *w, const split *s, const recipe *r)
     const signature *sig = w->sig;
     const choice *of = r->placement.of;
     bool tiled = any_has_way(sig, r, TABLE_TILED), tallies = false;
+    unsigned trail = 0;
     for (size_t i = 0; i < sig->count; i++) {
         tallies |= sig->arguments[i].kind == ARGUMENT_TALLY;
+        if (sig->arguments[i].exact && of[i].way & TALLY_TRAIL) trail = of[i].slots;
         put_array_words(w, r, (int)i);
         put_value(w, r, i);
     }
@@ -171,6 +175,7 @@ static void put_definitions(const writer *w, const split *s, const recipe *r)
         {"GROUP_SIZE", of[KNOB_GROUP].way},
         {"GROUPS_PER_UNIT", of[KNOB_GROUP].copies},
         {"ITEMS_PER_THREAD", items},
+        {"TRAIL_LENGTH", trail},
         {"IS_STEPPED", sig->stepped},
         {"IS_SPLIT", s->scanned && (items > 1 || tiled)},
         {"IS_INDEPENDENT", !tallies && !sums},

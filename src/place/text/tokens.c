@@ -165,9 +165,10 @@ bool token_same(const token *a, const token *b)
 
 bool token_among(const token *t, const char *spellings)
 {
-    for (size_t length; *spellings; spellings += length + (spellings[length] == ' ')) {
-        length = strcspn(spellings, " ");
-        if (is_spelt(t, spellings, length)) return true;
+    for (const char *end; *spellings; spellings = end + (*end == ' ')) {
+        for (end = spellings; *end && *end != ' ';)
+            end++;
+        if (is_spelt(t, spellings, (size_t)(end - spellings))) return true;
     }
     return false;
 }
