@@ -22,13 +22,15 @@ NO_MATTER = "placement does not matter"
 SPHERES = "examples/kernels/spheres.c spheres=random:{} seen=691200"
 FAULTS = "examples/kernels/{}.c planes=normal:{} points=normal:{n} height={n}"
 LOOKUP = "examples/kernels/lookup.c table=random:{0} places=random:1e7:0:{0} sums=1e7"
-APART = "examples/kernels/lookup_apart.c table=random:N places=random:1e7:0:3200 sums=1e7"
+APART = (
+    "examples/kernels/lookup_apart.c table=random:N places=random:1e7:0:3200 sums=1e7 entries=3200"
+)
 HISTOGRAM = (
     "examples/kernels/histogram.c -n {n} bins=random:{n}:0:{0} weights=random:{n} "
     "totals={0} counts={0}"
 )
-BURSTS = "examples/kernels/bursts.c -n 1e6 trail=216000 burst={} --pin items=1"
 STEADY = "--pin items=1,group=256"
+BURSTS = "examples/kernels/bursts.c -n 1e6 marks=216000 burst={} " + STEADY
 STREAMED = "--pin places=readonly,group=256"
 
 
@@ -43,11 +45,11 @@ class Plant:
 ARITHMETIC = "bench/kernels/planted_arithmetic.c -n {} seeds=random:256 counts=4096"
 PLANTS = [
     Plant("addresses", "table=constant", f"{LOOKUP.format(200)} {STEADY} {STREAMED}"),
-    Plant("footprint", "planes=constant", f"{FAULTS.format('faults', 1024, n='1e6')} {STEADY}"),
+    Plant("read rate", "planes=texture", f"{FAULTS.format('faults', 1024, n='1e6')} {STEADY}"),
     Plant(
-        "bank conflicts",
-        "table=shared",
-        f"bench/kernels/planted_banks.c table=random:1024 sums=1e6 stride=32 {STEADY}",
+        "footprint",
+        "table=constant",
+        f"bench/kernels/planted_footprint.c table=random:16384 sums=1e6 {STEADY}",
     ),
     Plant("staging", "table=shared", f"{LOOKUP.format(4096)} {STEADY},grid=full {STREAMED}"),
     Plant(
@@ -78,15 +80,22 @@ PLANTS = [
 ]
 
 PLANES = "--sweep 1024,4096,8192 --pin points=readonly,group=256"
+ONLY_FIELD = (
+    "photon --bench {} -n 1e7 --pin group={}x1,scatters=1,crossings=1,rounds=12,media=readonly,"
+    "samples=readonly,detectors=readonly,emitters=readonly"
+)
+MESH_TABLES = ",".join(
+    f"{name}=readonly" for name in "planes links labels16 boxes leaves corners slopes".split()
+)
 QUESTIONS = {
-    "spheres": f"{SPHERES.format('N')} --sweep 100,2000,8000",
+    "spheres": f"{SPHERES.format('N')} --sweep 100,8000 --pin group=256",
     "bursts": f"{BURSTS.format('N')} --sweep 1,16",
-    "bursts-voxels": "photon --bench cube60b -n 1e7 --pin group=1024x1,media=readonly",
-    "bursts-mesh": "photon --bench dmmc-cube60b -n 1e7 --pin group=640x1,media=readonly",
+    "bursts-voxels": f"{ONLY_FIELD.format('cube60b', 1024)},labels8=readonly",
+    "bursts-mesh": f"{ONLY_FIELD.format('dmmc-cube60b', 640)},{MESH_TABLES}",
     "faults": f"{FAULTS.format('faults', 'N', n='2.5e6')} {PLANES}",
-    "faults-branchless": f"{FAULTS.format('faults_branchless', 1024, n='2.5e6')}",
+    "faults-branchless": f"{FAULTS.format('faults_branchless', 1024, n='2.5e6')} --pin points=readonly,group=256",
     "lookup": f"{LOOKUP.format('N')} --sweep 200,800,2000,3200 {STREAMED}",
-    "lookup-apart": f"{APART} --sweep 3200..204800 {STEADY},grid=full {STREAMED}",
+    "lookup-apart": f"{APART} --sweep 3200,12800,51200,204800,819200 {STEADY},grid=full {STREAMED}",
 }
 
 

@@ -69,7 +69,7 @@ def collide(_rng: np.random.Generator, _n: int) -> Arrays:
 
 
 def bursts(_rng: np.random.Generator, _n: int) -> Arrays:
-    return {"trail": np.zeros(216000, "f4"), "burst": np.array(16, "u4")}
+    return {"marks": np.zeros(216000, "f4"), "burst": np.array(16, "u4")}
 
 
 def lookup_case(length: int) -> Case:
@@ -86,7 +86,7 @@ CASES = (
     Case("stencil", OWN / "stencil.c", 1e7, stencil, "weights", ("signal",), scans=True),
     Case("histogram", EXAMPLES / "histogram.c", 1e7, histogram, tallies=("totals", "counts")),
     Case("collide", OWN / "collide.c", 2e6, collide, tallies=("counts",)),
-    Case("bursts", EXAMPLES / "bursts.c", 1e5, bursts, tallies=("trail",)),
+    Case("bursts", EXAMPLES / "bursts.c", 1e5, bursts, tallies=("marks",)),
 )
 
 

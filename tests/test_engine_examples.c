@@ -24,6 +24,15 @@ static void faults_loop(lf_argument *a, size_t item)
     DATA(int, 2)[item] = height;
 }
 
+static void branchless_loop(lf_argument *a, size_t item)
+{
+    const float *p = DATA(float, 1) + 4 * item, *q = a[0].data;
+    int height = 0;
+    for (size_t j = 0; j < a[0].length; j++, q += 4)
+        height += signbit(fmaf(p[0], q[0], fmaf(p[1], q[1], fmaf(p[2], q[2], q[3])))) ? -1 : 1;
+    DATA(int, 2)[item] = height;
+}
+
 static void lookup_prepare(lf_argument *a)
 {
     for (size_t i = 0; a[0].length && i < 2 * a[1].length; i++)
@@ -34,6 +43,42 @@ static void lookup_loop(lf_argument *a, size_t item)
 {
     const uint32_t *at = DATA(uint32_t, 1) + 2 * item;
     DATA(float, 2)[item] = DATA(float, 0)[at[0]] + DATA(float, 0)[at[1]];
+}
+
+/* The table holds two copies, if it is long enough. */
+static void apart_prepare(lf_argument *a)
+{
+    uint32_t entries = *DATA(uint32_t, 3) = a[0].length > 1 ? a[0].length / 2 : 1;
+    for (size_t i = 0; i < 2 * a[1].length; i++)
+        DATA(uint32_t, 1)[i] %= entries;
+}
+
+static void apart_loop(lf_argument *a, size_t item)
+{
+    const uint32_t *at = DATA(uint32_t, 1) + 2 * item, entries = *DATA(uint32_t, 3);
+    size_t copy = ((uint32_t)(item / 256) * 2654435761u >> 16) % (a[0].length / entries);
+    const float *table = DATA(float, 0) + copy * entries;
+    DATA(float, 2)[item] = table[at[0]] + table[at[1]];
+}
+
+static void bursts_prepare(lf_argument *a)
+{
+    *DATA(uint32_t, 1) = 6;
+}
+
+static void bursts_loop(lf_argument *a, size_t item)
+{
+    uint32_t state = (uint32_t)item * 2654435761u + 1, burst = *DATA(uint32_t, 1);
+    size_t cell = state % a[0].length;
+    for (int step = 0; step < 256; step++) {
+        state ^= state << 13;
+        state ^= state >> 17;
+        state ^= state << 5;
+        if ((state >> 8) % (2 * burst)) continue;
+        for (uint32_t k = 0; k < burst; k++)
+            DATA(float, 0)[cell + k / 4 < a[0].length ? cell + k / 4 : a[0].length - 1]++;
+        cell = cell + (state >> 24) < a[0].length ? cell + (state >> 24) : 0;
+    }
 }
 
 /* Onto the start of the first row of pixels, with the last sphere in front. */
@@ -221,7 +266,10 @@ static void check_lengths(trial *t)
     const char *uses = t->example->uses;
     const size_t counts[] = {0, 1, t->batch - 1, t->batch, 2 * t->batch + 1};
     for (size_t i = 0; i < LENGTH(counts); i++)
-        check_answer(t, strcspn(uses, "i"), counts[i], counts[i]);
+        if (strchr(uses, 'i'))
+            check_answer(t, strcspn(uses, "i"), counts[i], counts[i]);
+        else
+            check_answer(t, 0, USUAL_LENGTH, counts[i]);
     for (size_t i = 0; i < t->count; i++) {
         if (t->parameters[i].role != LF_TABLE) continue;
         for (size_t length = 0; uses[i] != 'i' && length < 2; length++)
@@ -283,6 +331,21 @@ static void check_example(example e)
 TEST(faults)
 {
     check_example((example){"examples/kernels/faults.c", "sii", NULL, faults_loop});
+}
+
+TEST(faults_branchless)
+{
+    check_example((example){"examples/kernels/faults_branchless.c", "sii", NULL, branchless_loop});
+}
+
+TEST(bursts)
+{
+    check_example((example){"examples/kernels/bursts.c", "av", bursts_prepare, bursts_loop});
+}
+
+TEST(lookup_apart)
+{
+    check_example((example){"examples/kernels/lookup_apart.c", "aiiv", apart_prepare, apart_loop});
 }
 
 TEST(lookup)

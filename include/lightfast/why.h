@@ -14,6 +14,7 @@ typedef struct lf_timing {
     char skipped[300];   /* Why it has no time, or "". */
     bool for_comparison; /* Tuning never picks it. */
     double ms;           /* For the whole run: the median of several. */
+    bool cut_short;      /* It is so slow that it was timed on a part of the sample. */
     double spread_ms;    /* Half the distance between their quartiles. */
     /* For a GPU. What its driver does not tell is -1. */
     int registers, spilled_bytes, resident_threads;
@@ -33,10 +34,12 @@ typedef struct lf_access {
 
 typedef enum lf_cause {
     LF_UNEXPLAINED,
-    LF_CAUSE_GRID,      /* Its groups stay resident, and so share the work less evenly. */
-    LF_CAUSE_OCCUPANCY, /* Its shared memory leaves room for fewer threads. */
-    LF_CAUSE_STAGING,   /* Copying a table into each group's memory. */
-    LF_CAUSE_GATHERING, /* Summing and clearing a tally's copies. */
+    LF_CAUSE_GRID,       /* Its groups stay resident, and so share the work less evenly. */
+    LF_CAUSE_LAST_ROUND, /* Too few items are left to fill the device at the end. */
+    LF_CAUSE_REGISTERS,  /* Its registers leave room for fewer threads. */
+    LF_CAUSE_OCCUPANCY,  /* Its shared memory leaves room for fewer threads. */
+    LF_CAUSE_STAGING,    /* Copying a table into each group's memory. */
+    LF_CAUSE_GATHERING,  /* Summing and clearing a tally's copies. */
     LF_CAUSE_BANK_CONFLICTS,
     LF_CAUSE_FOOTPRINT,  /* The array outgrows a cache. */
     LF_CAUSE_ADDRESSES,  /* A warp reads many entries at once. */

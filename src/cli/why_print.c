@@ -61,6 +61,7 @@ static void print_details(FILE *out, const lf_timing *t, const lf_timing *best)
     if (t->registers >= 0)
         fprintf(out, "  %d registers, %d threads resident", t->registers, t->resident_threads);
     if (t->spilled_bytes > 0) fprintf(out, ", %d bytes spilled", t->spilled_bytes);
+    if (t->cut_short) fputs("  (from fewer items)", out);
     if (t->for_comparison) fputs("  (for comparison)", out);
 }
 

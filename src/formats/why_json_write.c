@@ -12,6 +12,7 @@ static cJSON *new_timing(const lf_timing *t)
     json_put(object, "choice", json_new_text(t->choice));
     json_put_count(object, "items", t->items);
     cJSON_AddBoolToObject(object, "for_comparison", t->for_comparison);
+    cJSON_AddBoolToObject(object, "cut_short", t->cut_short);
     if (*t->skipped) {
         json_put(object, "skipped", json_new_text(t->skipped));
         return object;

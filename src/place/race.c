@@ -7,9 +7,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_LAPS = 5 };
+enum { FEWEST_LAPS = 5, FEWEST_STEADY_LAPS = 3 };
 
-static const double least_gain = 0.015;
+static const double least_gain = 0.015, steady_spread = 0.005;
 static const double enough_ms = 10; /* Of laps for one runner in a hurry. */
 
 runner runner_of(const launch *l, const placement *p)
@@ -45,10 +45,18 @@ void race_build(const launch *l, runner *runners, size_t count, double deadline_
     parallel_for(count, 0, build_one, &(building){l, runners, deadline_ms});
 }
 
+static void pilot(track *t, runner *r)
+{
+    lf_error err;
+    if (!*r->out && !r->size && track_pilot(t, &r->variant, r->keep, &r->size, &err))
+        put_out(r, &err);
+}
+
 bool race_check(track *t, runner *r)
 {
     lf_error err;
-    if (!*r->out && !r->checked && track_check(t, &r->variant, &err)) put_out(r, &err);
+    pilot(t, r);
+    if (!*r->out && !r->checked && track_check(t, &r->variant, r->size, &err)) put_out(r, &err);
     r->checked = true;
     return !*r->out;
 }
@@ -67,13 +75,18 @@ void runner_sum_up(runner *r)
     r->spread_ms = (ms[last - last / 4] - ms[last / 4]) / 2;
 }
 
-static void run_lap(track *t, runner *r, bool counts)
+bool runner_is_steady(const runner *r)
+{
+    return r->laps >= FEWEST_STEADY_LAPS && r->spread_ms < steady_spread * r->ms;
+}
+
+static void run_lap(track *t, runner *r)
 {
     lap done;
     lf_error err;
-    if (track_lap(t, &r->variant, r->keep, &done, &err)) {
+    if (track_lap(t, &r->variant, r->size, r->keep, &done, &err)) {
         put_out(r, &err);
-    } else if (counts) {
+    } else {
         r->gather_ms = r->laps ? fmin(r->gather_ms, done.gather_ms) : done.gather_ms;
         r->lap_ms[r->laps++] = done.ms;
         runner_sum_up(r);
@@ -82,7 +95,8 @@ static void run_lap(track *t, runner *r, bool counts)
 
 static bool has_run_enough(const track *t, const runner *r, double best_ms, bool hurry)
 {
-    double spent_ms = r->laps * r->ms / t->scale;
+    double spent_ms = r->laps * r->ms * r->size / t->run_items;
+    if (runner_is_steady(r) && spent_ms > enough_ms) return true;
     if (!hurry) return r->laps >= FEWEST_LAPS && spent_ms > 30 * enough_ms;
     double behind = r->laps >= 3 ? 1.2 : 2;
     return (r->laps && r->lap_ms[0] > behind * best_ms) ||
@@ -92,11 +106,13 @@ static bool has_run_enough(const track *t, const runner *r, double best_ms, bool
 void race_run(track *t, runner *runners, size_t count, bool hurry)
 {
     double best_ms = INFINITY;
-    for (runner *r = runners; r < runners + count; r++)
+    for (runner *r = runners; r < runners + count; r++) {
         r->laps = 0;
-    for (unsigned round = 0; round <= MOST_LAPS; round++) {
+        pilot(t, r);
+    }
+    for (unsigned round = 0; round < MOST_LAPS; round++) {
         for (runner *r = runners; r < runners + count; r++)
-            if (!*r->out && !has_run_enough(t, r, best_ms, hurry)) run_lap(t, r, round > 0);
+            if (!*r->out && !has_run_enough(t, r, best_ms, hurry)) run_lap(t, r);
         best_ms = INFINITY;
         for (const runner *r = runners; r < runners + count; r++)
             if (!*r->out && r->laps) best_ms = fmin(best_ms, r->ms);

@@ -10,6 +10,7 @@ typedef struct runner {
     variant variant;
     unsigned keep; /* For an experiment that bends indices. */
     bool built, checked;
+    unsigned size; /* Of its laps: items, or a stepped kernel's turns. 0 until it has run. */
     char out[300]; /* Why it takes no part, or "". */
     unsigned laps;
     double lap_ms[MOST_LAPS];
@@ -31,6 +32,9 @@ void race_run(track *t, runner *runners, size_t count, bool hurry);
 
 /* Sets the median and the spread from the laps. */
 void runner_sum_up(runner *r);
+
+/* Whether its laps agree so well that more would tell nothing. */
+bool runner_is_steady(const runner *r);
 
 /* Whether `a` is faster than `b` by more than the noise. */
 bool runner_beats(const runner *a, const runner *b);

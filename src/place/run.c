@@ -62,7 +62,7 @@ static lf_status tune(plain_run *r)
     track t;
     lf_status status = track_open(&t, l, r->next, r->items, SAMPLE_MS);
     lap plain = {0};
-    if (!status) status = track_lap(&t, &t.plain, 0, &plain, l->err);
+    if (!status) status = track_lap(&t, &t.plain, t.sample.items, 0, &plain, l->err);
     double deadline = start + fmax(SEARCH_MS, plain.ms / SEARCH_SHARE);
     if (!status) status = search_placement(&t, r->fixed, deadline, &best, &r->report->candidates);
     track_close(&t);
@@ -119,7 +119,9 @@ static slice next_slice(const plain_run *r, double wanted)
     uint64_t batch = (uint64_t)l->lanes_per_group * r->choice.placement.of[KNOB_ITEMS].way;
     uint64_t items = ((uint64_t)fmin(wanted, MOST_ITEMS) / batch + 1) * batch,
              left = r->items - r->next;
-    return (slice){.first_item = r->next, .items = (unsigned)(items < left ? items : left)};
+    /* A short one at the end would cost as much to start, and leave the device part idle. */
+    return (slice){.first_item = r->next,
+                   .items = (unsigned)(items + items / 2 < left ? items : left)};
 }
 
 static lf_status run_plain(plain_run *r)

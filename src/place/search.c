@@ -5,7 +5,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_RUNNERS = 2 + 2 * MOST_OPTIONS, MOST_TRIED = 1024, SHARING_ITEMS = 4 };
+enum {
+    MOST_RUNNERS = 2 + 2 * MOST_OPTIONS,
+    MOST_TRIED = 1024,
+    SHARING_ITEMS = 4,
+    LARGE_GROUP = 512
+};
 
 typedef struct search {
     track *track;
@@ -49,7 +54,7 @@ static bool hold_race(search *s)
 }
 
 /* Where a table lives decides what sharing its reads among items is worth, so the two are tried
- * together. */
+ * together. So are a tally in the groups' memory and larger groups, which have fewer to empty. */
 static bool turn_knob(search *s, size_t knob)
 {
     const launch *l = s->track->launch;
@@ -64,6 +69,13 @@ static bool turn_knob(search *s, size_t knob)
         if (choice_is_for_comparison(l, knob, options[i])) continue;
         placement p = placement_with(l, &from, knob, options[i], s->fixed);
         enter(s, &p);
+        bool near = knob < l->signature.count &&
+                    l->signature.arguments[knob].kind == ARGUMENT_TALLY &&
+                    options[i].way & (TALLY_SHARED | TALLY_WINDOW);
+        if (near && !(s->fixed & KNOB_BIT(KNOB_GROUP))) {
+            p.of[KNOB_GROUP].way = LARGE_GROUP;
+            enter(s, &p);
+        }
         p.of[KNOB_ITEMS].way = SHARING_ITEMS;
         if (with_items && options[i].way > TABLE_GLOBAL) enter(s, &p);
     }

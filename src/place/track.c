@@ -11,6 +11,10 @@ enum {
     FILLING_ITEMS = 1 << 15, /* Give a GPU's unit a few batches of the widest variants. */
     MOST_ITEMS = 1 << 30,
     LONGEST_SAMPLE_MS = 50,
+    PILOT_ITEMS = 1024,
+    /* A lap is cut short past this time, and this many times the plain kernel's. */
+    PATIENCE_MS = 20,
+    PATIENCE = 4,
 };
 
 static bool is_written(const launch *l, size_t i)
@@ -33,20 +37,21 @@ static void reset(track *t, bool all)
     }
 }
 
-static lf_status run(track *t, const variant *v, unsigned keep, bool afresh, lap *out,
-                     lf_error *err)
+static lf_status run(track *t, const variant *v, unsigned items, unsigned keep, bool afresh,
+                     lap *out, lf_error *err)
 {
     launch *l = t->launch;
     lf_error *usual = l->err;
     l->err = err;
     slice work = t->sample;
+    work.items = items;
     work.keep = keep;
     *out = (lap){0};
     launch_adopt(l, v);
     reset(t, afresh);
     launch_slice(l, work, &out->outcome);
     lf_status status = launch_gather(l, &out->gather_ms);
-    out->ms = out->outcome.ms * t->scale + out->gather_ms;
+    out->ms = out->outcome.ms * (items ? t->run_items / items : 1) + out->gather_ms;
     for (size_t i = 0; status && i < l->signature.count; i++)
         device_release(l->device, &l->arguments[i].words); /* They may not be zero. */
     l->status = LF_OK;
@@ -54,9 +59,23 @@ static lf_status run(track *t, const variant *v, unsigned keep, bool afresh, lap
     return status;
 }
 
-lf_status track_lap(track *t, const variant *v, unsigned keep, lap *out, lf_error *err)
+lf_status track_lap(track *t, const variant *v, unsigned items, unsigned keep, lap *out,
+                    lf_error *err)
 {
-    return run(t, v, keep, false, out, err);
+    return run(t, v, items, keep, false, out, err);
+}
+
+lf_status track_pilot(track *t, const variant *v, unsigned keep, unsigned *items, lf_error *err)
+{
+    double patience_ms = fmax(PATIENCE_MS, PATIENCE * t->plain_ms);
+    for (double wanted = PILOT_ITEMS;;) {
+        *items = (unsigned)fmin(wanted, t->sample.items);
+        lap last;
+        lf_status status = track_lap(t, v, *items, keep, &last, err);
+        if (status || *items == t->sample.items || last.outcome.ms > patience_ms) return status;
+        /* The time of colliding adds can grow as the square of their number. */
+        wanted *= floor(fmin(16, 2 * sqrt(patience_ms / last.outcome.ms)));
+    }
 }
 
 static lf_status fetch(const launch *l, size_t i, void **copy, lf_error *err)
@@ -114,15 +133,28 @@ static bool agrees(const track *t, const variant *v, size_t i, const void *got)
         return !memcmp(got, t->expected[i], l->arguments[i].buffer.bytes) ||
                fields_agree(l, i, got, t->expected[i]);
     bool single = recipe_tally_types(&l->signature, &v->recipe, i).sum == LF_FLOAT32;
-    double rounding = single ? FLT_EPSILON * sqrt(t->sample.items) : 1e-9;
+    double rounding = single ? FLT_EPSILON * sqrt(t->expected_items) : 1e-9;
     return reals_agree(got, t->expected[i], declared->scalar, l->arguments[i].shape.length,
                        rounding);
 }
 
-lf_status track_check(track *t, const variant *v, lf_error *err)
+static lf_status expect(track *t, unsigned items, lf_error *err)
+{
+    lf_status status = run(t, &t->plain, items, 0, true, &(lap){0}, err);
+    for (size_t i = 0; !status && i < t->launch->signature.count; i++) {
+        if (!t->real[i].handle) continue;
+        free(t->expected[i]);
+        status = fetch(t->launch, i, &t->expected[i], err);
+    }
+    t->expected_items = status ? 0 : items;
+    return status;
+}
+
+lf_status track_check(track *t, const variant *v, unsigned items, lf_error *err)
 {
     const launch *l = t->launch;
-    lf_status status = run(t, v, 0, true, &(lap){0}, err);
+    lf_status status = items == t->expected_items ? LF_OK : expect(t, items, err);
+    if (!status) status = run(t, v, items, 0, true, &(lap){0}, err);
     for (size_t i = 0; !status && i < l->signature.count; i++) {
         if (!t->expected[i]) continue;
         void *got;
@@ -144,9 +176,9 @@ static lf_status choose_sample(track *t, uint64_t first, uint64_t end, double sa
     for (double items = info->units * (info->gpu ? FIRST_GPU_ITEMS : FIRST_CPU_ITEMS);;) {
         t->sample.items = (unsigned)fmin(items, most);
         t->sample.first_item = first + (end - first - t->sample.items) / 2 / 1024 * 1024;
-        t->scale = t->sample.items ? all / t->sample.items : 1;
         lap last;
-        lf_status status = run(t, &t->plain, 0, false, &last, l->err);
+        lf_status status = run(t, &t->plain, t->sample.items, 0, false, &last, l->err);
+        t->plain_ms = last.outcome.ms;
         double wanted_ms = items < filling ? fmax(LONGEST_SAMPLE_MS, sample_ms) : sample_ms;
         if (status || items >= most || 2 * last.outcome.ms > wanted_ms) return status;
         items *= fmin(items < filling ? 4 : 16, wanted_ms / last.outcome.ms);
@@ -156,7 +188,7 @@ static lf_status choose_sample(track *t, uint64_t first, uint64_t end, double sa
 lf_status track_open(track *t, launch *l, uint64_t first, uint64_t end, double sample_ms)
 {
     placement plain = placement_plain(l);
-    *t = (track){.launch = l, .plain = variant_of(l, &plain)};
+    *t = (track){.launch = l, .run_items = (double)(end - first), .plain = variant_of(l, &plain)};
     lf_status status = l->status;
     for (size_t i = 0; !status && i < l->signature.count; i++) {
         if (!is_written(l, i)) continue;
@@ -165,10 +197,7 @@ lf_status track_open(track *t, launch *l, uint64_t first, uint64_t end, double s
     }
     if (!status) status = variant_build(l, &t->plain, l->err);
     if (!status) status = choose_sample(t, first, end, sample_ms);
-    if (!status) status = run(t, &t->plain, 0, true, &(lap){0}, l->err);
-    for (size_t i = 0; !status && i < l->signature.count; i++)
-        if (t->real[i].handle) status = fetch(l, i, &t->expected[i], l->err);
-    return status;
+    return status ? status : expect(t, t->sample.items, l->err);
 }
 
 void track_close(track *t)

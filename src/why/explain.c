@@ -14,6 +14,8 @@ enum {
     FOLD_STEP = 4,
     SPREAD_CELLS = 4096,
     SHARING_ITEMS = 8,
+    GROUP_OVERHEAD_BYTES = 1024,
+    LEAST_ADDS_CACHE_BYTES = 1 << 20, /* A GPU's adds go straight to its second cache. */
 };
 
 /* Shares of a gap's logarithm. */
@@ -75,6 +77,7 @@ static bool time_pair(inquiry *q)
 {
     lf_experiment *e = q->result;
     runner all[] = {*q->timed[SLOW], *q->timed[FAST], q->pair[SLOW], q->pair[FAST]};
+    all[SLOW].built = all[FAST].built = false; /* An experiment may have made an array longer. */
     q->rig->race(q->rig, all, COUNT(all), false);
     e->before = all[SLOW].ms / all[FAST].ms;
     e->after = all[PAIR + SLOW].ms / all[PAIR + FAST].ms;
@@ -154,6 +157,44 @@ static bool try_grid(inquiry *q)
     return time_pair(q);
 }
 
+/* Those that the device has under way at one time. */
+static unsigned round_items(const inquiry *q, int side)
+{
+    const variant *v = &q->timed[side]->variant;
+    return variant_lanes(q->rig->launch, v) * v->recipe.placement.of[KNOB_ITEMS].way;
+}
+
+static bool try_last_round(inquiry *q)
+{
+    const runner *slow = q->timed[SLOW];
+    if (!q->rig->track || !q->rig->launch->device->info.gpu || q->knob < KNOB_ITEMS) return false;
+    unsigned round = round_items(q, SLOW), whole = slow->size / round * round;
+    if (!whole || whole + round < sqrt(LF_LARGE_GAP) * slow->size) return false;
+    SUSPECT(q,
+            "the device takes %u items at a time, so the last of %.1f rounds leaves it part idle",
+            round, (double)slow->size / round);
+    CHANGE(q, "on %u items, which is whole rounds", whole);
+    q->pair[SLOW].size = q->pair[FAST].size = whole;
+    return time_pair(q);
+}
+
+/* Shared memory that it does not use keeps the faster one's groups as few. */
+static bool try_registers(inquiry *q)
+{
+    const launch *l = q->rig->launch;
+    const variant *slow = &q->timed[SLOW]->variant, *fast = &q->timed[FAST]->variant;
+    if (q->knob != KNOB_ITEMS || slow->facts.registers <= fast->facts.registers ||
+        slow->facts.resident >= fast->facts.resident)
+        return false;
+    SUSPECT(q, "with %d registers each, only %u threads are resident on a unit",
+            slow->facts.registers, variant_lanes(l, slow) / l->device->info.units);
+    CHANGE(q, "when both have so few");
+    q->pair[FAST].variant.recipe.experiment.pooled = true;
+    q->pair[FAST].variant.pool_bytes =
+        l->device->limits.group_bytes / (slow->facts.resident + 1) + GROUP_OVERHEAD_BYTES;
+    return time_pair(q);
+}
+
 static void lend_allocation(inquiry *q)
 {
     q->pair[FAST].variant.recipe.experiment.pooled = true;
@@ -210,7 +251,9 @@ static bool try_footprint(inquiry *q)
     size_t fewest = power_of_two_within(SMALLEST_FOLD_BYTES / item_size + 1);
     /* Fewer cells would make adds collide. */
     if (is_kind(q, ARGUMENT_TALLY)) fewest = SPREAD_CELLS;
-    if (entries <= fewest) return false;
+    bool fits_cache = is_kind(q, ARGUMENT_TALLY) && q->rig->launch->device->info.gpu &&
+                      access_of(q)->span_bytes < LEAST_ADDS_CACHE_BYTES;
+    if (entries <= fewest || fits_cache) return false;
     SUSPECT(q, "its accesses span %s, more than the cache on their way holds",
             in_bytes(access_of(q)->span_bytes, (char[24]){0}));
     CHANGE(q, "folded");
@@ -279,16 +322,20 @@ static bool try_adds(inquiry *q)
 {
     if (!is_kind(q, ARGUMENT_TALLY) || !can_change_text(q)) return false;
     unsigned slow = choice_of(q, SLOW, q->knob)->way, fast = choice_of(q, FAST, q->knob)->way;
+    bool on_gpu = !launch_threads(q->rig->launch);
     if (fast & ~slow & TALLY_MERGE && access_of(q)->run_length > 1.5)
         SUSPECT(q, "its adds come in bursts of %.1f to one cell, and it sends each to memory",
                 access_of(q)->run_length);
     else if (slow & TALLY_EXCHANGE)
         SUSPECT(q, "each add waits for a read and a swap, and starts again if it was overtaken");
+    else if (on_gpu && choice_of(q, SLOW, q->knob)->copies > choice_of(q, FAST, q->knob)->copies)
+        SUSPECT(q, "its adds are spread over copies, which take room and must be summed");
     else
         SUSPECT(q, "each of its adds costs more");
     CHANGE(q, "with no adds");
     for (int side = 0; side < PAIR; side++) {
         choice_of(q, side, q->knob)->way |= TALLY_DROPPED;
+        if (on_gpu) choice_of(q, side, q->knob)->copies = 1;
         q->pair[side].keep = KEEP_ALL;
     }
     return time_pair(q);
@@ -310,6 +357,8 @@ static const struct {
 } suspects[LF_CAUSES] = {
     [LF_UNEXPLAINED] = {"unexplained", NULL},
     [LF_CAUSE_GRID] = {"grid", try_grid},
+    [LF_CAUSE_LAST_ROUND] = {"last round", try_last_round},
+    [LF_CAUSE_REGISTERS] = {"registers", try_registers},
     [LF_CAUSE_OCCUPANCY] = {"occupancy", try_occupancy},
     [LF_CAUSE_STAGING] = {"staging", try_staging},
     [LF_CAUSE_GATHERING] = {"gathering", try_gathering},

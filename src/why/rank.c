@@ -52,7 +52,7 @@ static void choose_rows(sheet *s, const placement *best)
     add_row(s, now);
     if (s->knob >= l->signature.count || l->signature.arguments[s->knob].kind != ARGUMENT_TALLY)
         return;
-    add_row(s, (choice){0, 1, l->signature.arguments[s->knob].exact ? now.slots : 0});
+    add_row(s, (choice){0, 1, l->signature.arguments[s->knob].exact ? choice_window(now) : 0});
     now.way |= TALLY_DROPPED;
     if (!launch_threads(l) || l->source->foreign) add_row(s, now);
 }
@@ -132,15 +132,16 @@ static lf_timing timing_of(sheet *s, size_t row, size_t column)
     const runner *r = cell(s, row, column);
     const variant *v = &r->variant;
     bool gpu = !*r->out && l->device->kind == DEVICE_CUDA;
-    lf_timing t = {.items = v->recipe.placement.of[KNOB_ITEMS].way,
-                   .for_comparison = !competes(s, row),
-                   .ms = *r->out ? NAN : r->ms,
-                   .spread_ms = *r->out ? NAN : r->spread_ms,
-                   .registers = gpu ? v->facts.registers : -1,
-                   .spilled_bytes = gpu ? v->facts.spilled_bytes : -1,
-                   .resident_threads =
-                       gpu ? (int)(variant_lanes(l, v) / l->device->info.units) : -1,
-                   .shared_bytes = v->pool_bytes};
+    lf_timing t = {
+        .items = v->recipe.placement.of[KNOB_ITEMS].way,
+        .for_comparison = !competes(s, row),
+        .ms = *r->out ? NAN : r->ms,
+        .cut_short = !*r->out && s->rig->track && r->size && r->size < s->rig->track->sample.items,
+        .spread_ms = *r->out ? NAN : r->spread_ms,
+        .registers = gpu ? v->facts.registers : -1,
+        .spilled_bytes = gpu ? v->facts.spilled_bytes : -1,
+        .resident_threads = gpu ? (int)(variant_lanes(l, v) / l->device->info.units) : -1,
+        .shared_bytes = v->pool_bytes};
     choice_name(&l->signature, launch_threads(l), s->knob, s->rows[row], t.choice);
     /* The reason starts with the choice, which the row already names. */
     const char *name = knob_name(&l->signature, s->knob), *after = strstr(r->out, ": ");
@@ -237,6 +238,7 @@ lf_status why_investigate(rig *r, const placement *plain, const placement *best,
     for (size_t i = 0; i < COUNT(last); i++) {
         if (!*last[i].out) continue;
         lf_why_free(why);
+        if (!last[i].built) return FAIL(l->err, LF_ERR_DEVICE, "%s", last[i].out);
         return FAIL(l->err, LF_ERR_CHECK,
                     "the kernel does not repeat itself: %s. Do two items "
                     "write to one entry?",

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { SAMPLE_MS = 60 };
+enum { GPU_SAMPLE_MS = 8, CPU_SAMPLE_MS = 60 };
 
 static void race_plain(rig *r, runner *runners, size_t count, bool check)
 {
@@ -25,7 +25,8 @@ static lf_status investigate(launch *l, const lf_kernel_params *params, lf_why *
     if (status) return status;
     runner best = runner_of(l, &start);
     unsigned tried;
-    status = track_open(&t, l, 0, params->items, SAMPLE_MS);
+    status =
+        track_open(&t, l, 0, params->items, l->device->info.gpu ? GPU_SAMPLE_MS : CPU_SAMPLE_MS);
     if (!status) status = search_placement(&t, r.fixed, INFINITY, &best, &tried);
     if (!status)
         status =

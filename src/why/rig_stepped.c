@@ -6,9 +6,9 @@
 
 enum {
     LAPS = 7,
-    GPU_LAP_MS = 20,
+    GPU_LAP_MS = 10,
     CPU_LAP_MS = 60,
-    FIRST_TURNS = 16,
+    MOST_GROWTH = 8, /* Of a lap's turns. A slow variant can take 1000 times as long over one. */
     MOST_TURNS = 1 << 14,
     SETTLING_ITEMS = 4, /* For each lane. */
     CHECKED_ITEMS = 2000,
@@ -18,7 +18,8 @@ enum {
 
 typedef struct stream {
     uint64_t next_item;
-    double turns_per_ms;
+    variant first;
+    unsigned turns; /* That it runs in a lap. */
     __int128 expected[SUM_SLOTS];
 } stream;
 
@@ -28,14 +29,20 @@ static void put_out(launch *l, runner *r, const char *reason)
     l->status = LF_OK;
 }
 
-static lf_status step(launch *l, stream *s, unsigned items, unsigned keep, slice_outcome *done)
+static double lap_ms(const launch *l)
 {
-    double turns = s->turns_per_ms * (l->device->info.gpu ? GPU_LAP_MS : CPU_LAP_MS);
-    slice work = {.first_item = s->next_item, .items = items, .keep = keep};
-    work.turns = turns ? (unsigned)fmin(fmax(turns, 1), MOST_TURNS) : FIRST_TURNS;
+    return l->device->info.gpu ? GPU_LAP_MS : CPU_LAP_MS;
+}
+
+/* Brings `turns` nearer to those of a lap. */
+static lf_status step(launch *l, stream *s, slice work, unsigned *turns, slice_outcome *done)
+{
+    work.first_item = s->next_item;
+    work.turns = *turns ? *turns : 1;
     if (launch_slice(l, work, done)) return l->status;
     s->next_item += done->items_taken;
-    if (items == ENDLESS) s->turns_per_ms = work.turns / done->ms;
+    double growth = fmin(MOST_GROWTH, lap_ms(l) / done->ms);
+    *turns = (unsigned)fmin(ceil(work.turns * growth), MOST_TURNS);
     return LF_OK;
 }
 
@@ -48,7 +55,9 @@ static lf_status sum_first_items(launch *l, stream *s, const variant *v, __int12
         l->status = l->device->ops->copy(l->device, l->saved.handle, NULL, l->saved.bytes, l->err);
     slice_outcome done;
     s->next_item = 0;
-    for (int slices = 0; !step(l, s, CHECKED_ITEMS - (unsigned)s->next_item, 0, &done); slices++) {
+    for (unsigned slices = 0, turns = 0;
+         !step(l, s, (slice){.items = CHECKED_ITEMS - (unsigned)s->next_item}, &turns, &done);
+         slices++) {
         for (int i = 0; i < SUM_KERNEL_SLOTS; i++)
             sums[i] += done.sums[i];
         sums[SUM_CHECK] = (sums[SUM_CHECK] + done.sums[SUM_CHECK] % EXACT_MODULUS + EXACT_MODULUS) %
@@ -63,22 +72,26 @@ static lf_status sum_first_items(launch *l, stream *s, const variant *v, __int12
 static void settle(launch *l, stream *s)
 {
     slice_outcome done;
+    launch_adopt(l, &s->first);
     for (int i = 0;
          i < MOST_SLICES && s->next_item < (uint64_t)SETTLING_ITEMS * l->lanes + CHECKED_ITEMS; i++)
-        if (step(l, s, ENDLESS, 0, &done)) return;
+        if (step(l, s, (slice){.items = ENDLESS}, &s->turns, &done)) return;
 }
 
-static void run_lap(rig *r, runner *one, bool counts)
+static void run_lap(rig *r, runner *one)
 {
     launch *l = r->launch;
     slice_outcome done;
     launch_adopt(l, &one->variant);
-    if (step(l, r->state, ENDLESS, one->keep, &done)) {
-        put_out(l, one, l->err->message);
-    } else if (counts) {
-        one->lap_ms[one->laps++] = done.ms * (double)r->items / fmax(done.items_taken, 1);
-        runner_sum_up(one);
+    for (unsigned before = 0; !before || one->size > 2 * before;) {
+        before = one->size ? one->size : 1;
+        if (step(l, r->state, (slice){.items = ENDLESS, .keep = one->keep}, &one->size, &done)) {
+            put_out(l, one, l->err->message);
+            return;
+        }
     }
+    one->lap_ms[one->laps++] = done.ms * (double)r->items / fmax(done.items_taken, 1);
+    runner_sum_up(one);
 }
 
 static void race_stepped(rig *r, runner *runners, size_t count, bool check)
@@ -96,22 +109,21 @@ static void race_stepped(rig *r, runner *runners, size_t count, bool check)
             put_out(l, one, "its sums differ from the first variant's");
     }
     settle(l, s);
-    for (int round = 0; round <= LAPS; round++)
+    for (int round = 0; round < LAPS; round++)
         for (runner *one = runners; one < runners + count; one++)
-            if (!*one->out) run_lap(r, one, round > 0);
+            if (!*one->out && !runner_is_steady(one)) run_lap(r, one);
 }
 
 lf_status why_stepped(launch *l, uint64_t items, knob_set fixed, lf_why **out)
 {
     lf_error own, *theirs = l->err;
     l->err = theirs ? theirs : &own;
-    stream s = {0};
-    variant first = l->variant;
+    stream s = {.first = l->variant};
+    const placement *first = &s.first.recipe.placement;
     settle(l, &s);
-    lf_status status = sum_first_items(l, &s, &first, s.expected);
+    lf_status status = sum_first_items(l, &s, &s.first, s.expected);
     rig r = {.launch = l, .items = items, .fixed = fixed, .race = race_stepped, .state = &s};
-    if (!status)
-        status = why_investigate(&r, &first.recipe.placement, &first.recipe.placement, out);
+    if (!status) status = why_investigate(&r, first, first, out);
     l->err = theirs;
     return status;
 }

@@ -37,7 +37,8 @@ static unsigned *record(track *t, trace_header header, experiment changes, unsig
     unsigned *words = malloc(bytes);
     bool good = words && !device_allocate(l->device, bytes, &l->saved, NULL) &&
                 !lf_memory_write(l->device, l->saved.handle, &header, sizeof header, NULL) &&
-                !variant_build(l, &v, NULL) && !track_lap(t, &v, keep, &done, NULL) &&
+                !variant_build(l, &v, NULL) &&
+                !track_lap(t, &v, t->sample.items, keep, &done, NULL) &&
                 !lf_memory_read(l->device, l->saved.handle, words, bytes, NULL);
     device_release(l->device, &l->saved);
     *accesses = good ? (double)done.outcome.sums[SUM_ACCESSES] : 0;
