@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -22,6 +23,7 @@ import numpy as np
 
 from . import features_cases, process
 from .features_cases import Feature, Settings
+from .jarray import Json
 from .wheel import load
 
 Timing = tuple[float, float]  # Seconds, and the size of the output.
@@ -105,10 +107,10 @@ def compare_calls(feature: Feature, photons: int, module: str, peer: Peer) -> No
     print_row(feature.name, ours, partial(peer.measure, warming, feature, photons))
 
 
-def time_command(command: list[str], photons: int, limit_s: float) -> Timing:
+def time_command(command: list[str], document: Json, photons: int, limit_s: float) -> Timing:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        (folder / "in.json").write_text(json.dumps(features_cases.shared_patterns_document()))
+        (folder / "in.json").write_text(json.dumps(document))
         for count in (WARMING_PHOTONS, photons):
             flags = ["-f", "in.json", "-n", str(count), "-E", "1", "-s", "out", "-F", "bin"]
             done = process.run([*command, *flags], folder, {}, limit_s)
@@ -120,11 +122,20 @@ def located(program: str) -> str:
     return str(Path(shutil.which(program) or program).absolute())
 
 
-def compare_commands(args: argparse.Namespace, photons: int) -> None:
-    ours = time_command([located(args.lightfast), "photon"], photons, args.timeout)
-    engine = ["-c", "sse", "-G", "-1"] if args.device == "cpu" else ["-c", args.device, "-G", "1"]
-    theirs = partial(time_command, [located(args.mmc), *engine], photons, args.timeout)
-    print_row("8 shared patterns, as commands", ours, theirs)
+def compare_commands(args: argparse.Namespace, name: str, document: Json, flags: list[str]) -> None:
+    def timed(program: str, *words: str) -> Timing:
+        command = [located(program), *words, *flags]
+        return time_command(command, document, int(args.photons), args.timeout)
+
+    def fastest_engine() -> Timing:
+        if args.device == "cpu":
+            return timed(args.mmc, "-c", "sse", "-G", "-1")
+        timings = []
+        with suppress(process.RunError):  # It refuses some meshes, and may not have been built.
+            timings.append(timed(args.mmc, "-c", "cuda", "-G", "1"))
+        return min([*timings, timed(args.mmc, "-c", "opencl", "-G", "1")])
+
+    print_row(f"{name}, as commands", timed(args.lightfast, "photon"), fastest_engine)
 
 
 def parse() -> argparse.Namespace:
@@ -135,7 +146,7 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--only", default="", help="the features whose names hold this text")
     parser.add_argument("--timeout", type=float, help="seconds for a peer's call")
     parser.add_argument("--deadline", type=float, help="seconds in which a feature may begin")
-    parser.add_argument("--lightfast", default="build/lightfast", help="for shared patterns")
+    parser.add_argument("--lightfast", default="build/lightfast", help="for the commands' rows")
     parser.add_argument("--mmc", default="mmc", help="likewise")
     chosen = parser.parse_args()
     parser.set_defaults(photons=3e5, timeout=120, deadline=np.inf)
@@ -156,7 +167,8 @@ def main() -> None:
     module = "pmmc" if in_mesh else "pmcx"
     rows = {each.name: partial(compare_calls, each, photons, module, peer) for each in features}
     if in_mesh:
-        rows = {"8 shared patterns": partial(compare_commands, args, photons), **rows}
+        commands = features_cases.mesh_commands().items()
+        rows = {name: partial(compare_commands, args, name, *job) for name, job in commands} | rows
 
     print(f"| Feature | Lightfast, s | {args.peer}, s | Ratio | Output, ours over theirs |")
     print("|---|---|---|---|---|")

@@ -51,6 +51,7 @@ def voxel_features() -> list[Feature]:
     shared = cube | {"srctype": "pattern", "srcpos": [10, 10, 0], "srcnum": len(PATTERNS)}
     shared |= {"srcparam1": [40, 0, 0, 16], "srcparam2": [0, 40, 0, 16]}
     adjoint = detecting | {"outputtype": "adjoint", "detdir": [[0, 0, 1, 0]] * 2, "srcid": -1}
+    crowded = detecting | {"detpos": [[29, 29, 0, 1]], "maxdetphoton": 10**7}
     return [
         Feature("plain", cube),
         Feature("several sources, summed", several),
@@ -60,7 +61,8 @@ def voxel_features() -> list[Feature]:
         Feature("phase table", cube | {"invcdf": np.linspace(-0.9, 0.9, 19, dtype=np.float32)}),
         Feature("angle table", cube | {"angleinvcdf": np.linspace(0, 0.25, 11, dtype=np.float32)}),
         Feature("trajectories", cube | {"debuglevel": "M"}, share=0.02, output="traj"),
-        Feature("adjoint", adjoint, output="jmua"),
+        Feature("adjoint", adjoint | {"issavedet": 0}, output="jmua"),
+        Feature("a fifth of the photons detected", crowded, output="detp"),
         replay("Jacobian", detecting, outputtype="jacobian"),
         replay("scatterings", detecting, outputtype="nscat"),
         replay("RF", detecting, outputtype="rf", omega=OMEGA),
@@ -73,8 +75,6 @@ def mesh_features() -> list[Feature]:
     grid = COMMON | {"node": nodes, "elem": elements[:, :4], "elemprop": elements[:, 4]}
     grid |= {"srcpos": [15.1, 15.2, 1e-3], "isreflect": 1, "method": "grid"}
     by_element = grid | {"method": "elem", "basisorder": 0}
-    # Energy, since MMC scales the fluence of surface nodes.
-    by_node = by_element | {"basisorder": 1, "outputtype": "energy"}
 
     far_layer = nodes[elements[:, :4] - 1, 2].mean(axis=1) > 30 - 30 / MESH_CELLS
     wide = grid | {"elemprop": np.where(far_layer, -2, 1).astype(np.int32)}
@@ -90,9 +90,6 @@ def mesh_features() -> list[Feature]:
     # MMC's CPU engine lacks these, or prints each step. Its letter for trajectories is R.
     opencl: Settings = {"compute": "opencl"}
     return [
-        Feature("per element", by_element),
-        Feature("per node", by_node),
-        Feature("surface reflectance", by_element | {"issaveref": 1}, output="dref"),
         Feature("wide-field detector", wide, output="detp"),
         Feature("frequency domain", grid | {"omega": OMEGA}, output="fluximag", peer=opencl),
         replay("Jacobian", detecting, outputtype="wl"),
@@ -110,7 +107,7 @@ def mesh_features() -> list[Feature]:
 
 
 def shared_patterns_document() -> Json:
-    """For the commands, since pmmc returns only one pattern's field. MMC wants filler on top."""
+    """MMC wants filler on top."""
     corners = 60.0 * meshes.CUBE_CORNERS
     nodes = np.vstack([corners[:4] - (0, 0, 2), corners])
     elements = np.vstack([meshes.CUBE_ELEMENTS, meshes.CUBE_ELEMENTS + 4])
@@ -120,3 +117,15 @@ def shared_patterns_document() -> Json:
     document["Optode"]["Source"] |= {"Type": "pattern", "Pattern": encode(PATTERNS)}
     document["Optode"]["Source"] |= {"Param1": [40, 0, 0, 16], "Param2": [0, 40, 0, 16]}
     return document
+
+
+def mesh_commands() -> dict[str, tuple[Json, list[str]]]:
+    """Documents and flags. pmmc gives one pattern only, and on a GPU it hangs on the others."""
+    box = meshes.jittered(MESH_CELLS)
+    return {
+        "8 shared patterns": (shared_patterns_document(), []),
+        "per element": (box, ["-M", "s", "-C", "0"]),
+        # Energy, since MMC scales the fluence of surface nodes.
+        "per node": (box, ["-M", "s", "-C", "1", "-O", "e"]),
+        "surface reflectance": (box, ["-M", "s", "-C", "0", "-X", "1"]),
+    }
