@@ -5,10 +5,11 @@
  *   geometry_will_scatter, geometry_will_cross      which comes first along the ray
  *   geometry_turn      starts a new ray from a distance along the old one
  *   geometry_cross     books the way to the next wall, and ends the visit if the wall bounds it
- *   geometry_is_large, geometry_peek      whether to ask the cache early for what is behind it, and
- * how geometry_look      goes on if the same medium lies behind the wall geometry_beyond    what
- * lies there geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to
- * go on geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
+ *   geometry_is_large, geometry_peek      whether and how to ask early for what is behind it
+ *   geometry_look      goes on if the same medium lies behind the wall
+ *   geometry_beyond    what lies there
+ *   geometry_pass, geometry_bounce, geometry_wrap, geometry_escape      the four ways to go on
+ *   geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
  *   geometry_point, geometry_element      where it is between walls
  *   geometry_give      deposits a marked piece
  *
