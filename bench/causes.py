@@ -79,21 +79,22 @@ PLANTS = [
     Plant(NO_MATTER, "", f"{ARITHMETIC.format('2e6')} {STEADY}", ARITHMETIC.format("1e4")),
 ]
 
-PLANES = "--sweep 1024,4096,8192 --pin points=readonly,group=256"
+POINTS = "--pin points=readonly,group=256"
 ONLY_FIELD = (
     "photon --bench {} -n 1e7 --pin group={}x1,scatters=1,crossings=1,rounds=12,media=readonly,"
     "samples=readonly,detectors=readonly,emitters=readonly"
 )
 MESH_TABLES = ",".join(
-    f"{name}=readonly" for name in "planes links labels16 boxes leaves corners slopes".split()
+    f"{name}=readonly"
+    for name in ("planes", "links", "labels16", "boxes", "leaves", "corners", "slopes")
 )
 QUESTIONS = {
     "spheres": f"{SPHERES.format('N')} --sweep 100,8000 --pin group=256",
     "bursts": f"{BURSTS.format('N')} --sweep 1,16",
     "bursts-voxels": f"{ONLY_FIELD.format('cube60b', 1024)},labels8=readonly",
     "bursts-mesh": f"{ONLY_FIELD.format('dmmc-cube60b', 640)},{MESH_TABLES}",
-    "faults": f"{FAULTS.format('faults', 'N', n='2.5e6')} {PLANES}",
-    "faults-branchless": f"{FAULTS.format('faults_branchless', 1024, n='2.5e6')} --pin points=readonly,group=256",
+    "faults": f"{FAULTS.format('faults', 'N', n='2.5e6')} --sweep 1024,4096,8192 {POINTS}",
+    "faults-branchless": f"{FAULTS.format('faults_branchless', 1024, n='2.5e6')} {POINTS}",
     "lookup": f"{LOOKUP.format('N')} --sweep 200,800,2000,3200 {STREAMED}",
     "lookup-apart": f"{APART} --sweep 3200,12800,51200,204800,819200 {STEADY},grid=full {STREAMED}",
 }

@@ -17,6 +17,7 @@ from .library import common_options, print_heading, print_row
 from .program import Hardware
 
 RADIUS_MM = 1.5
+PEERS = ("pmcx", "pmcxcl")
 TIMEOUT_S = 7200
 # Factors on the atlas's mua and mus. Scattering differs, so the wavelengths share no photons.
 WAVELENGTHS = {760: (0.9, 1.1), 850: (1.0, 1.0)}
@@ -63,7 +64,7 @@ def numbers(row: dict[str, str], *names: str) -> list[float]:
     return [float(row[name] or "nan") for name in names]
 
 
-def loop_over_peer(module: Any, device: int, photons: int) -> None:
+def loop_over_peer(module: Any, device: int, photons: int, most_runs: int | None) -> None:
     """What a user of the wheel would write: a run for each source and wavelength, with no field."""
     volume = np.asfortranarray(np.load("head.npy"))
     channels, tissues = rows_of(Path("ours.csv")), rows_of(Path("tissues.csv"))
@@ -73,7 +74,7 @@ def loop_over_peer(module: Any, device: int, photons: int) -> None:
     for index, row in enumerate(channels):
         runs.setdefault((row["source"], row["wavelength_nm"]), []).append(index)
     readings = np.zeros((len(channels), 2))
-    for seed, ((source, nm), indices) in enumerate(runs.items(), 1):
+    for seed, ((source, nm), indices) in enumerate([*runs.items()][:most_runs], 1):
         media = [numbers(row, "mua", "mus", "g", "n") for row in tissues if row["wavelength"] == nm]
         settings = {
             "vol": volume,
@@ -113,20 +114,19 @@ def report(name: str, done: process.Finished, readings: NDArray[Any], peer_s: fl
     )
 
 
-def time_peers(folder: Path, hardware: Hardware, photons: int) -> float | None:
+def time_peers(folder: Path, names: list[str], hardware: Hardware, photons: int) -> float | None:
     """Gives the seconds of the fastest."""
     times = []
-    for peer in (each for each in peers.PEERS if each.name in ("pmcx", "pmcxcl")):
+    for peer in (each for each in peers.PEERS if each.name in names):
         if hardware not in peer.hardware:
             continue
         try:
             device = peers.locate(peer, {}, hardware).flags[-1]
-            start = "from bench.fnirs import loop_over_peer; from bench.wheel import load; "
-            start += f"loop_over_peer(load({peer.source!r}), {device}, {{}})"
-            environment = {"PYTHONPATH": str(wheel.PACKAGE_PARENT)}
-            for count in (1, photons):  # The first fills the driver's cache.
-                command = [sys.executable, "-c", start.format(count)]
-                done = process.run(command, folder, environment, TIMEOUT_S)
+            start = f"import sys; sys.path.insert(0, {str(wheel.PACKAGE_PARENT)!r}); "
+            start += "from bench.fnirs import loop_over_peer; from bench.wheel import load; "
+            start += f"loop_over_peer(load({peer.source!r}), {device}, "
+            for counts in ("1, 1)", f"{photons}, None)"):  # The first fills the driver's cache.
+                done = process.run([sys.executable, "-c", start + counts], folder, {}, TIMEOUT_S)
                 done.check()
         except process.RunError as error:
             print_row([f"{peer.name}: {error}"])
@@ -141,6 +141,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--data", type=Path, required=True, help="the folder of colin27.json")
     parser.add_argument("--sources", type=int, default=32, choices=range(1, 33), metavar="N")
     parser.add_argument("--photons", type=float, default=1e7, help="each source and wavelength")
+    parser.add_argument("--peers", nargs="*", choices=PEERS, default=PEERS)
     return parser.parse_args()
 
 
@@ -168,7 +169,9 @@ def main() -> None:
             f"{options.sources} sources, {len(readings)} channels, {photons:g} photons; {device}",
             *("Program", "Seconds", "Ratio", "Peak MB", "Sum of readings", "Median error, %"),
         )
-        peer_s = time_peers(folder, "cpu" if device.startswith("cpu") else "gpu", photons)
+        peer_s = time_peers(
+            folder, options.peers, "cpu" if device.startswith("cpu") else "gpu", photons
+        )
         for flags in ((), ("--roulette", "0"), ("--maps", "maps.nii.gz")):
             report(" ".join(["lightfast fnirs", *flags]), *ours("-n", str(photons), *flags), peer_s)
 

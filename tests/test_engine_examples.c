@@ -384,8 +384,15 @@ TEST(every_word_of_the_library)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(faults),    CASE(lookup),     CASE(spheres),
-        CASE(histogram), CASE(every_word), CASE(every_word_of_the_library),
+        CASE(faults),
+        CASE(faults_branchless),
+        CASE(bursts),
+        CASE(lookup_apart),
+        CASE(lookup),
+        CASE(spheres),
+        CASE(histogram),
+        CASE(every_word),
+        CASE(every_word_of_the_library),
     };
     return RUN_ON_DEVICE(tests);
 }

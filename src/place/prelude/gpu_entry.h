@@ -57,7 +57,7 @@
     tally_open(&self->name, name, name##_shape, name##_window, SLOTS_OF setting, WAY_OF setting, \
                pool);
 #define OPEN_VALUE(name, setting) self->name = name;
-#define OPEN_CONSTANT(name, value) self->name = value;
+#define OPEN_CONSTANT(name, value)
 #define OPEN(kind, type, name, setting) OPEN_##kind(name, setting)
 
 #define STAGE(name, async)                                                                   \
