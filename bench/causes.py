@@ -138,7 +138,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.causes", description=__doc__)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--lightfast", type=lambda path: str(Path(path).resolve()))
-    parser.add_argument("--only", default="*", help="a pattern for causes and questions")
+    parser.add_argument("--only", nargs="+", default=["*"], help="patterns for causes and questions")
     parser.add_argument("--timeout", type=float, default=90, help="seconds for each command")
     parser.add_argument("--output", type=Path, default=ROOT / "build/causes", help="less .txt")
     parser.set_defaults(lightfast=str(ROOT / "build/lightfast"))
@@ -149,10 +149,14 @@ def main() -> int:
     options = parse_options()
     on_cpu = options.device == "cpu"
     missed = 0
+
+    def wanted(name: str) -> bool:
+        return any(fnmatch.fnmatch(name, pattern) for pattern in options.only)
+
     with Path(f"{options.output}.txt").open("w") as log:
         for plant in PLANTS:
             words = plant.cpu if on_cpu else plant.gpu
-            if not words or not fnmatch.fnmatch(plant.cause, options.only):
+            if not words or not wanted(plant.cause):
                 continue
             text, why = ask_why(options, words)
             print(text, file=log, flush=True)
@@ -162,7 +166,7 @@ def main() -> int:
                 f"planted {plant.cause}: found {', '.join(sorted(found)) or 'no gap'}", flush=True
             )
         for name, words in QUESTIONS.items():
-            if not on_cpu and fnmatch.fnmatch(name, options.only):
+            if not on_cpu and wanted(name):
                 text, why = ask_why(options, words)
                 print(text, file=log, flush=True)
                 missed += why is None

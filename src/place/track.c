@@ -72,7 +72,10 @@ lf_status track_pilot(track *t, const variant *v, unsigned keep, unsigned *items
         *items = (unsigned)fmin(wanted, t->sample.items);
         lap last;
         lf_status status = track_lap(t, v, *items, keep, &last, err);
-        if (status || *items == t->sample.items || last.outcome.ms > patience_ms) return status;
+        if (status || *items == t->sample.items) return status;
+        /* One slow lap may have been a stall. */
+        if (last.outcome.ms > patience_ms) status = track_lap(t, v, *items, keep, &last, err);
+        if (status || last.outcome.ms > patience_ms) return status;
         /* The time of colliding adds can grow as the square of their number. */
         wanted *= floor(fmin(16, 2 * sqrt(patience_ms / last.outcome.ms)));
     }
