@@ -192,6 +192,14 @@ def test_colour_by_a_column(tmp_path, values, flags, colours):
     assert np.array_equal(given, draw(tmp_path, "x,y,z,color\n" + rows(form, colours)))
 
 
+@pytest.mark.parametrize("name", ["c_pe[1]", "e[", "a.b"])
+def test_a_field_of_an_array_may_have_any_name(tmp_path, name):
+    atoms = [(0, 0, 0, 1), (2, 0, 0, 5)]
+    odd, plain = (np.array(atoms, [(n, "f4") for n in (*"xyz", last)]) for last in (name, "e"))
+    expected = draw(tmp_path, plain, "--color-by", "e")
+    assert np.array_equal(draw(tmp_path, odd, "--color-by", name), expected)
+
+
 def test_a_missing_radius_comes_from_the_spacing(tmp_path):
     lattice = 2e-9 * np.indices((4, 4, 4)).reshape(3, -1).T
     assert np.array_equal(draw(tmp_path, lattice), draw(tmp_path, lattice, "--radius", 1.1e-9))
