@@ -46,7 +46,10 @@
 #define double_bits as_ulong
 #define bits_double as_double
 
-#undef NAN /* Some define it with a call, which cannot stand in a constant. */
+/* Some define these with a call, which cannot stand in a constant. */
+#undef INFINITY
+#define INFINITY (1.0f / 0.0f)
+#undef NAN
 #define NAN (0.0f / 0.0f)
 #define sqrtf(x) sqrt((float)(x))
 #define rsqrtf(x) rsqrt((float)(x))
