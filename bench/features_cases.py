@@ -62,7 +62,7 @@ def voxel_features() -> list[Feature]:
         Feature("angle table", cube | {"angleinvcdf": np.linspace(0, 0.25, 11, dtype=np.float32)}),
         Feature("trajectories", cube | {"debuglevel": "M"}, share=0.02, output="traj"),
         Feature("adjoint", adjoint | {"issavedet": 0}, output="jmua"),
-        Feature("a fifth of the photons detected", crowded, output="detp"),
+        Feature("a detector at the source", crowded, output="detp"),
         replay("Jacobian", detecting, outputtype="jacobian"),
         replay("scatterings", detecting, outputtype="nscat"),
         replay("RF", detecting, outputtype="rf", omega=OMEGA),

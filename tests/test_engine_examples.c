@@ -69,15 +69,15 @@ static void bursts_prepare(lf_argument *a)
 static void bursts_loop(lf_argument *a, size_t item)
 {
     uint32_t state = (uint32_t)item * 2654435761u + 1, burst = *DATA(uint32_t, 1);
-    size_t cell = state % a[0].length;
+    size_t cell = 0;
     for (int step = 0; step < 256; step++) {
         state ^= state << 13;
         state ^= state >> 17;
         state ^= state << 5;
         if ((state >> 8) % (2 * burst)) continue;
         for (uint32_t k = 0; k < burst; k++)
-            DATA(float, 0)[cell + k / 4 < a[0].length ? cell + k / 4 : a[0].length - 1]++;
-        cell = cell + (state >> 24) < a[0].length ? cell + (state >> 24) : 0;
+            DATA(float, 0)[(cell + k / 4) % a[0].length]++;
+        cell += state >> 24;
     }
 }
 

@@ -2,7 +2,7 @@
  * burst=16 it adds as often in all, but saves up for a run of adds, as in a coarse mesh. */
 KERNEL(bursts, TALLY(float, marks), VALUE(uint, burst))
 {
-    uint state = (uint)ITEM * 2654435761u + 1, cell = state % LEN(marks);
+    uint state = (uint)ITEM * 2654435761u + 1, cell = 0;
     for (int step = 0; step < 256; step++) {
         state ^= state << 13;
         state ^= state >> 17;
@@ -10,8 +10,7 @@ KERNEL(bursts, TALLY(float, marks), VALUE(uint, burst))
         if ((state >> 8) % (2 * burst)) continue;
         /* Each cell takes four adds in a row. */
         for (uint k = 0; k < burst; k++)
-            ADD(marks, min(cell + k / 4, LEN(marks) - 1), 1.0f);
+            ADD(marks, (cell + k / 4) % LEN(marks), 1.0f);
         cell += state >> 24;
-        if (cell >= LEN(marks)) cell = 0;
     }
 }
