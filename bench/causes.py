@@ -138,7 +138,9 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.causes", description=__doc__)
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--lightfast", type=lambda path: str(Path(path).resolve()))
-    parser.add_argument("--only", nargs="+", default=["*"], help="patterns for causes and questions")
+    parser.add_argument(
+        "--only", nargs="+", default=["*"], help="patterns for causes and questions"
+    )
     parser.add_argument("--timeout", type=float, default=90, help="seconds for each command")
     parser.add_argument("--output", type=Path, default=ROOT / "build/causes", help="less .txt")
     parser.set_defaults(lightfast=str(ROOT / "build/lightfast"))

@@ -1,6 +1,7 @@
 """A default GPU that fails gives way to the next device, a named one does not, and both say why."""
 
 import os
+import signal
 
 import failing_drivers
 import pytest
@@ -112,6 +113,15 @@ def test_finished_channels_outlive_their_device(folder):
     assert attempt(folder, "fnirs", "--device cpu", "wanted").returncode == 0
     mixed, on_the_cpu = rows_of(folder / "out/out.csv"), rows_of(folder / "wanted/out.csv")
     assert (mixed[::2], mixed[1::2]) == (saved[::2], on_the_cpu[1::2])
+
+
+def test_finished_channels_outlive_a_signal(folder):
+    faults = AFTER_A_RUN | {"opencl": "signal"}
+    run = attempt(folder, "fnirs", "--device opencl", LIGHTFAST_RESCUE=".", **faults)
+    assert run.returncode == -signal.SIGTERM
+    (refuge,) = folder.glob("lightfast-rescued-*")
+    assert refuge.name in run.stderr
+    assert [row["quality"] for row in rows_of(refuge / "out.csv")] == ["ok", "not_run"] * 2
 
 
 def test_finished_pictures_outlive_their_device(folder):

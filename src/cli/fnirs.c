@@ -1,8 +1,11 @@
 /* lightfast fnirs */
 #include "cli/fnirs.h"
 
+#include "base/error.h"
 #include "cli/cli.h"
+#include "cli/interrupt.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -66,14 +69,20 @@ static lf_status simulate(fnirs_run *run, lf_error *err)
     params->map_user = &run->output;
     params->fall_back = fall_back_aloud;
     lf_montage montage = fnirs_montage(&run->job);
+    interrupt_hold();
     lf_status status =
         lf_fnirs_run(run->files.device, run->job.head, &montage, params, &run->result, err);
+    int signal_number = interrupt_defer();
+    interrupt_release(NULL, 0);
+    if (signal_number) status = FAIL(err, LF_ERR_CANCELLED, "the run was stopped");
     run->output.result = run->result;
     if (run->result) {
         run->files.report = run->result->placement;
         run->files.device = run->result->device;
         if (status) rescue_finished_channels(run, err);
     }
+    if (signal_number && run->result) print_error(err);
+    if (signal_number) raise(signal_number);
     static const char field[] = "radius_mm: ";
     if (status && !strncmp(err->message, field, strlen(field))) {
         const lf_error cause = *err;

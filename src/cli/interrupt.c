@@ -58,6 +58,11 @@ bool interrupt_pending(void)
     return noted != 0;
 }
 
+int interrupt_defer(void)
+{
+    return atomic_exchange(&noted, 0);
+}
+
 void interrupt_release(const char *const *litter, size_t count)
 {
     litter_paths = litter;

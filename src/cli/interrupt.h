@@ -11,6 +11,10 @@ void interrupt_install(void);
 void interrupt_hold(void);
 bool interrupt_pending(void);
 
+/* Sets a noted signal aside, so that files can still be written, and gives it or 0. Raise it later.
+ */
+int interrupt_defer(void);
+
 /* From here a signal, even one noted earlier, removes the files in `litter` and ends the program.
  * Entries may be NULL, and must last until the next interrupt_hold. */
 void interrupt_release(const char *const *litter, size_t count);

@@ -9,6 +9,7 @@
 #pragma GCC visibility pop
 
 #include <fcntl.h>
+#include <signal.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -80,6 +81,8 @@ static cl_int describe_event(cl_event event, cl_event_info what, size_t size, vo
                              size_t *wanted)
 {
     cl_int result = real.clGetEventInfo(event, what, size, value, wanted);
+    static bool signalled;
+    if (fails("signal") && !signalled) signalled = !raise(SIGTERM);
     if (fails("event")) *(cl_int *)value = CL_OUT_OF_RESOURCES;
     return result;
 }
