@@ -53,7 +53,7 @@ TEST(terms_out_of_range_are_left_out)
 TEST(keys_of_any_width_are_sorted_and_traced)
 {
     static const size_t counts[] = {0, 1, 2, 1000, 300000};
-    for (size_t c = 0; c<LENGTH(counts) * 64; c += counts[c / 64]> 1000 ? 25 : 1) {
+    for (size_t c = 0; c < LENGTH(counts) * 64; c += (counts[c / 64] > 1000 ? 25 : 1)) {
         size_t count = counts[c / 64];
         uint64_t *keys = scratch(count, sizeof *keys), *given = scratch(count, sizeof *given);
         for (size_t i = 0; i < count; i++)

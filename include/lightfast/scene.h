@@ -16,7 +16,7 @@ enum {
     LF_MAX_MEDIA = 65535, /* Medium 0 included. */
     LF_MAX_DETECTORS = 65535,
     LF_MAX_SOURCES = 65535,        /* Also the most patterns that share photons. */
-    LF_MAX_TABLE_VALUES = 1 << 20, /* In a table of angles. */
+    LF_MAX_TABLE_VALUES = 1 << 20, /* In a table of angles, which is interpolated in floats. */
     LF_MAX_GATES = 1000000,
     LF_MAX_SIDE = 1000000, /* Voxels along one axis. */
 };

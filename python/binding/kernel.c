@@ -69,6 +69,14 @@ static bool bind_arrays(kernel_call *c, PyObject *arrays)
     return true;
 }
 
+static void run_with_fall_back(kernel_call *c, seat *s, lf_placement_report *report)
+{
+    do
+        s->status = lf_kernel_run(s->device, c->kernel, c->arguments, c->count, &c->params, report,
+                                  &s->err);
+    while (!c->params.unchecked && seat_falls_back(s));
+}
+
 static PyObject *perform(kernel_call *c, seat *s)
 {
     lf_placement_report report;
@@ -76,10 +84,8 @@ static PyObject *perform(kernel_call *c, seat *s)
     char *text = NULL;
     c->params.progress = seat_progress;
     c->params.progress_user = s;
-    if (c->action == KERNEL_RUN) do
-            s->status = lf_kernel_run(s->device, c->kernel, c->arguments, c->count, &c->params,
-                                      &report, &s->err);
-        while (!c->params.unchecked && seat_falls_back(s));
+    if (c->action == KERNEL_RUN)
+        run_with_fall_back(c, s, &report);
     else if (c->action == KERNEL_WHY)
         s->status =
             lf_kernel_why(s->device, c->kernel, c->arguments, c->count, &c->params, &why, &s->err);

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The kernel interpolates in floats. */
 static lf_status append(lf_scene *scene, const float *values, size_t count, lf_error *err)
 {
     if (!count) return LF_OK;

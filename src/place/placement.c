@@ -100,8 +100,10 @@ static bool read_tally_part(char *part, choice *c)
     if (!strcasecmp(word, "atomic") || !strcasecmp(word, "queued")) return !part;
     if (!find_name(word, tally_names, COUNT(tally_names), &bit)) return false;
     c->way |= 1u << bit;
-    if (1u << bit == TALLY_TRAIL) c->slots = USUAL_TRAIL;
-    if (1u << bit == TALLY_TRAIL) return !part || read_number(part, MOST_TRAIL, &c->slots);
+    if (1u << bit == TALLY_TRAIL) {
+        c->slots = USUAL_TRAIL;
+        return !part || read_number(part, MOST_TRAIL, &c->slots);
+    }
     if (1u << bit != TALLY_WINDOW) return !part;
     if (!c->slots) c->slots = USUAL_SLOTS;
     return !part || (read_number(part, MOST_SLOTS, &c->slots) && !(c->slots & (c->slots - 1)));
@@ -121,8 +123,7 @@ static const char *read_choice(const signature *sig, unsigned threads, size_t kn
         while (text)
             if (!read_tally_part(strsep(&text, "+"), c))
                 return "atomic, merge, warp, shared, window[:POWER_OF_TWO], trail[:N], copies:N, "
-                       "narrow, "
-                       "exchange, private or queued, or several joined by +";
+                       "narrow, exchange, private or queued, or several joined by +";
         if (threads && c->way & TALLY_PRIVATE) c->copies = threads;
         return NULL;
     case ARGUMENT_DIAL: break;
