@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(lightfast VERSION 0.1.0 LANGUAGES C)
 
 option(LIGHTFAST_WERROR "Treat compiler warnings as errors" OFF)
@@ -10,13 +10,23 @@ if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-set(CMAKE_C_STANDARD 11)
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(NOT CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL "${oldest_${CMAKE_C_COMPILER_ID}}")
+    message(FATAL_ERROR "Lightfast needs GCC ${oldest_GNU} or Clang ${oldest_Clang}, and "
+                        "${CMAKE_C_COMPILER} is version ${CMAKE_C_COMPILER_VERSION}. "
+                        "Name another with CC, in a new build folder.")
+endif()
+
+set(CMAKE_C_STANDARD 23)
+set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_definitions(_GNU_SOURCE LIGHTFAST_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -ffp-contract=off)
+add_compile_options(-Wall -Wextra -Wshadow -Wmissing-prototypes -Wvla -ffp-contract=off)
+# Structs are hashed and saved whole, so an initialiser must clear their padding too.
+add_compile_options($<$<C_COMPILER_ID:GNU>:-fzero-init-padding-bits=all>)
 include_directories(include src)
 if(LIGHTFAST_SANITIZE OR LIGHTFAST_FUZZ)
     # With more optimisation or debugging data, the instrumented kernels take minutes to compile.

@@ -66,9 +66,9 @@ test-package: test-tools wheel
 
 test-clients: test-tools
 	$(call build,build,$(PLAIN))
-	scripts/test-client.sh simpa simpa==1.0.0 pmcxcl==0.7.5
+	scripts/test-client.sh simpa simpa==1.0.0 pmcxcl==0.8.1
 	scripts/test-client.sh pmcx pmcx==0.8.1
-	scripts/test-client.sh wheels pmcxcl==0.7.5 pmmc==0.3.12
+	scripts/test-client.sh wheels pmcxcl==0.8.1 pmmc==0.6.0
 	scripts/test-client.sh cedalion cedalion==25.1.0
 
 test-aarch64:

@@ -32,7 +32,7 @@ lf_status bench_scene_load(int argc, char **argv, loaded_scene **out, lf_error *
     loaded_scene *s = *out = calloc(1, sizeof *s);
     if (!s) return FAIL(err, LF_ERR_MEMORY, "no memory for a scene");
     lf_status status = photon_flags_parse(argc, argv, &s->flags, err);
-    if (!status) status = job_load(&s->flags, &s->job, NULL, NULL, err);
+    if (!status) status = job_load(&s->flags, &s->job, nullptr, nullptr, err);
     return status ? status : lf_scene_create(&s->job.scene, &s->scene, err);
 }
 

@@ -51,7 +51,7 @@ typedef struct context {
 typedef struct PACKET(RTCRayHit) packet;
 
 /* Embree would find the sphere that a ray leaves. */
-static const float head_start = 4e-6f;
+constexpr float head_start = 4e-6f;
 
 FUNCTION void fill(packet *p, int *valid, uint wanted, wide3 start, wide3 heading, float reach)
 {
@@ -80,7 +80,7 @@ FUNCTION struct RTCIntersectContext manner(bool coherent)
 FUNCTION uint find_nearest(CONTEXT, wide3 start, wide3 heading, wide *distance, wide *sphere)
 {
     packet p;
-    _Alignas(64) int valid[BUNDLE];
+    alignas(64) int valid[BUNDLE];
     struct RTCIntersectContext how = manner(true);
     fill(&p, valid, ALL_RAYS, start, heading, ENDLESS);
     PACKET(rtcIntersect)(valid, ctx->scene, &how, &p);
@@ -96,7 +96,7 @@ FUNCTION uint find_nearest(CONTEXT, wide3 start, wide3 heading, wide *distance, 
 FUNCTION uint find_clear(CONTEXT, uint wanted, wide3 start, wide3 heading, float reach)
 {
     packet p;
-    _Alignas(64) int valid[BUNDLE];
+    alignas(64) int valid[BUNDLE];
     struct RTCIntersectContext how = manner(ctx->method == COHERENT_PACKETS);
     fill(&p, valid, wanted, start, heading, reach);
     if (ctx->method != SINGLE_RAYS) PACKET(rtcOccluded)(valid, ctx->scene, &how, &p.ray);
@@ -174,7 +174,7 @@ static void time_ours(trial *t)
         double start = system_now_ms();
         must(lf_spheres_create(device, &t->particles, &t->ours, &t->err), t);
         double built = system_now_ms();
-        must(lf_spheres_render(t->ours, &t->camera, &t->params, t->pixels, NULL, &t->err), t);
+        must(lf_spheres_render(t->ours, &t->camera, &t->params, t->pixels, nullptr, &t->err), t);
         trace_ms = fmin(trace_ms, system_now_ms() - built);
         build_ms = fmin(build_ms, built - start);
     }
@@ -186,7 +186,7 @@ static void time_ours(trial *t)
 static RTCScene build_embree(RTCDevice device, const trial *t, enum RTCBuildQuality quality,
                              double *build_ms)
 {
-    RTCScene scene = NULL;
+    RTCScene scene = nullptr;
     *build_ms = INFINITY;
     for (unsigned i = 0; i < t->repeats; i++) {
         if (scene) rtcReleaseScene(scene);
@@ -251,10 +251,10 @@ int main(int argc, char **argv)
                            &t.params.occlusion_rays, &t.threads,       &t.repeats};
     if (argc != 8) return EXIT_FAILURE;
     for (int i = 2; i < argc; i++)
-        *numbers[i - 2] = (unsigned)strtoul(argv[i], NULL, 10);
+        *numbers[i - 2] = (unsigned)strtoul(argv[i], nullptr, 10);
     read_particles(&t, argv[1]);
     lf_camera_orient(&t.camera, &t.particles);
-    must(lf_camera_fit(&t.camera, &t.particles, (double)t.params.width / t.params.height, NULL,
+    must(lf_camera_fit(&t.camera, &t.particles, (double)t.params.width / t.params.height, nullptr,
                        &t.err),
          &t);
     t.pixels = calloc((size_t)t.params.width * t.params.height, sizeof(uint));

@@ -21,7 +21,7 @@ int main(void)
 {
     static float marks[MARKS];
     float bars[] = {40, 70, 90};
-    uint32_t counts[4] = {0};
+    uint32_t counts[4] = {};
     for (int i = 0; i < MARKS; i++)
         marks[i] = (float)(i % 100);
     lf_argument arguments[] = {
@@ -32,11 +32,11 @@ int main(void)
     lf_kernel_params params = LF_KERNEL_DEFAULTS;
     params.items = MARKS;
 
-    lf_device *device = NULL;
-    lf_kernel *kernel = NULL;
+    lf_device *device = nullptr;
+    lf_kernel *kernel = nullptr;
     lf_placement_report report;
     lf_error err;
-    lf_status status = lf_device_open(NULL, 0, &device, &err);
+    lf_status status = lf_device_open(nullptr, 0, &device, &err);
     if (!status) status = lf_kernel_create(text, "grade.c", &kernel, &err);
     if (!status) status = lf_kernel_run(device, kernel, arguments, 3, &params, &report, &err);
     if (status)

@@ -24,11 +24,11 @@ int main(void)
     lf_run_params params = LF_RUN_DEFAULTS;
     params.photons = 100000;
 
-    lf_device *device = NULL;
-    lf_scene *scene = NULL;
-    lf_result *result = NULL;
+    lf_device *device = nullptr;
+    lf_scene *scene = nullptr;
+    lf_result *result = nullptr;
     lf_error err;
-    lf_status status = lf_device_open(NULL, 0, &device, &err);
+    lf_status status = lf_device_open(nullptr, 0, &device, &err);
     if (!status) status = lf_scene_create(&def, &scene, &err);
     if (!status) status = lf_run(device, scene, &params, &result, &err);
     if (status)

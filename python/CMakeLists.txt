@@ -1,28 +1,22 @@
 # The package is put together in the build's python/ folder, which the tests import from.
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.11 REQUIRED COMPONENTS Interpreter Development.SABIModule)
 if(LIGHTFAST_WERROR)
     add_compile_options(-Werror)
 endif()
 
 file(GLOB sources CONFIGURE_DEPENDS binding/*.c)
-add_library(lightfast_python MODULE ${sources})
-target_link_libraries(lightfast_python PRIVATE lightfast_commands Python::Module)
+# One build serves every later Python.
+Python_add_library(lightfast_python MODULE USE_SABI 3.11 WITH_SOABI ${sources})
+target_link_libraries(lightfast_python PRIVATE lightfast_commands)
 target_link_options(lightfast_python PRIVATE LINKER:--exclude-libs,ALL)
-
-# From 3.11 on, one build serves every later Python.
-set(abi ${Python_SOABI})
-if(Python_VERSION VERSION_GREATER_EQUAL 3.11)
-    set(abi abi3)
-    target_compile_definitions(lightfast_python PRIVATE Py_LIMITED_API=0x030b0000)
-endif()
 set(package ${CMAKE_CURRENT_BINARY_DIR}/lightfast)
-set_target_properties(lightfast_python PROPERTIES PREFIX "" OUTPUT_NAME _native SUFFIX .${abi}.so
+set_target_properties(lightfast_python PROPERTIES OUTPUT_NAME _native
                                                   LIBRARY_OUTPUT_DIRECTORY ${package})
 
 file(MAKE_DIRECTORY ${package})
 file(GLOB modules CONFIGURE_DEPENDS lightfast/*.py)
 foreach(module ${modules})
-    get_filename_component(name ${module} NAME)
+    cmake_path(GET module FILENAME name)
     file(CREATE_LINK ${module} ${package}/${name} SYMBOLIC)
 endforeach()
 

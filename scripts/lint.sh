@@ -18,7 +18,7 @@ fi
 
 # Takes the files' names on standard input.
 tidy() {
-    xargs -P "${JOBS:-1}" -n 1 clang-tidy -p build/lint --quiet --config-file=.clang-tidy "$@" \
+    xargs -P "${JOBS:-1}" -n 1 clang-tidy-22 -p build/lint --quiet --config-file=.clang-tidy "$@" \
         --extra-arg=-Wno-unknown-warning-option --extra-arg=-Qunused-arguments 2>&1 |
         sed '/ warnings\? generated\.$/d'
 }
@@ -44,7 +44,7 @@ json.dump(list({entry["file"]: entry for entry in json.load(sys.stdin)}.values()
 
 # clang-tidy refuses the optimiser's switches that only gcc has.
 mkdir -p build/lint
-sed -E 's/ -fno-[a-z-]+//g' build/compile_commands.json |
+sed -E 's/ -f(no|zero)-[a-z=-]+//g' build/compile_commands.json |
     one_command_each >build/lint/compile_commands.json || exit
 
 status=0

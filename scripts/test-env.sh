@@ -24,7 +24,7 @@ export ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0:handle_segv
 export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.supp:print_suppressions=0
 export UBSAN_OPTIONS=print_stacktrace=1
 
-for folder in "$root"/build/venv/lib/python*/site-packages/nvidia/cuda_nvrtc/lib; do
+for folder in "$root"/build/venv/lib/python*/site-packages/nvidia/cu13/lib; do
     if [[ -d $folder ]]; then export LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}; fi
 done
 exec "$@"

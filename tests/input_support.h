@@ -17,7 +17,7 @@
 #define SOURCE "'Optode':{'Source':{'Pos':[1,2,0],'Dir':[0,0,1]}}"
 #define BARE "{" PHOTONS ",'Domain':{" MEDIA ",'Dim':[2,3,4],'OriginType':1}," SOURCE "}"
 
-#define ARGUMENTS(...) argument_list(0, __VA_ARGS__, NULL)
+#define ARGUMENTS(...) argument_list(0, __VA_ARGS__, nullptr)
 #define LOAD(...) expect_load(ARGUMENTS(__VA_ARGS__))
 #define REFUSED(status, message, ...) expect_refusal(status, message, ARGUMENTS(__VA_ARGS__))
 #define NEAR(value, wanted)                                                           \
@@ -68,14 +68,14 @@ static inline void write_text(const char *path, const char *text)
 /* The arguments are freed at once, so that the sanitizers catch a job that points into them. */
 static inline lf_status try_load(const char *const *arguments)
 {
-    char *argv[MAX_ARGUMENTS] = {NULL};
+    char *argv[MAX_ARGUMENTS] = {nullptr};
     int argc = 0;
     for (; arguments[argc]; argc++)
         argv[argc] = with_quotes(arguments[argc]);
     photon_flags flags;
-    photon_flags_parse(argc, argv, &flags, NULL);
+    photon_flags_parse(argc, argv, &flags, nullptr);
     job_free(&job);
-    lf_status status = job_load(&flags, &job, NULL, NULL, &failure);
+    lf_status status = job_load(&flags, &job, nullptr, nullptr, &failure);
     while (argc--)
         free(argv[argc]);
     return status;
@@ -112,7 +112,7 @@ static inline void expect_located(const char *message, const char *wanted)
     assert_string_equal(err.message, wanted);
 }
 
-static inline int enter_folder(void **state __attribute__((unused)))
+static inline int enter_folder([[maybe_unused]] void **state)
 {
     return mkdtemp(folder) ? chdir(folder) : -1;
 }
@@ -123,7 +123,7 @@ static inline int remove_entry(const char *path, const struct stat *about, int k
     return remove(path);
 }
 
-static inline int leave_folder(void **state __attribute__((unused)))
+static inline int leave_folder([[maybe_unused]] void **state)
 {
     job_free(&job);
     return nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);

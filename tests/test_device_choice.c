@@ -9,10 +9,10 @@ static lf_status open_with(const char *variable, const char *value, const char *
                            lf_device_info *info)
 {
     const char *current = getenv(variable);
-    char *saved = current ? strdup(current) : NULL;
+    char *saved = current ? strdup(current) : nullptr;
     setenv(variable, value, 1);
     lf_device *device;
-    lf_status status = lf_device_open(name, 0, &device, NULL);
+    lf_status status = lf_device_open(name, 0, &device, nullptr);
     if (saved)
         setenv(variable, saved, 1);
     else
@@ -28,7 +28,7 @@ static lf_status open_with(const char *variable, const char *value, const char *
 TEST(every_listed_device_opens_by_its_id)
 {
     lf_device_info devices[32];
-    size_t count = lf_device_list(devices, LENGTH(devices), NULL);
+    size_t count = lf_device_list(devices, LENGTH(devices), nullptr);
     assert_true(count > 0);
     assert_string_equal(devices[count - 1].id, "cpu");
     for (size_t i = 0; i < count; i++) {
@@ -37,7 +37,7 @@ TEST(every_listed_device_opens_by_its_id)
         assert_string_equal(opened->name, devices[i].name);
         assert_true(opened->units > 0 && opened->memory_bytes > 0);
     }
-    assert_int_equal(lf_device_list(devices, 1, NULL), 1);
+    assert_int_equal(lf_device_list(devices, 1, nullptr), 1);
 }
 
 TEST(a_named_device_never_falls_back)
@@ -55,12 +55,12 @@ TEST(the_environment_names_the_device_unless_the_caller_does)
 {
     const char *id = lf_device_describe(test_device())->id;
     lf_device_info info;
-    assert_int_equal(open_with("LIGHTFAST_DEVICE", id, NULL, &info), LF_OK);
+    assert_int_equal(open_with("LIGHTFAST_DEVICE", id, nullptr, &info), LF_OK);
     assert_string_equal(info.id, id);
-    assert_int_equal(open_with("LIGHTFAST_DEVICE", "cpu", NULL, &info), LF_OK);
+    assert_int_equal(open_with("LIGHTFAST_DEVICE", "cpu", nullptr, &info), LF_OK);
     assert_string_equal(info.id, "cpu");
     assert_int_equal(open_with("LIGHTFAST_DEVICE", "cuda:99", id, &info), LF_OK);
-    assert_int_not_equal(open_with("LIGHTFAST_DEVICE", "cuda:99", NULL, &info), LF_OK);
+    assert_int_not_equal(open_with("LIGHTFAST_DEVICE", "cuda:99", nullptr, &info), LF_OK);
 
     const char *asked = getenv("LIGHTFAST_DEVICE");
     if (asked) assert_memory_equal(id, asked, strlen(asked));
@@ -69,10 +69,10 @@ TEST(the_environment_names_the_device_unless_the_caller_does)
 TEST(the_default_is_a_discrete_gpu_or_the_native_cpu)
 {
     lf_device_info devices[32], chosen;
-    size_t count = lf_device_list(devices, LENGTH(devices), NULL), first = 0;
+    size_t count = lf_device_list(devices, LENGTH(devices), nullptr), first = 0;
     while (first + 1 < count && !devices[first].discrete)
         first++;
-    assert_int_equal(open_with("LIGHTFAST_DEVICE", "", NULL, &chosen), LF_OK);
+    assert_int_equal(open_with("LIGHTFAST_DEVICE", "", nullptr, &chosen), LF_OK);
     assert_string_equal(chosen.id, devices[first].id);
 }
 

@@ -30,7 +30,7 @@ static lf_status balance(int total, __int128 change, lf_energy *energy, lf_error
 TEST(rounding_passes_and_is_reported)
 {
     lf_energy energy;
-    assert_int_equal(balance(TOTAL_ESCAPED, share(-5e-5), &energy, NULL), LF_OK);
+    assert_int_equal(balance(TOTAL_ESCAPED, share(-5e-5), &energy, nullptr), LF_OK);
     assert_true(energy.absorbed == 0.25 && fabs(energy.imbalance - 5e-5) < 1e-12);
 }
 
@@ -65,5 +65,5 @@ int main(void)
         cmocka_unit_test(light_that_is_lost_or_made_fails),
         cmocka_unit_test(one_photon_too_few_or_too_many_fails),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -27,7 +27,7 @@ static const char *in_folder(const char *name, const char *ending)
 static const char *only_entry(void)
 {
     glob_t found;
-    assert_int_equal(glob(in_folder("*", ""), 0, NULL, &found), 0);
+    assert_int_equal(glob(in_folder("*", ""), 0, nullptr, &found), 0);
     assert_int_equal(found.gl_pathc, 1);
     const char *path = in_folder(strrchr(found.gl_pathv[0], '/') + 1, "");
     globfree(&found);
@@ -43,7 +43,7 @@ static lf_status count_compile(lf_device *device, const char *text, build_option
 
 static lf_device *open_counted(void)
 {
-    lf_device *device = open_device(NULL, 0);
+    lf_device *device = open_device(nullptr, 0);
     tamper_with(device, &real_ops)->compile = count_compile;
     return device;
 }
@@ -57,7 +57,7 @@ static int compiles(lf_device *device)
     compilations = 0;
     launch_begin(&l, device, &square_kernel, &err);
     launch_output(&l, "squares", squares, LENGTH(squares), sizeof *squares);
-    lf_status status = launch_run(&l, LENGTH(squares), NULL, NULL);
+    lf_status status = launch_run(&l, LENGTH(squares), nullptr, nullptr);
     launch_end(&l);
     CHECK(!status, "%s", err.message);
     assert_memory_equal(squares, ((unsigned[]){0, 1, 4, 9}), sizeof squares);
@@ -83,12 +83,12 @@ TEST(a_damaged_entry_is_replaced)
     const char *path = only_entry();
     char *data;
     size_t size;
-    assert_int_equal(file_read(path, &data, &size, NULL), LF_OK);
+    assert_int_equal(file_read(path, &data, &size, nullptr), LF_OK);
     scratch_adopt(data, free);
     data[size * 3 / 4] ^= 1;
     const size_t lengths[] = {size, size / 2, 0};
     for (size_t i = 0; i < LENGTH(lengths); i++) {
-        assert_int_equal(file_write(path, data, lengths[i], NULL), LF_OK);
+        assert_int_equal(file_write(path, data, lengths[i], nullptr), LF_OK);
         assert_int_equal(compiles(open_counted()), 1);
     }
     assert_int_equal(compiles(open_counted()), 0);
@@ -112,7 +112,7 @@ TEST(without_a_folder_a_device_still_compiles_once)
 {
     if (on_native_cpu()) skip();
     folder = use_new_cache();
-    assert_int_equal(file_write(in_folder("file", ""), "x", 1, NULL), LF_OK);
+    assert_int_equal(file_write(in_folder("file", ""), "x", 1, nullptr), LF_OK);
     setenv("LIGHTFAST_CACHE", in_folder("file", "/cache"), 1);
     lf_device *device = open_counted();
     assert_int_equal(compiles(device), 1);
@@ -121,7 +121,7 @@ TEST(without_a_folder_a_device_still_compiles_once)
 
 static cache_key key_of(const char *name)
 {
-    return cache_key_of((const char *[]){name, NULL});
+    return cache_key_of((const char *[]){name, nullptr});
 }
 
 static bool holds(const char *name)
@@ -144,7 +144,7 @@ TEST(the_cap_drops_what_was_used_longest_ago)
     static const char data[2 * CAP], *const names[] = {"a", "b", "c", "d"};
     folder = use_new_cache();
     const char *other = in_folder("notes", ".txt");
-    assert_int_equal(file_write(other, data, sizeof data, NULL), LF_OK);
+    assert_int_equal(file_write(other, data, sizeof data, nullptr), LF_OK);
     set_time(other, 1);
     for (size_t i = 0; i < LENGTH(names); i++) {
         cache_put(key_of(names[i]), data, SIZE, CAP);
@@ -158,8 +158,8 @@ TEST(the_cap_drops_what_was_used_longest_ago)
 
 TEST(a_key_tells_where_its_parts_end)
 {
-    assert_string_not_equal(cache_key_of((const char *[]){"ab", "c", NULL}).hex,
-                            cache_key_of((const char *[]){"a", "bc", NULL}).hex);
+    assert_string_not_equal(cache_key_of((const char *[]){"ab", "c", nullptr}).hex,
+                            cache_key_of((const char *[]){"a", "bc", nullptr}).hex);
 }
 
 int main(void)

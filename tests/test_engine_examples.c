@@ -212,7 +212,7 @@ static lf_kernel_params fill_arrays(trial *t, size_t items)
 static void check_answer(trial *t, size_t varied, size_t length, size_t items)
 {
     lf_kernel_params params = fill_arrays(t, set_lengths(t, varied, length, items));
-    lf_argument expected[MOST_ARRAYS] = {0}, *got = t->call.arguments;
+    lf_argument expected[MOST_ARRAYS] = {}, *got = t->call.arguments;
     size_t count = t->count;
     for (size_t i = 0; i < count; i++) {
         expected[i] = got[i];
@@ -289,10 +289,11 @@ static const char *way_for(const trial *t, size_t i, size_t turn)
     static const char *const on_cpu[] = {"private", "merge", "atomic"};
     const lf_device *device = t->call.device;
     lf_role role = t->parameters[i].role;
-    if (device->kind == DEVICE_CPU) return role == LF_TALLY ? on_cpu[turn % LENGTH(on_cpu)] : NULL;
+    if (device->kind == DEVICE_CPU)
+        return role == LF_TALLY ? on_cpu[turn % LENGTH(on_cpu)] : nullptr;
     turn %= LENGTH(tables);
     if (role == LF_TALLY) return tallies[turn < 6 || device->limits.warps ? turn : 0];
-    if (role != LF_TABLE) return NULL;
+    if (role != LF_TABLE) return nullptr;
     bool scanned = strchr("sS", t->example->uses[i]);
     bool fetched = device->limits.texels &&
                    !(device->limits.missing_texels & texel_bytes(t->parameters[i].type.size));
@@ -330,12 +331,13 @@ static void check_example(example e)
 
 TEST(faults)
 {
-    check_example((example){"examples/kernels/faults.c", "sii", NULL, faults_loop});
+    check_example((example){"examples/kernels/faults.c", "sii", nullptr, faults_loop});
 }
 
 TEST(faults_branchless)
 {
-    check_example((example){"examples/kernels/faults_branchless.c", "sii", NULL, branchless_loop});
+    check_example(
+        (example){"examples/kernels/faults_branchless.c", "sii", nullptr, branchless_loop});
 }
 
 TEST(bursts)
@@ -377,7 +379,7 @@ TEST(every_word_of_the_library)
     call c = {test_device(),
               kernel_from(read_source("tests/kernel/library.c")),
               {{"h", &half, 1, false}, {"out", &wrong, 1, false}}};
-    run_call(&c, pinned(1, NULL));
+    run_call(&c, pinned(1, nullptr));
     assert_int_equal(wrong, 0);
 }
 

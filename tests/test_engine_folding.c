@@ -13,8 +13,8 @@ static lf_status note_text(lf_device *device, const char *text, build_options op
                            device_binary *binary, lf_error *err)
 {
     (void)device, (void)options;
-    latest_text = cache_key_of((const char *[]){text, NULL});
-    *binary = (device_binary){0};
+    latest_text = cache_key_of((const char *[]){text, nullptr});
+    *binary = (device_binary){};
     return FAIL(err, LF_ERR_DEVICE, "noted");
 }
 
@@ -76,5 +76,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {BOTH(a_small_scene_compiles_once),
                                        BOTH(a_pencil_in_a_large_grid_compiles_once)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -80,5 +80,5 @@ int main(void)
         cmocka_unit_test(sines_and_cosines_are_right_to_rounding),
         cmocka_unit_test(ties_round_to_even),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -71,7 +71,7 @@ static const char *refusal_of(const char *text, int line)
     char as_c[32], as_cuda[32];
     snprintf(as_c, sizeof as_c, "my_file.c:%d:", line);
     snprintf(as_cuda, sizeof as_cuda, "my_file.c(%d)", line);
-    assert_int_equal(try_call(&c, pinned(1, NULL), NULL, err), LF_ERR_INPUT);
+    assert_int_equal(try_call(&c, pinned(1, nullptr), nullptr, err), LF_ERR_INPUT);
     CHECK((strstr(err->message, as_c) || strstr(err->message, as_cuda)) &&
               !strstr(err->message, ".h:"),
           "%s", err->message);
@@ -114,7 +114,7 @@ TEST(names_from_the_library_may_be_the_users_own)
                           "KERNEL(float3, TABLE(float3, log), OUT(float, exp), VALUE(float, max))\n"
                           "{ SET(exp, ITEM, abs(fmin(max(AT(log, ITEM).a, max)))); }"),
               {{"log", log, 2, false}, {"exp", exp, 2, false}, {"max", &max, 1, false}}};
-    run_call(&c, pinned(2, NULL));
+    run_call(&c, pinned(2, nullptr));
     assert_true(exp[0] == -6 && exp[1] == -8);
 }
 
@@ -178,7 +178,7 @@ static void check_argument_fails(size_t i, lf_argument argument, const char *wor
     if (!argument.data && argument.length > 1) /* It starts at the table's last entry. */
         argument.data = (int *)c.arguments[0].data + LENGTH_OF_ALL - 1;
     c.arguments[i] = argument;
-    check_call_fails(&c, pinned(1, NULL), LF_ERR_INPUT, words);
+    check_call_fails(&c, pinned(1, nullptr), LF_ERR_INPUT, words);
 }
 
 TEST(a_bad_call_is_refused_by_name)
@@ -186,29 +186,29 @@ TEST(a_bad_call_is_refused_by_name)
     int spare[2];
     check_argument_fails(1, (lf_argument){"too", spare, 1, false}, "no argument \"too\"");
     check_argument_fails(1, (lf_argument){"from", spare, 1, false}, "from is given twice");
-    check_argument_fails(1, (lf_argument){"to", NULL, 1, false}, "to: data is NULL");
-    check_argument_fails(1, (lf_argument){"to", NULL, 2, false}, "from and to overlap");
+    check_argument_fails(1, (lf_argument){"to", nullptr, 1, false}, "to: data is NULL");
+    check_argument_fails(1, (lf_argument){"to", nullptr, 2, false}, "from and to overlap");
     check_argument_fails(3, (lf_argument){"far", spare, 2, false}, "far: a VALUE is one entry");
 
     call c = call_of(test_device(), HEAD "{}");
-    lf_kernel_params params = pinned(1, NULL);
+    lf_kernel_params params = pinned(1, nullptr);
     lf_error err;
-    assert_int_equal(lf_kernel_run(c.device, c.kernel, c.arguments, 3, &params, NULL, &err),
+    assert_int_equal(lf_kernel_run(c.device, c.kernel, c.arguments, 3, &params, nullptr, &err),
                      LF_ERR_INPUT);
     assert_string_equal(err.message, "kernel k needs far");
     params.tuning.mode = 9;
     check_call_fails(&c, params, LF_ERR_INPUT, "tuning.mode");
-    check_call_fails(&c, (lf_kernel_params){0}, LF_ERR_INPUT, "LF_KERNEL_DEFAULTS");
+    check_call_fails(&c, (lf_kernel_params){}, LF_ERR_INPUT, "LF_KERNEL_DEFAULTS");
 }
 
 TEST(the_cpu_names_a_missing_compiler_or_function)
 {
     if (!on_native_cpu()) skip();
     call c = call_of(test_device(), "int helper(int);\n" HEAD "{ SET(to, 0, helper(1)); }");
-    check_call_fails(&c, pinned(1, NULL), LF_ERR_INPUT, "undefined reference to `helper'");
+    check_call_fails(&c, pinned(1, nullptr), LF_ERR_INPUT, "undefined reference to `helper'");
     skip_if_emulated(); /* There posix_spawn succeeds even if the program is missing. */
     setenv("LIGHTFAST_CC", "no-such-compiler", 1);
-    check_call_fails(&c, pinned(1, NULL), LF_ERR_DEVICE, "needs a C compiler");
+    check_call_fails(&c, pinned(1, nullptr), LF_ERR_DEVICE, "needs a C compiler");
     unsetenv("LIGHTFAST_CC");
 }
 
@@ -216,14 +216,14 @@ TEST(the_cpu_names_a_missing_compiler_or_function)
 static bool generates(const char *text)
 {
     lf_kernel *kernel;
-    if (lf_kernel_create(text, NULL, &kernel, NULL)) return false;
+    if (lf_kernel_create(text, nullptr, &kernel, nullptr)) return false;
     lf_kernel_free(kernel);
     launch l;
-    launch_begin(&l, test_device(), &(kernel_source){text, .foreign = true}, NULL);
+    launch_begin(&l, test_device(), &(kernel_source){text, .foreign = true}, nullptr);
     l.checked = true;
     placement plain = placement_plain(&l);
     variant v = variant_of(&l, &plain);
-    char *program = l.status ? NULL : variant_program(&l, &v, &opencl_frame);
+    char *program = l.status ? nullptr : variant_program(&l, &v, &opencl_frame);
     launch_end(&l);
     bool made = program;
     free(program);

@@ -103,12 +103,12 @@ static void check_compiles(const kernel_source *source, int variants, const int 
 
 TEST(the_voxel_kernel_compiles)
 {
-    check_compiles(&voxel_kernel, variant_count(), NULL);
+    check_compiles(&voxel_kernel, variant_count(), nullptr);
 }
 
 TEST(the_mesh_kernel_compiles)
 {
-    check_compiles(&mesh_kernel, variant_count(), NULL);
+    check_compiles(&mesh_kernel, variant_count(), nullptr);
 }
 
 TEST(every_feature_compiles)
@@ -123,13 +123,13 @@ TEST(every_feature_compiles)
 
 TEST(the_kernels_that_read_a_tally_compile)
 {
-    check_compiles(&resolve_kernel, LENGTH(architectures), NULL);
-    check_compiles(&digits_kernel, LENGTH(architectures), NULL);
+    check_compiles(&resolve_kernel, LENGTH(architectures), nullptr);
+    check_compiles(&digits_kernel, LENGTH(architectures), nullptr);
 }
 
 TEST(the_spheres_kernel_compiles)
 {
-    check_compiles(&spheres_render_kernel, LENGTH(architectures), NULL);
+    check_compiles(&spheres_render_kernel, LENGTH(architectures), nullptr);
 }
 
 /* An architecture that does not exist gets the PTX of the one below. */
@@ -143,7 +143,7 @@ static const char *compile_file(const char *path, const char *pins, bool checked
     launch_begin(&l, &stand_in, &(kernel_source){read_source(path), .foreign = true}, &err);
     l.checked = checked;
     placement p = placement_plain(&l);
-    CHECK(!placement_read(&l.signature, 0, pins, &p, &(knob_set){0}, &err), "%s", err.message);
+    CHECK(!placement_read(&l.signature, 0, pins, &p, &(knob_set){}, &err), "%s", err.message);
     variant v = variant_of(&l, &p);
     char *text = variant_program(&l, &v, &cuda_frame);
     launch_end(&l);
@@ -237,5 +237,5 @@ int main(void)
         cmocka_unit_test(an_error_carries_the_compilers_words),
     };
     select_tests();
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

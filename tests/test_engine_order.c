@@ -15,7 +15,7 @@ static uint64_t draw(void)
 
 static double sum_of(const double *terms, size_t count, size_t stride)
 {
-    exact_sum sum = {0};
+    exact_sum sum = {};
     for (size_t i = 0; i < count; i++)
         exact_sum_add(&sum, terms[i * stride % count]);
     return exact_sum_value(&sum);
@@ -74,5 +74,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(a_sum_does_not_depend_on_its_order), CASE(a_term_of_any_size_outlasts_larger_ones),
         CASE(terms_out_of_range_are_left_out), CASE(keys_of_any_width_are_sorted_and_traced)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -44,7 +44,8 @@ static tally *new_tally(uint64_t seed)
         }
     }
     assert_int_equal(
-        lf_memory_write(test_device(), t->buffer.handle, t->words, t->buffer.bytes, NULL), LF_OK);
+        lf_memory_write(test_device(), t->buffer.handle, t->words, t->buffer.bytes, nullptr),
+        LF_OK);
     return t;
 }
 

@@ -41,7 +41,7 @@ static const lf_result *run_pinned(world *w, pins chosen, unsigned *slices)
     w->params.seed = 11;
     w->params.tuning = (lf_tuning){.mode = LF_TUNE_NEVER, .pins = text};
     const lf_result *result = simulate(w, photons(2e4) | 1);
-    w->params.tuning.pins = NULL;
+    w->params.tuning.pins = nullptr;
     return result;
 }
 

@@ -11,7 +11,7 @@
 
 enum { SIDE = 24, DEPTH = 48, VOXELS = SIDE * SIDE * DEPTH, PHOTONS = 1000000 };
 
-static const double finest = 0x1p-48;
+constexpr double finest = 0x1p-48;
 
 /* In quanta. */
 typedef struct shadow_cell {
@@ -48,7 +48,7 @@ static lf_device *open_shadowed(void)
 {
     setenv("LIGHTFAST_SIMD", SHADOWED_SIMD, 1);
     lf_device *device;
-    if (lf_device_open("cpu", 1, &device, NULL)) {
+    if (lf_device_open("cpu", 1, &device, nullptr)) {
         print_message("This processor has no " SHADOWED_SIMD ".\n");
         skip();
     }
@@ -117,7 +117,7 @@ static double check_within_one_percent(const value *values, size_t gates)
 static double check_no_bias(const value *values, size_t gates)
 {
     enum { BANDS = 32, ORDERS_PER_BAND = 4 };
-    value bands[BANDS] = {0};
+    value bands[BANDS] = {};
     for (const value *v = values; v < values + VOXELS * gates; v++) {
         double orders = v->expected < finest ? 0 : 1 + log2(v->expected / finest) / ORDERS_PER_BAND;
         value *band = &bands[(int)orders];
@@ -210,5 +210,5 @@ int main(void)
 
     };
     select_tests();
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

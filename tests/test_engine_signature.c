@@ -23,7 +23,7 @@ TEST(every_kind_of_argument_is_read)
         "TALLY(exact, d), /* ) */ VALUE(world, e), TOTALS(exact, f), SCRATCH(uint, g), "
         "RECORDS(uint, h), CONSTANT(int, i), DIAL(int, j) )\n{}";
     signature sig;
-    assert_int_equal(signature_read(text, false, &sig, NULL), LF_OK);
+    assert_int_equal(signature_read(text, false, &sig, nullptr), LF_OK);
     assert_string_equal(sig.name, "k2");
     assert_int_equal(sig.count, ARGUMENT_KINDS);
     for (size_t i = 0; i < sig.count; i++) {
@@ -37,8 +37,8 @@ TEST(every_kind_of_argument_is_read)
     assert_false(sig.stepped);
     signature_free(&sig);
 
-    assert_int_equal(signature_read("\n#define STATE_FIELDS(F)\nKERNEL(k) {}", false, &sig, NULL),
-                     LF_OK);
+    assert_int_equal(
+        signature_read("\n#define STATE_FIELDS(F)\nKERNEL(k) {}", false, &sig, nullptr), LF_OK);
     assert_true(sig.stepped && sig.count == 0 && sig.head == sig.start);
     signature_free(&sig);
 }
@@ -76,7 +76,7 @@ TEST(one_argument_too_many_is_refused)
     for (int i = 0; i < SIGNATURE_MAX_ARGUMENTS; i++)
         length += snprintf(text + length, sizeof text - length, ", VALUE(int, v%d)){}", i) - 3;
     signature sig;
-    assert_int_equal(signature_read(text, false, &sig, NULL), LF_OK);
+    assert_int_equal(signature_read(text, false, &sig, nullptr), LF_OK);
     signature_free(&sig);
     snprintf(text + length, sizeof text - length, ", VALUE(int, last))");
     check_refused(text, "has more than");
@@ -90,5 +90,5 @@ int main(void)
         cmocka_unit_test(a_malformed_argument_is_refused_by_number),
         cmocka_unit_test(one_argument_too_many_is_refused),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

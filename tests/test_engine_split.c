@@ -24,7 +24,7 @@ static call call_into(outcome *result, lf_device *device, const char *text)
     uint64_t seed = 1;
     for (size_t i = 0; i < 2 * (size_t)ENTRIES; i++)
         t[i] = draw(&seed);
-    *result = (outcome){0};
+    *result = (outcome){};
     for (size_t i = 0; i < ITEMS; i++)
         result->out[i] = draw(&seed);
     return (call){device,
@@ -120,7 +120,7 @@ static const char *random_kernel(uint64_t seed)
 TEST(random_bodies_do_what_they_do_whole)
 {
     const char *scale = getenv("LIGHTFAST_TEST_SCALE");
-    long seeds = is_slow_device() ? 1 : 1 + (long)(3 * (scale ? strtod(scale, NULL) : 1));
+    long seeds = is_slow_device() ? 1 : 1 + (long)(3 * (scale ? strtod(scale, nullptr) : 1));
     for (long seed = 0; seed < seeds; seed++)
         check_cut(random_kernel((uint64_t)seed), seed % 2);
 }
@@ -166,7 +166,7 @@ TEST(a_cut_that_does_not_compile_gives_way_to_the_whole)
     if (!on_native_cpu()) skip();
     check_like_whole(
         kernel_with("#define SKIP(i) i++", "EACH (j, t) { ADD(seen, AT(t, j) % 8, 1); SKIP(j); }"),
-        NULL);
+        nullptr);
 }
 
 int main(void)

@@ -36,7 +36,7 @@ static inline const char *read_source(const char *path)
     const char *roots[] = {built_in, ".", "..", "../..", "../../.."};
     for (size_t i = 0; i < LENGTH(roots); i++) {
         snprintf(full, sizeof full, "%s/%s", roots[i], path);
-        if (file_read(full, &text, NULL, NULL)) continue;
+        if (file_read(full, &text, nullptr, nullptr)) continue;
         scratch_adopt(text, free);
         return text;
     }
@@ -96,7 +96,7 @@ static inline void check_call_fails(const call *c, lf_kernel_params params, lf_s
                                     const char *words)
 {
     lf_error err = {"no error"};
-    lf_status got = try_call(c, params, NULL, &err);
+    lf_status got = try_call(c, params, nullptr, &err);
     CHECK(got == status && strstr(err.message, words), "expected \"%s\" but got \"%s\" (status %d)",
           words, err.message, got);
 }
@@ -104,7 +104,7 @@ static inline void check_call_fails(const call *c, lf_kernel_params params, lf_s
 /* A GPU keeps its own limits where a test can afford to reach them. A texture's never can be. */
 static inline lf_device *open_cramped_device(void)
 {
-    lf_device *device = open_device(NULL, 3);
+    lf_device *device = open_device(nullptr, 3);
     device_limits *limits = &device->limits;
     if (limits->texels) limits->texels = 300;
     if (device->kind == DEVICE_OPENCL) limits->constant_bytes = 4096;

@@ -124,7 +124,7 @@ static bool read_all(trial *t, float values[CELLS])
     slice_outcome read;
     tally_lend(l, t->adding, "totals", t->added.sums);
     launch_array(l, "values", CELLS * sizeof(float), (array_shape){.length = CELLS});
-    run(l, (choice){0}, CELLS, &read);
+    run(l, (choice){}, CELLS, &read);
     CHECK(!launch_read(l, "values", values, CELLS * sizeof(float)), "%s", t->err.message);
     return tally_checks(t->added.sums, read.sums);
 }

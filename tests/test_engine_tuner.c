@@ -32,7 +32,7 @@ static lf_status launch_on_stand_in(lf_device *device, const device_kernel *kern
 
 static lf_device *open_stand_in(double (*cost)(const launch *), device_ops **ops)
 {
-    lf_device *device = open_device(NULL, CPU_THREADS);
+    lf_device *device = open_device(nullptr, CPU_THREADS);
     if (!on_native_cpu()) device->info.units = 2; /* So that a short run fills it many times. */
     *ops = tamper_with(device, &stand_in.real);
     (*ops)->launch = launch_on_stand_in;
@@ -64,7 +64,7 @@ static void compile_for_cpu(const launch *l, const placement *p, kernel_source *
     variant v = variant_of(l, p);
     char *program = variant_program(l, &v, &cpu_frame);
     scratch_adopt(program, free);
-    CHECK(!device_build(l->device, program, (build_options){0}, &v.kernel, l->err), "%s",
+    CHECK(!device_build(l->device, program, (build_options){}, &v.kernel, l->err), "%s",
           l->err->message);
     source->native[l->device->simd] = v.kernel.native;
 }
@@ -86,7 +86,7 @@ static lf_placement_report count_down(lf_device *device, lf_tune_mode mode, unsi
         compile_for_cpu(&l, &start, &source);
     else
         start.of[KNOB_GROUP] = (choice){32, 10, 0};
-    lf_tuning tuning = {mode, on_native_cpu() ? "turns=2" : "turns=2,steps=copies:3", NULL};
+    lf_tuning tuning = {mode, on_native_cpu() ? "turns=2" : "turns=2,steps=copies:3", nullptr};
     launch_run(&l, items, &(run_options){tuning, .start = &start}, &report);
     launch_end(&l);
     CHECK(!l.status, "%s", err.message);
@@ -188,7 +188,7 @@ TEST(tuning_changes_no_byte_of_a_photon_run)
     const char *pins = on_native_cpu() ? "turns=1"
                                        : "turns=1,field=window:64,group=32x2,media=constant,"
                                          "labels8=readonly,detectors=readonly";
-    w->params.tuning = (lf_tuning){LF_TUNE_NEVER, pins, NULL};
+    w->params.tuning = (lf_tuning){LF_TUNE_NEVER, pins, nullptr};
     const lf_result *untuned = simulate(w, 10000);
     use_new_cache();
     w->params.seed--;

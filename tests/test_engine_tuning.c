@@ -79,7 +79,7 @@ static lf_status launch_on_stand_in(lf_device *device, const device_kernel *kern
 
 static lf_device *open_stand_in(void)
 {
-    lf_device *device = open_device(NULL, 3);
+    lf_device *device = open_device(nullptr, 3);
     stand_in.ms_per_item = 1e-4;
     stand_in.favours_the_other = true;
     stand_in.mischief = HONEST;
@@ -107,7 +107,7 @@ static call make_call(lf_device *device, size_t items)
 
 static void check_result(const lf_argument *a, size_t items)
 {
-    float counts[CELLS] = {0};
+    float counts[CELLS] = {};
     for (int i = 0; i < (int)items; i++) {
         int next = (i + 1) * 3 + i % CELLS * (i % CELLS);
         counts[next % CELLS]++;
@@ -124,15 +124,15 @@ static lf_placement_report run_on_device_memory(const call *c, lf_kernel_params 
     for (size_t i = 0; i < ARRAYS; i++) {
         lf_argument *a = &moved.arguments[i];
         a->on_device = true;
-        assert_false(
-            lf_memory_new(c->device, a->length * sizes[i], &a->data, NULL) ||
-            lf_memory_write(c->device, a->data, c->arguments[i].data, a->length * sizes[i], NULL));
+        assert_false(lf_memory_new(c->device, a->length * sizes[i], &a->data, nullptr) ||
+                     lf_memory_write(c->device, a->data, c->arguments[i].data, a->length * sizes[i],
+                                     nullptr));
     }
     lf_placement_report report = run_call(&moved, params);
     for (size_t i = 0; i < ARRAYS; i++) {
         const lf_argument *a = &moved.arguments[i];
-        assert_false(
-            lf_memory_read(c->device, a->data, c->arguments[i].data, a->length * sizes[i], NULL));
+        assert_false(lf_memory_read(c->device, a->data, c->arguments[i].data, a->length * sizes[i],
+                                    nullptr));
         lf_memory_free(c->device, a->data, a->length * sizes[i]);
     }
     return report;
@@ -141,7 +141,7 @@ static lf_placement_report run_on_device_memory(const call *c, lf_kernel_params 
 static lf_placement_report run_tuned(lf_device *device, lf_tuning tuning, size_t items)
 {
     call c = make_call(device, items);
-    lf_kernel_params params = pinned(items, NULL);
+    lf_kernel_params params = pinned(items, nullptr);
     params.tuning = tuning;
     if (!tuning.pins) params.tuning.pins = usual_pins();
     lf_placement_report report = run_on_device_memory(&c, params);
@@ -228,7 +228,7 @@ static const char *only_entry(void)
     char pattern[PATH_MAX];
     glob_t found;
     snprintf(pattern, sizeof pattern, "%s/*", getenv("LIGHTFAST_CACHE"));
-    assert_int_equal(glob(pattern, 0, NULL, &found), 0);
+    assert_int_equal(glob(pattern, 0, nullptr, &found), 0);
     assert_int_equal(found.gl_pathc, 1);
     const char *path = scratch_copy(found.gl_pathv[0], strlen(found.gl_pathv[0]) + 1);
     globfree(&found);
@@ -248,7 +248,7 @@ TEST(a_damaged_or_illegal_entry_is_measured_again)
     lf_device *device = open_warm();
     check_run(device, always, ITEMS, LF_BY_MEASUREMENT, true);
     const char *path = only_entry();
-    assert_int_equal(file_write(path, "1 0 counts=atomic", 17, NULL), LF_OK);
+    assert_int_equal(file_write(path, "1 0 counts=atomic", 17, nullptr), LF_OK);
     check_run(device, always, ITEMS, LF_BY_MEASUREMENT, true);
     for (size_t i = 0; i < LENGTH(entries); i++) {
         cache_put(key_of(path), entries[i], strlen(entries[i]), CACHE_CAP_BYTES);
@@ -267,7 +267,7 @@ static void *keep_writing(void *argument)
     const writer_task *task = argument;
     while (!*task->stop)
         cache_put(task->key, task->entry, strlen(task->entry), CACHE_CAP_BYTES);
-    return NULL;
+    return nullptr;
 }
 
 TEST(an_entry_that_others_are_writing_is_always_whole)
@@ -284,16 +284,16 @@ TEST(an_entry_that_others_are_writing_is_always_whole)
     for (int i = 0; i < WRITERS; i++) {
         tasks[i] = (writer_task){key, "", &stop};
         snprintf(tasks[i].entry, sizeof tasks[i].entry, "%*d 0 %s", 9 * i, i, other_choice());
-        assert_int_equal(pthread_create(&threads[i], NULL, keep_writing, &tasks[i]), 0);
+        assert_int_equal(pthread_create(&threads[i], nullptr, keep_writing, &tasks[i]), 0);
     }
     bool whole = true;
     lf_placement_report report;
     for (int run = 0; run < 10; run++)
-        whole &= !try_call(&c, params, &report, NULL) && report.origin == LF_BY_CACHE &&
+        whole &= !try_call(&c, params, &report, nullptr) && report.origin == LF_BY_CACHE &&
                  chose_the_other(&report);
     stop = true;
     for (int i = 0; i < WRITERS; i++)
-        pthread_join(threads[i], NULL);
+        pthread_join(threads[i], nullptr);
     assert_true(whole);
 }
 

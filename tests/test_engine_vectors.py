@@ -43,5 +43,6 @@ def test_every_copy_of_every_phase_is_vectorised(kernel, level):
 
     for phase in phases:
         said = re.findall(rf"^{re.escape(phase)}:\d+:\d+: (.*)", report, re.MULTILINE)
-        assert f"optimized: loop vectorized using {VECTOR_BYTES[level]} byte vectors" in said, phase
+        wanted = f"optimized: loop vectorized using {VECTOR_BYTES[level]} byte vectors"
+        assert any(line.startswith(wanted) for line in said), phase
         assert "missed: couldn't vectorize loop" not in said, f"a copy of {phase} is scalar"

@@ -29,7 +29,7 @@ static int clear_probe(void **state)
     lf_head_free(probe.head);
     while (probe.result_count)
         lf_fnirs_free(probe.results[--probe.result_count]);
-    probe.head = NULL;
+    probe.head = nullptr;
     return scratch_clear(state);
 }
 
@@ -46,7 +46,7 @@ static void make_slab(double distance_mm, double on_cpu)
         labels[i] = i / SIDE / SIDE < SKIN_VOXELS ? SKIN : BRAIN;
     const lf_volume volume = {labels, LF_VOXEL_LABEL16, {SIDE, SIDE, DEPTH}, false, {2, 2, 2}};
     const double affine[] = {2, 0, 0, -39.3, 0, 2, 0, -39.3, 0, 0, 2, 1};
-    assert_int_equal(lf_head_create(&volume, affine, &probe.head, NULL), LF_OK);
+    assert_int_equal(lf_head_create(&volume, affine, &probe.head, nullptr), LF_OK);
     put(0, 0, 0, 0);
     for (size_t i = 0; i < RING; i++) {
         double angle = 2 * M_PI * (double)i / RING;
@@ -104,7 +104,7 @@ TEST(readings_and_paths_match_diffusion_theory)
     make_slab(15, 2e5);
     probe.montage.channel_count = RING;
     const lf_channel_result *channels = run();
-    estimate reading = {0}, path = {0};
+    estimate reading = {}, path = {};
     for (const lf_channel_result *c = channels; c < channels + RING; c++) {
         check_close(c->distance_mm, 15, 0.05, "the distance");
         reading = (estimate){reading.value + c->reading.weight / RING,
@@ -183,10 +183,8 @@ TEST(wavelengths_that_scatter_alike_share_their_photons)
     assert_true(probe.results[3]->photons == 2 * probe.params.photons);
 }
 
-static lf_status add_up_map(void *user, size_t channel, const float *map, lf_error *err)
+static lf_status add_up_map(void *, size_t channel, const float *map, lf_error *)
 {
-    (void)user;
-    (void)err;
     probe.map_sums[channel][0] = probe.map_sums[channel][1] = 0;
     for (size_t i = 0; i < VOXELS; i++)
         probe.map_sums[channel][i / SIDE / SIDE >= SKIN_VOXELS] += map[i];
@@ -231,7 +229,7 @@ TEST(errors_are_the_spread_between_seeds_and_roulette_has_no_bias)
     make_slab(8, 1e4);
     probe.params.photons += 2000;
     probe.media[0].mua = probe.media[1].mua = 0.05f;
-    sample readings[2] = {0}, paths[2] = {0};
+    sample readings[2] = {}, paths[2] = {};
     double reading_squares = 0, path_squares = 0;
     for (size_t i = 0; i < BATCHES; i++) {
         probe.params.seed = i;
@@ -340,12 +338,12 @@ TEST(optodes_land_on_the_outer_surface_and_face_the_centre)
         affine[row][3] = -dot(affine[row], middle);
     }
     const lf_volume volume = {labels, LF_VOXEL_LABEL8, {NX, NY, NZ}, true, {1, 1.25, 2}};
-    assert_int_equal(lf_head_create(&volume, (const double *)affine, &probe.head, NULL), LF_OK);
+    assert_int_equal(lf_head_create(&volume, (const double *)affine, &probe.head, nullptr), LF_OK);
     for (int i = 0; i < 60; i++) {
         int ray = i / 2;
         double z = 1 - ray / 15.0, across = sqrt(1 - z * z), height = i % 2 ? 8 : -5;
         const double out[] = {across * cos(2.4 * ray), across * sin(2.4 * ray), z};
-        lf_optode o = {0};
+        lf_optode o = {};
         for (int axis = 0; axis < 3; axis++)
             o.position[axis] = (radius + height) * out[axis];
         check_close(lf_head_place(probe.head, &o), fabs(height), 1.3, "move %d", i);

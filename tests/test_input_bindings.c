@@ -18,7 +18,7 @@ static int largest(const lf_argument *argument)
 TEST(n_stands_for_the_size_wherever_a_number_does)
 {
     lf_kernel *kernel;
-    assert_int_equal(lf_kernel_create(text, "k.c", &kernel, NULL), LF_OK);
+    assert_int_equal(lf_kernel_create(text, "k.c", &kernel, nullptr), LF_OK);
     const char *const words[] = {"pair=7,N", "N=range:N", "picks=random:1e4:0:N", "out=N.npy:2xN"};
     const struct {
         const char *text;
@@ -45,11 +45,11 @@ TEST(n_stands_for_the_size_wherever_a_number_does)
 TEST(a_sweep_can_tell_that_no_word_has_n)
 {
     lf_kernel *kernel;
-    assert_int_equal(lf_kernel_create(text, "k.c", &kernel, NULL), LF_OK);
+    assert_int_equal(lf_kernel_create(text, "k.c", &kernel, nullptr), LF_OK);
     const char *const words[] = {"pair=7,8", "N=range:4", "picks=zeros:4", "out=N.npy"};
     binding_request request = {words, LENGTH(words), .size = "3"};
     bindings bound;
-    assert_int_equal(bindings_create(kernel, &request, &bound, NULL), LF_OK);
+    assert_int_equal(bindings_create(kernel, &request, &bound, nullptr), LF_OK);
     assert_false(bound.uses_size);
     bindings_free(&bound);
     lf_kernel_free(kernel);
@@ -61,5 +61,5 @@ int main(void)
         cmocka_unit_test(n_stands_for_the_size_wherever_a_number_does),
         cmocka_unit_test(a_sweep_can_tell_that_no_word_has_n),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -16,7 +16,7 @@ static photon_flags parse(const char *const *arguments, lf_status wanted)
 
 TEST(flags_choose_the_action)
 {
-    assert_int_equal(PARSE(NULL).action, ACTION_HELP);
+    assert_int_equal(PARSE(nullptr).action, ACTION_HELP);
     assert_int_equal(PARSE("--nonsense", "-h").action, ACTION_HELP);
     assert_int_equal(PARSE("-v").action, ACTION_VERSION);
     assert_int_equal(PARSE("-L").action, ACTION_LIST_DEVICES);
@@ -221,7 +221,7 @@ TEST(malformed_json_is_located)
     REFUSED(LF_ERR_INPUT, "'-_Inf_'", "-f", "{'a':-Infinity}");
     write_bytes("wide.json", "\xFF\xFE{\0}\0", 6);
     REFUSED(LF_ERR_INPUT, "UTF-16", "-f", "wide.json");
-    char deep[5000] = {0};
+    char deep[5000] = {};
     memset(deep, '[', sizeof deep - 1);
     write_text("deep.json", deep);
     REFUSED(LF_ERR_INPUT, "nested deeper than 1000", "-f", "deep.json");

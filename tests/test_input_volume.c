@@ -29,7 +29,7 @@ static uint32_t label_at(size_t x, size_t y, size_t z)
     for (size_t z = 0; z < job.scene.volume.size[2]; z++)                                        \
         for (size_t y = 0; y < job.scene.volume.size[1]; y++)                                    \
             for (size_t x = 0; x < job.scene.volume.size[0]; x++) {                              \
-                __attribute__((unused)) double px = x + 0.5, py = y + 0.5, pz = z + 0.5;         \
+                [[maybe_unused]] double px = x + 0.5, py = y + 0.5, pz = z + 0.5;                \
                 CHECK(label_at(x, y, z) == (uint32_t)(rule), "voxel %zu %zu %zu is %u", x, y, z, \
                       label_at(x, y, z));                                                        \
             }

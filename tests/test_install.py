@@ -9,7 +9,7 @@ import pytest
 
 BUILD = Path(os.environ["LIGHTFAST"]).parent
 ROOT = Path(__file__).resolve().parent.parent
-PROJECT = """cmake_minimum_required(VERSION 3.20)
+PROJECT = """cmake_minimum_required(VERSION 4.4)
 project(outside C)
 find_package(lightfast 0.1 REQUIRED)
 add_executable(slab slab.c)

@@ -43,7 +43,7 @@ static lf_array placed(lf_array a, size_t turn)
 {
     if (turn % 2 == 0) return a;
     lf_array *copy = scratch(1, sizeof *copy);
-    *copy = (lf_array){NULL, a.length, a.scalar, true};
+    *copy = (lf_array){nullptr, a.length, a.scalar, true};
     MUST(lf_memory_new(test_device(), bytes_of(a), &copy->data, &err));
     scratch_adopt(copy, release);
     MUST(lf_memory_write(test_device(), copy->data, a.data, bytes_of(a), &err));
@@ -94,7 +94,7 @@ static void check_take(lf_scalar indices, lf_scalar words, size_t row_length, lf
         ((uint8_t *)table.data)[i] = (uint8_t)random_below(256);
     lf_array out = placed(new_array(words, count * row_length), turn);
     MUST(lf_take(lookup, placed(table, turn), row_length,
-                 placed(narrowed(indices, values, count), turn), mode, out, NULL, &err));
+                 placed(narrowed(indices, values, count), turn), mode, out, nullptr, &err));
     const char *got = on_host(out);
     for (size_t i = 0; i < count; i++) {
         int64_t row = (values[i] % rows + rows) % rows;
@@ -136,15 +136,15 @@ static void check_bincount(lf_scalar indices, lf_scalar reals, size_t count, int
         sums[values[i]] += weight;
         if ((size_t)values[i] >= needed) needed = values[i] + 1;
     }
-    MUST(lf_bincount_length(lookup, index, &length, NULL, &err));
+    MUST(lf_bincount_length(lookup, index, &length, nullptr, &err));
     assert_int_equal(length, needed);
     lf_array out = placed(new_array(LF_INT64, length), turn);
     for (int again = 0; again < 2; again++)
-        MUST(lf_bincount(lookup, index, NULL, out, NULL, &err));
+        MUST(lf_bincount(lookup, index, nullptr, out, nullptr, &err));
     assert_memory_equal(on_host(out), counts, bytes_of(out));
     out = placed(new_array(LF_FLOAT64, length), turn);
     weights = placed(weights, turn);
-    MUST(lf_bincount(lookup, index, &weights, out, NULL, &err));
+    MUST(lf_bincount(lookup, index, &weights, out, nullptr, &err));
     assert_memory_equal(on_host(out), sums, bytes_of(out));
 }
 
@@ -166,7 +166,7 @@ TEST(the_largest_index_is_found_anywhere)
     for (size_t i = 0; i < LENGTH(places); i++) {
         size_t length;
         ((uint8_t *)index.data)[places[i]] = (uint8_t)(252 + i);
-        MUST(lf_bincount_length(lookup, placed(index, i), &length, NULL, &err));
+        MUST(lf_bincount_length(lookup, placed(index, i), &length, nullptr, &err));
         assert_int_equal(length, 253 + i);
     }
 }
@@ -193,8 +193,8 @@ static void check_interp(size_t knots, double power, size_t count, size_t turn)
     }
     for (size_t i = 0; i < count; i++)
         xs[i] = pow((double)random_below(4 * knots + 12) / 4, power);
-    lf_curve curve = {placed(xp, turn), placed(fp, turn), &left, NULL};
-    MUST(lf_interp(lookup, placed(x, turn), curve, out, NULL, &err));
+    lf_curve curve = {placed(xp, turn), placed(fp, turn), &left, nullptr};
+    MUST(lf_interp(lookup, placed(x, turn), curve, out, nullptr, &err));
     const double *got = on_host(out);
     for (size_t i = 0; i < count; i++)
         CHECK(got[i] == plain_interp(xs[i], xps, fps, knots), "turn %zu: at %g", turn, xs[i]);
@@ -228,7 +228,7 @@ TEST(kept_launches_refill_constants_and_textures)
     if (on_native_cpu()) skip();
     lf_lookup *shared = lookup;
     lf_lookup_params params = LF_LOOKUP_DEFAULTS;
-    params.tuning = (lf_tuning){LF_TUNE_NEVER, "xp=constant,guide=texture", NULL};
+    params.tuning = (lf_tuning){LF_TUNE_NEVER, "xp=constant,guide=texture", nullptr};
     MUST(lf_lookup_create(test_device(), &params, &lookup, &err));
     for (int power = 1; power < 4; power++)
         check_interp(256, power, 9001, 1);
@@ -255,13 +255,13 @@ TEST(the_first_bad_entry_is_named)
     for (size_t turn = 0, length; turn < 2; turn++) {
         lf_array i = placed(index, turn);
         lf_error err;
-        check_refused(lf_take(lookup, table, 1, i, LF_RAISE, out, NULL, &err), &err,
+        check_refused(lf_take(lookup, table, 1, i, LF_RAISE, out, nullptr, &err), &err,
                       "index[2047]: must be from -5 to 4, not 5");
-        check_refused(lf_bincount_length(lookup, i, &length, NULL, &err), &err, "index[700]:");
-        check_refused(lf_bincount(lookup, i, NULL, table, NULL, &err), &err,
+        check_refused(lf_bincount_length(lookup, i, &length, nullptr, &err), &err, "index[700]:");
+        check_refused(lf_bincount(lookup, i, nullptr, table, nullptr, &err), &err,
                       "index[700]: must be from 0 to 4, not -5");
         lf_curve curve = {.xp = placed(xp, turn), .fp = xp};
-        check_refused(lf_interp(lookup, xp, curve, reals, NULL, &err), &err, "xp[256]:");
+        check_refused(lf_interp(lookup, xp, curve, reals, nullptr, &err), &err, "xp[256]:");
         check_take(LF_INT8, LF_UINT8, 1, LF_RAISE, turn); /* The fault is forgotten. */
     }
 }
@@ -273,18 +273,18 @@ TEST(arrays_that_do_not_fit_are_refused)
     lf_array askew = {(char *)ints.data + 1, 2, LF_INT64, false}, huge = ints;
     huge.length = (size_t)LF_MAX_LENGTH + 1;
     lf_error err;
-    check_refused(lf_lookup_create(test_device(), &(lf_lookup_params){0}, &(lf_lookup *){0}, &err),
+    check_refused(lf_lookup_create(test_device(), &(lf_lookup_params){}, &(lf_lookup *){}, &err),
                   &err, "params:");
-    check_refused(lf_take(lookup, ints, 1, reals, LF_RAISE, ints, NULL, &err), &err,
+    check_refused(lf_take(lookup, ints, 1, reals, LF_RAISE, ints, nullptr, &err), &err,
                   "index: cannot be float64");
-    check_refused(lf_take(lookup, ints, 4, few, LF_RAISE, few, NULL, &err), &err, "table:");
-    check_refused(lf_take(lookup, ints, 3, few, LF_RAISE, few, NULL, &err), &err,
+    check_refused(lf_take(lookup, ints, 4, few, LF_RAISE, few, nullptr, &err), &err, "table:");
+    check_refused(lf_take(lookup, ints, 3, few, LF_RAISE, few, nullptr, &err), &err,
                   "out: must have 6");
-    check_refused(lf_take(lookup, ints, 1, askew, LF_RAISE, few, NULL, &err), &err,
+    check_refused(lf_take(lookup, ints, 1, askew, LF_RAISE, few, nullptr, &err), &err,
                   "index: its data");
-    check_refused(lf_take(lookup, huge, 1, few, LF_RAISE, few, NULL, &err), &err, "table: has");
-    check_refused(lf_bincount(lookup, few, &reals, reals, NULL, &err), &err, "weights:");
-    check_refused(lf_bincount(lookup, few, NULL, reals, NULL, &err), &err, "bins:");
+    check_refused(lf_take(lookup, huge, 1, few, LF_RAISE, few, nullptr, &err), &err, "table: has");
+    check_refused(lf_bincount(lookup, few, &reals, reals, nullptr, &err), &err, "weights:");
+    check_refused(lf_bincount(lookup, few, nullptr, reals, nullptr, &err), &err, "bins:");
 }
 
 TEST(host_arrays_leave_the_cpu_only_for_long_searches)
@@ -299,7 +299,7 @@ static int open_lookup(void **state)
 {
     lf_lookup_params params = LF_LOOKUP_DEFAULTS;
     params.tuning.mode = LF_TUNE_NEVER;
-    return open_test_device(state) || lf_lookup_create(test_device(), &params, &lookup, NULL);
+    return open_test_device(state) || lf_lookup_create(test_device(), &params, &lookup, nullptr);
 }
 
 static int close_lookup(void **state)

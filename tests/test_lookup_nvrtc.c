@@ -47,5 +47,5 @@ TEST(the_kernels_compile)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_kernels_compile)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

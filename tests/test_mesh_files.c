@@ -30,7 +30,7 @@ static void put_bytes(const char *path, const char *bytes, size_t size)
     assert_int_equal(fclose(stream), 0);
 }
 
-/* Writes the files, reads them into `file` and removes them. `b` may be NULL. */
+/* Writes the files, reads them into `file` and removes them. `b` may be nullptr. */
 static lf_status read_texts(const char *a, const char *a_text, const char *b, const char *b_text)
 {
     put_bytes(a, a_text, strlen(a_text));
@@ -54,7 +54,7 @@ static lf_status read_tetgen(const char *nodes, const char *elements)
 
 static lf_status read_gmsh(const char *text)
 {
-    return read_texts("m.msh", text, NULL, NULL);
+    return read_texts("m.msh", text, nullptr, nullptr);
 }
 
 static void check_pair(lf_status status, uint32_t first_label, uint32_t second_label)
@@ -158,7 +158,7 @@ TEST(tetgen_finds_the_other_half_in_any_case)
     assert_string_equal(file.paths[0], "M.NODE");
     assert_string_equal(file.paths[1], "M.Ele");
     check_pair(status, 1, 1);
-    check_refused(read_texts("m.node", tetgen_nodes, NULL, NULL), LF_ERR_IO, "m.ele");
+    check_refused(read_texts("m.node", tetgen_nodes, nullptr, nullptr), LF_ERR_IO, "m.ele");
     check_refused(mesh_file_read("m.vtk", &file, &err), LF_ERR_INPUT, "must end in");
 }
 
@@ -277,6 +277,6 @@ int main(void)
     };
     char folder[] = "mesh-files-XXXXXX";
     if (!mkdtemp(folder) || chdir(folder)) return 1;
-    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    int failures = cmocka_run_group_tests(tests, nullptr, nullptr);
     return chdir("..") || rmdir(folder) || failures;
 }

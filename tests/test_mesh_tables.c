@@ -179,7 +179,7 @@ TEST(every_element_is_found_at_its_centroid)
     jitter(&s);
     prepare(&s);
     for (long element = 0; element < 6000; element++) {
-        double p[3] = {0};
+        double p[3] = {};
         for (int i = 0; i < 12; i++)
             p[i % 3] += s.nodes[s.elements[element][i / 3]][i % 3] / 4;
         assert_int_equal(locate(&s, p[0], p[1], p[2]), element);
@@ -338,7 +338,7 @@ TEST(cells_have_their_volumes)
     CHECK_NEAR(s.tables.inverse_volumes[0], 3, 1e-6);
     CHECK_NEAR(s.tables.inverse_volumes[4], 0, 0);
 
-    s.def.mesh.labels = NULL;
+    s.def.mesh.labels = nullptr;
     prepare(&s);
     CHECK_NEAR(s.tables.inverse_volumes[0], 2, 1e-6);
     CHECK_NEAR(s.tables.inverse_volumes[4], 6, 1e-6);
@@ -394,7 +394,7 @@ TEST(one_thread_makes_the_same_bytes)
     CPU_SET(sched_getcpu(), &one);
     assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
     mesh_tables t;
-    lf_status status = mesh_prepare(&s.def, &t, NULL);
+    lf_status status = mesh_prepare(&s.def, &t, nullptr);
     assert_int_equal(sched_setaffinity(0, sizeof all, &all), 0);
     assert_int_equal(status, LF_OK);
     assert_memory_equal(t.planes, s.tables.planes, count * sizeof *t.planes);
@@ -424,5 +424,5 @@ int main(void)
         cmocka_unit_test(a_fan_about_one_edge_is_linked),
         cmocka_unit_test(one_thread_makes_the_same_bytes),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

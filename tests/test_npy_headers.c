@@ -114,8 +114,8 @@ TEST(data_is_copied_only_if_it_is_misaligned)
         file f = file_with(header);
         char *data = memcpy(f.bytes + PREFIX + length, (float[]){1, 2, 3, 4, 5, 6}, DATA);
         npy_array array;
-        assert_int_equal(npy_parse("a.npy", f.bytes, f.size, &array, NULL), LF_OK);
-        assert_int_equal(npy_convert(&array, LF_FLOAT32, 1, NULL), LF_OK);
+        assert_int_equal(npy_parse("a.npy", f.bytes, f.size, &array, nullptr), LF_OK);
+        assert_int_equal(npy_convert(&array, LF_FLOAT32, 1, nullptr), LF_OK);
         assert_int_equal(array.data == data, length == 70);
         assert_memory_equal(array.data, data, DATA);
         npy_close(&array);
@@ -131,5 +131,5 @@ int main(void)
         cmocka_unit_test(other_writers_spellings_are_read),
         cmocka_unit_test(data_is_copied_only_if_it_is_misaligned),
     };
-    return cmocka_run_group_tests(tests, NULL, scratch_clear);
+    return cmocka_run_group_tests(tests, nullptr, scratch_clear);
 }

@@ -83,7 +83,7 @@ TEST(values_off_the_axis_leave_gaps)
 {
     const chart_point points[] = {{1, {1, 0, 2}}, {2, {NAN, 0, 0}}, {3, {INFINITY, 0, 0}},
                                   {4, {0, 0, 0}}, {-1, {1, 0, 0}},  {5, {2, 1, INFINITY}}};
-    chart_series series = {NULL, points, LENGTH(points)};
+    chart_series series = {nullptr, points, LENGTH(points)};
     const char *svg = draw(&(chart_panel){
         .x.scale = CHART_LOG, .y.scale = CHART_LOG, .series = &series, .series_count = 1});
     CHECK(!strstr(svg, "nan") && !strstr(svg, "inf"), "%s", svg);
@@ -98,5 +98,5 @@ int main(void)
         cmocka_unit_test(all_text_is_escaped),
         cmocka_unit_test(values_off_the_axis_leave_gaps),
     };
-    return cmocka_run_group_tests(tests, NULL, scratch_clear);
+    return cmocka_run_group_tests(tests, nullptr, scratch_clear);
 }

@@ -14,7 +14,7 @@ TEST(large_counts_are_shared_among_blocks)
     job.scene.media = media;
     job.scene.media_count = LENGTH(media);
     lf_scene *scene;
-    assert_int_equal(lf_scene_create(&job.scene, &scene, NULL), LF_OK);
+    assert_int_equal(lf_scene_create(&job.scene, &scene, nullptr), LF_OK);
 
     float records[ROWS][WIDTH];
     for (int row = 0; row < ROWS; row++)
@@ -29,7 +29,7 @@ TEST(large_counts_are_shared_among_blocks)
     CHECK(file, "no temporary file");
     photon_output output = {
         .job = &job, .scene = scene, .results = &(job_results){.result = &result}};
-    assert_int_equal(mch_write(file, &output, NULL), LF_OK);
+    assert_int_equal(mch_write(file, &output, nullptr), LF_OK);
 
     rewind(file);
     uint64_t photons = 0, detected = 0, saved = 0;
@@ -56,5 +56,5 @@ TEST(large_counts_are_shared_among_blocks)
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(large_counts_are_shared_among_blocks)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -18,14 +18,14 @@ static void check_round_trip(raster_kind kind, png_uint_32 format, uint32_t widt
     }
     char *file;
     FILE *stream = open_memstream(&file, &size);
-    assert_int_equal(png_write(stream, &(raster){given, width, height, kind}, 2, NULL), LF_OK);
+    assert_int_equal(png_write(stream, &(raster){given, width, height, kind}, 2, nullptr), LF_OK);
     fclose(stream);
     scratch_adopt(file, free);
 
     png_image image = {.version = PNG_IMAGE_VERSION};
     CHECK(png_image_begin_read_from_memory(&image, file, size), "%s", image.message);
     CHECK(image.width == width && image.height == height && image.format == format, "header");
-    CHECK(png_image_finish_read(&image, NULL, read, 0, NULL), "%s", image.message);
+    CHECK(png_image_finish_read(&image, nullptr, read, 0, nullptr), "%s", image.message);
     for (size_t i = 0; i < pixels; i++)
         CHECK(!memcmp(given + i * held, read + i * kept, kept), "kind %d, pixel %zu", kind, i);
 }
@@ -46,5 +46,5 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(every_kind_reads_back, scratch_clear)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

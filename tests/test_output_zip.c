@@ -11,9 +11,8 @@
 enum { BLOCK_VALUES = ARRAY_BLOCK_BYTES / sizeof(uint32_t) };
 
 /* Runs of three blocks: zeros, noise that cannot shrink, and a pattern that can. */
-static void fill_mixture(const array_view *array, size_t first, size_t count, void *values)
+static void fill_mixture(const array_view *, size_t first, size_t count, void *values)
 {
-    (void)array;
     for (size_t i = first; i < first + count; i++) {
         uint64_t noise = (i + 1) * 0x9e3779b97f4a7c15U;
         noise = (noise ^ noise >> 29) * 0xbf58476d1ce4e5b9U;
@@ -28,9 +27,9 @@ static char *encode(const array_view *array, job_zip zip, unsigned threads)
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     base64_writer writer;
-    assert_int_equal(base64_begin(&writer, stream, threads, NULL), LF_OK);
+    assert_int_equal(base64_begin(&writer, stream, threads, nullptr), LF_OK);
     const byte_sink sink = base64_sink(&writer);
-    assert_int_equal(zip_write(&sink, array, zip, threads, NULL), LF_OK);
+    assert_int_equal(zip_write(&sink, array, zip, threads, nullptr), LF_OK);
     base64_end(&writer);
     fclose(stream);
     return text;
@@ -39,7 +38,7 @@ static char *encode(const array_view *array, job_zip zip, unsigned threads)
 /* zlib verifies the checksum, and for gzip the length too. */
 static void check_round_trip(size_t count, job_zip zip)
 {
-    array_view array = {VALUE_UINT32, count, NULL, fill_mixture};
+    array_view array = {VALUE_UINT32, count, nullptr, fill_mixture};
     char *text = encode(&array, zip, 0);
     size_t size = strlen(text), bytes = array_bytes(&array);
     uint8_t *packed = malloc(size), *plain = malloc(bytes + 1), *expected = malloc(bytes + 1);
@@ -77,7 +76,7 @@ TEST(blocks_join_into_one_stream)
 
 TEST(any_thread_count_gives_the_same_bytes)
 {
-    array_view array = {VALUE_UINT32, 40 * BLOCK_VALUES + 5, NULL, fill_mixture};
+    array_view array = {VALUE_UINT32, 40 * BLOCK_VALUES + 5, nullptr, fill_mixture};
     char *one = encode(&array, ZIP_ZLIB, 1), *seven = encode(&array, ZIP_ZLIB, 7);
     CHECK(!strcmp(one, seven), "the streams differ");
     free(one);
@@ -86,12 +85,12 @@ TEST(any_thread_count_gives_the_same_bytes)
 
 TEST(holes_read_back_as_zeros_even_at_the_end)
 {
-    array_view array = {VALUE_UINT32, (size_t)4 * BLOCK_VALUES, NULL, fill_mixture};
+    array_view array = {VALUE_UINT32, (size_t)4 * BLOCK_VALUES, nullptr, fill_mixture};
     static uint32_t expected[4 * BLOCK_VALUES], found[4 * BLOCK_VALUES + 1];
     fill_mixture(&array, 0, array.count, expected);
     FILE *file = tmpfile();
     CHECK(file, "no temporary file");
-    assert_int_equal(array_write(file, &array, NULL), LF_OK);
+    assert_int_equal(array_write(file, &array, nullptr), LF_OK);
     rewind(file);
     assert_int_equal(fread(found, sizeof found[0], LENGTH(found), file), array.count);
     assert_memory_equal(found, expected, sizeof expected);
@@ -105,5 +104,5 @@ int main(void)
         cmocka_unit_test(any_thread_count_gives_the_same_bytes),
         cmocka_unit_test(holes_read_back_as_zeros_even_at_the_end),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -154,7 +154,7 @@ TEST(a_flat_volume_keeps_light_in_its_plane)
         aim(w, scale(size, 0.5), ahead);
         record_everything(w);
         const lf_result *r = simulate(w, recorded_photons(1e5));
-        sample excess_momentum = {0}, sideways = {0};
+        sample excess_momentum = {}, sideways = {};
         for (size_t i = 0; i < r->photons; i++) {
             record photon = record_at(w, r, i);
             check_close(dot(photon.direction, normal), 0, 0, "direction out of the plane");

@@ -34,7 +34,7 @@ SCENARIO(scatterings_and_momentum_follow_from_paths)
     w->def.gate_width_s = 1e-7; /* Cutting off long flights would bias the counts. */
     record_everything(w);
     const lf_result *r = simulate(w, recorded_photons(2e5));
-    sample counts[WORLD_MEDIA] = {0}, momenta[WORLD_MEDIA] = {0};
+    sample counts[WORLD_MEDIA] = {}, momenta[WORLD_MEDIA] = {};
     for (size_t i = 0; i < r->photons; i++) {
         record photon = record_at(w, r, i);
         for (size_t m = 1; m < WORLD_MEDIA; m++) {
@@ -54,7 +54,7 @@ SCENARIO(records_add_up_to_the_readings)
     world *w = world_tissue(kind);
     w->def.time_outside = false;
     const lf_result *r = simulate(w, recorded_photons(2e5));
-    sample weights[2] = {0};
+    sample weights[2] = {};
     for (size_t i = 0; i < r->record_count; i++) {
         record photon = record_at(w, r, i);
         assert_true(photon.detector == 1 || photon.detector == 2);
@@ -166,8 +166,8 @@ TEST(error_bars_cover_the_truth_at_their_rate)
     enum { RUNS = 500 };
     world *w = world_slab(VOXELS, (layer[MOST_LAYERS]){{2, {0.1f, 0.9f, 0.75f, 1}}}, 0);
     w->def.detect_faces[5] = true;
-    double covered[2][2] = {0};
-    sample squares[2] = {0};
+    double covered[2][2] = {};
+    sample squares[2] = {};
     for (int run = 0; run < RUNS; run++) {
         const lf_result *r = simulate(w, 300 + recorded_photons(2000));
         const double z[2] = {(r->energy.absorbed - 0.241647) / r->energy.absorbed_error,

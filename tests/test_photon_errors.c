@@ -30,7 +30,7 @@ TEST(impossible_media_are_refused)
     REFUSED("media[2].g: ", w->media[2].g = NAN);
     REFUSED("media[2].n: ", w->media[2].n = 0);
     REFUSED("media[0].n: ", w->media[0].n = -1);
-    REFUSED("media", w->def.media = NULL);
+    REFUSED("media", w->def.media = nullptr);
     REFUSED("media", w->def.media_count = 0);
     REFUSED("media", w->def.media_count = LF_MAX_MEDIA + 1);
 }
@@ -39,7 +39,7 @@ TEST(bad_volumes_are_refused)
 {
     static const lf_medium negative = {0.1f, -1, 0, 1};
     REFUSED("volume", w->def.media_count = 3); /* Label 3 is in use. */
-    REFUSED("volume", w->def.volume.voxels = NULL);
+    REFUSED("volume", w->def.volume.voxels = nullptr);
     REFUSED("volume.size", w->def.volume.size[1] = 0);
     REFUSED("volume.size", w->def.volume.size[1] = LF_MAX_SIDE + 1);
     REFUSED("volume.type: ", w->def.volume.type = (lf_voxel_type)99);
@@ -62,7 +62,7 @@ TEST(bad_sources_are_refused)
                                .pattern_count = 2};
     REFUSED("source.type: ", w->def.source.type = LF_SOURCE_TYPES);
     REFUSED("source.position", w->def.source.position[1] = NAN);
-    REFUSED("source.direction", aim(w, (vec){1, 1, 1}, (vec){0}));
+    REFUSED("source.direction", aim(w, (vec){1, 1, 1}, (vec){}));
     REFUSED("source.direction", w->def.source.direction[0] = INFINITY);
     REFUSED("source.direction", w->def.volume.size[0] = 1); /* It leaves the plane. */
     REFUSED("source.focus: ", w->def.source.focus = INFINITY);
@@ -70,14 +70,14 @@ TEST(bad_sources_are_refused)
     REFUSED("source.param1", w->def.source.param1[0] = NAN);
     REFUSED("source.pattern", w->def.source = pattern);
     REFUSED("source.pattern", w->def.source = pattern, w->def.source.pattern_count = 1);
-    REFUSED("source.pattern", w->def.source = pattern, w->def.source.pattern = NULL);
+    REFUSED("source.pattern", w->def.source = pattern, w->def.source.pattern = nullptr);
 }
 
 TEST(bad_detectors_gates_and_params_are_refused)
 {
     REFUSED("detectors[1].radius: ", w->detectors[1].radius = NAN);
     REFUSED("detectors[0].position", w->detectors[0].position[2] = INFINITY);
-    REFUSED("detector", w->def.detectors = NULL);
+    REFUSED("detector", w->def.detectors = nullptr);
     REFUSED("gate_width_s: ", w->def.gate_width_s = 0);
     REFUSED("gate_width_s: ", w->def.gate_width_s = INFINITY);
     REFUSED("gate_start_s: ", w->def.gate_start_s = NAN);
@@ -131,7 +131,7 @@ static void share_photons(world *w, const float pixels[2])
 TEST(bad_lists_of_sources_are_refused)
 {
     static const float pixels[] = {1, 2};
-    REFUSED("source: ", w->def.more_sources = NULL, w->def.more_source_count = 1);
+    REFUSED("source: ", w->def.more_sources = nullptr, w->def.more_source_count = 1);
     REFUSED("source: ", w->def.more_source_count = LF_MAX_SOURCES);
     REFUSED("source: ", w->def.more_source_count = SIZE_MAX);
     REFUSED("source.weight: ", add_pencil(w), add_pencil(w)->weight = 0);
@@ -170,9 +170,9 @@ TEST(the_error_may_be_null)
     world *w = good_world();
     const lf_result *r;
     w->params.photons = 0;
-    assert_int_equal(try_run(w, &w->def, &r, NULL), LF_ERR_INPUT);
+    assert_int_equal(try_run(w, &w->def, &r, nullptr), LF_ERR_INPUT);
     w->media[1].n = 0;
-    assert_int_equal(try_run(w, &w->def, &r, NULL), LF_ERR_INPUT);
+    assert_int_equal(try_run(w, &w->def, &r, nullptr), LF_ERR_INPUT);
 }
 
 /* So many photons that the run ends only if it gives up early. */

@@ -80,14 +80,14 @@ TEST(a_meshs_surface_equals_the_reflectance_of_voxels)
     const lf_result *a = simulate(meshed, photons(2e5)), *b = simulate(voxels, photons(2e5));
     const lf_mesh mesh = world_def(meshed).mesh;
     for (size_t gate = 0; gate < 3; gate++) {
-        double halves[2] = {0};
+        double halves[2] = {};
         for (size_t f = 0; f < a->face_count; f++) {
             const triangle t = triangle_of(&mesh, a->faces[f]);
             vec sum = along(along(t.corners[0], t.corners[1], 1), t.corners[2], 1);
             if (sum.z == 3) halves[sum.x > 15] += a->surface[gate * a->face_count + f];
         }
-        check_same_share(halves[0], -box_sum(voxels, b, (vec){0}, (vec){5, 10, 1}, gate),
-                         a->photons, "left, gate %zu", gate);
+        check_same_share(halves[0], -box_sum(voxels, b, (vec){}, (vec){5, 10, 1}, gate), a->photons,
+                         "left, gate %zu", gate);
         check_same_share(halves[1], -box_sum(voxels, b, (vec){5, 0, 0}, (vec){12, 10, 1}, gate),
                          a->photons, "right, gate %zu", gate);
     }
@@ -187,7 +187,7 @@ TEST(a_wide_field_detector_has_a_jacobian)
         weight += photon.exit_weight;
         path += photon.exit_weight * photon.path;
     }
-    check_complex(label_sum(w, r, (plane){0}, 1), path / weight, 1e-3, "path in medium", 1);
+    check_complex(label_sum(w, r, (plane){}, 1), path / weight, 1e-3, "path in medium", 1);
 }
 
 /* An isotropic source in a clear cube. Each face holds the whole of its cone. */

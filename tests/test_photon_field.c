@@ -92,7 +92,7 @@ SCENARIO(fluence_times_absorption_is_the_absorbed_share)
 TEST(reflectance_closes_the_balance)
 {
     world *w = world_box(VOXELS, (vec){12, 12, 8}, (lf_medium){0.01f, 2, 0, 1});
-    paint(w, (vec){0}, w->size, 0);
+    paint(w, (vec){}, w->size, 0);
     paint(w, (vec){1, 1, 1}, (vec){11, 11, 7}, 1);
     w->def.gate_width_s = 1e-10;
     w->params.save_reflectance = true;
@@ -129,7 +129,7 @@ TEST(roulette_is_unbiased)
 {
     world *w = world_slab(VOXELS, (layer[MOST_LAYERS]){{40, {0.1f, 0.9f, 0, 1.5f}}}, 0);
     w->def.roulette_weight = 0.5;
-    sample field = {0}, escaped = {0}, net = {0};
+    sample field = {}, escaped = {}, net = {};
     for (int batch = 0; batch < BATCHES; batch++) {
         const lf_result *r = simulate(w, photons(4e4));
         check_close(gate_sum(w, r, 0), r->energy.absorbed, 1e-5, "the field's sum");
@@ -208,7 +208,7 @@ TEST(late_gates_keep_their_value)
 TEST(fainter_cells_are_unbiased)
 {
     world *w = world_column(VOXELS, 16, (float)M_LN10, 1);
-    sample cells[16] = {0};
+    sample cells[16] = {};
     for (int batch = 0; batch < BATCHES; batch++) {
         const lf_result *r = simulate(w, recorded_photons(1e5));
         for (size_t z = 13; z < 16; z++)

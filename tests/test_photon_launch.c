@@ -50,7 +50,7 @@ SCENARIO(no_light_from_a_distant_source_is_lost)
 SCENARIO(a_beam_may_run_along_inner_faces_and_edges)
 {
     world *w = world_box(kind, (vec){4, 4, 4}, ink);
-    paint(w, (vec){0}, (vec){2, 2, 2}, 2); /* Puts a node of the mesh in the middle. */
+    paint(w, (vec){}, (vec){2, 2, 2}, 2); /* Puts a node of the mesh in the middle. */
     for (int i = 0; i < 27; i++)
         if (i != 13) check_chord(w, (vec){2, 2, 2}, lattice_point(i), 2 * norm(lattice_point(i)));
     check_chord(w, (vec){2, 0.5, 0}, (vec){0, 3, 4}, 5);
@@ -127,13 +127,13 @@ SCENARIO(every_photon_leaves_from_a_source_on_a_node_edge_or_face)
 {
     static const vec places[] = {{2, 2, 2}, {2, 2, 0.7}, {2, 1.3, 0.6}, {1, 1, 1}, {1.5, 1.5, 0.4}};
     world *w = world_box(kind, (vec){4, 4, 4}, ink);
-    paint(w, (vec){0}, (vec){2, 2, 2}, 2);
+    paint(w, (vec){}, (vec){2, 2, 2}, 2);
     w->def.source.type = LF_SOURCE_ISOTROPIC;
     record_everything(w);
     for (size_t c = 0; c < LENGTH(places); c++) {
         aim(w, places[c], tilted(0));
         const lf_result *r = simulate(w, recorded_photons(1e5));
-        unit_square square = {0};
+        unit_square square = {};
         for (size_t i = 0; i < r->photons; i++) {
             record photon = record_at(w, r, i);
             vec p = minus(photon.position, (vec){2, 2, 2}), d = photon.direction;

@@ -21,7 +21,7 @@ TEST(the_entry_voxel_is_the_same_at_any_count)
     world *w = cube(VOXELS);
     w->params.quantity = LF_FLUENCE;
     const uint64_t few = 1000, many = photons(5e4);
-    sample entry = {0};
+    sample entry = {};
     for (int batch = 0; batch < BATCHES; batch++)
         sample_add(&entry, cell(w, simulate(w, few), 29, 29, 0, 0));
     estimate expected = sample_mean(entry);
@@ -260,7 +260,7 @@ SCENARIO(a_thousand_runs_take_no_more_memory_than_one)
     for (int run = -10; run < runs; run++) {
         if (run == 0) settled = bytes_in_use();
         simulate(world_tissue(kind), 100);
-        scratch_clear(NULL);
+        scratch_clear(nullptr);
     }
     double growth = bytes_in_use() - settled;
     /* Threads' caches come and go, and on PoCL about 80 bytes stay after each run. */

@@ -19,7 +19,7 @@ TEST(a_meshed_box_equals_the_box_in_voxels)
     meshed->params.max_records = voxels->params.max_records = 1;
     meshed->def.specular = voxels->def.specular = true;
     meshed->params.seed = 1000;
-    sample differences[12][9] = {0};
+    sample differences[12][9] = {};
     for (int batch = 0; batch < BATCHES; batch++) {
         const lf_result *a = simulate(meshed, photons(2e4)), *b = simulate(voxels, photons(2e4));
         if (batch == 0) check_same_tissue(meshed, a, voxels, b);
@@ -53,7 +53,7 @@ TEST(a_clear_ball_refracts_as_a_lens)
     record_everything(w);
     const lf_result *r = simulate(w, recorded_photons(5e4));
 
-    sample weight = {0}, turn = {0};
+    sample weight = {}, turn = {};
     for (size_t i = 0; i < r->record_count; i++) {
         record photon = record_at(w, r, i);
         bool once = photon.path < 2.2 * radius;
@@ -79,7 +79,7 @@ TEST(light_leaves_the_centre_of_a_ball)
     tets ball = tets_ball(1, 16);
     world *w = in_mesh(&ball, 2, ink);
     w->def.source.type = LF_SOURCE_ISOTROPIC;
-    aim(w, (vec){0}, tilted(0));
+    aim(w, (vec){}, tilted(0));
     record_everything(w);
     const lf_result *r = simulate(w, recorded_photons(5e4));
     for (size_t i = 0; i < r->photons; i++) {
@@ -150,7 +150,7 @@ static void check_whole_cube(const tets *mesh, vec corner, size_t repaired)
     for (int z = 0; z < 4; z++)
         check_close(layer_sum(w, r, z, z + 1, 0), absorbed_between(ink.mua, z, z + 1), 5e-7,
                     "layer %d", z);
-    check_share(box_sum(w, r, (vec){0}, (vec){1, 2, 4}, 0) / r->energy.absorbed, 0.125, r->photons,
+    check_share(box_sum(w, r, (vec){}, (vec){1, 2, 4}, 0) / r->energy.absorbed, 0.125, r->photons,
                 "an eighth of the beam");
 }
 
@@ -172,7 +172,7 @@ TEST(the_order_of_an_elements_nodes_is_free)
         nodes[e % 4] = nodes[e / 4 % 4];
         nodes[e / 4 % 4] = moved;
     }
-    check_whole_cube(&mesh, (vec){0}, 0);
+    check_whole_cube(&mesh, (vec){}, 0);
 }
 
 TEST(flat_and_repeated_elements_are_left_out)
@@ -184,13 +184,13 @@ TEST(flat_and_repeated_elements_are_left_out)
         memcpy(mesh.elements[mesh.element_count], extra[i], sizeof extra[i]);
         mesh.labels[mesh.element_count++] = 1;
     }
-    check_whole_cube(&mesh, (vec){0}, LENGTH(extra));
+    check_whole_cube(&mesh, (vec){}, LENGTH(extra));
 }
 
 TEST(nodes_at_one_place_are_one_node)
 {
     tets merged = tets_cube(4, 3), mesh = tets_unmerge(&merged);
-    check_whole_cube(&mesh, (vec){0}, 0);
+    check_whole_cube(&mesh, (vec){}, 0);
 }
 
 TEST(a_node_that_does_not_exist_is_refused)
@@ -208,7 +208,7 @@ TEST(filler_elements_change_nothing)
     for (int filled = 0; filled < 2; filled++) {
         const vec low = scale((vec){5, 5, 5}, filled), body = {4, 4, 4};
         world *w = world_box(MESH, along(body, low, 2), (lf_medium){0.1f, 1, 0.5f, 1.4f});
-        paint(w, (vec){0}, w->size, 0);
+        paint(w, (vec){}, w->size, 0);
         paint(w, low, along(low, body, 1), 1);
         w->def.specular = w->def.count_lost_light = true;
         w->def.source.type = LF_SOURCE_DISK;
@@ -268,7 +268,7 @@ static void check_flooded_cells(const tets *mesh, lf_basis basis, const double *
 {
     const double mm = 0.5, area_mm2 = 16 * mm * mm;
     size_t cells = basis == LF_BASIS_NODES ? mesh->node_count : mesh->element_count;
-    world *w = flooded(mesh, (vec){0}, basis);
+    world *w = flooded(mesh, (vec){}, basis);
     w->def.unit_mm = mm;
     w->params.quantity = LF_FLUENCE;
     sample *fluence = scratch(cells, sizeof *fluence);

@@ -73,13 +73,13 @@ SCENARIO(the_field_is_the_fourier_transform_of_fine_gates)
             for (size_t i = 0; i < count; i++) {
                 double complex transform = 0;
                 double steady = 0;
-                for (plane at = {0}; at.gate < GATES; at.gate++) {
+                for (plane at = {}; at.gate < GATES; at.gate++) {
                     double part =
                         creal(value_in(gated, faces ? gated->surface : gated->field, count, at, i));
                     transform += part * cexp(-I * omega * (at.gate + 0.5) * span / GATES);
                     steady += fabs(part);
                 }
-                check_complex(value_in(r, faces ? r->surface : r->field, count, (plane){0}, i),
+                check_complex(value_in(r, faces ? r->surface : r->field, count, (plane){}, i),
                               transform, accuracy * steady + 1e-9, faces ? "face" : "cell", i);
             }
         }
@@ -96,8 +96,7 @@ SCENARIO(a_closed_box_holds_the_transform_of_its_decay)
     w->params.quantity = LF_FLUENCE;
     w->params.omega = omega;
     double complex expected = decay_between(mua + I * omega * n / LIGHT_MM_PER_S, 0, length_mm);
-    check_complex(plane_sum(simulate(w, 64), (plane){0}), expected, 1e-3 * cabs(expected), "sum",
-                  0);
+    check_complex(plane_sum(simulate(w, 64), (plane){}), expected, 1e-3 * cabs(expected), "sum", 0);
 }
 
 /* Here a negative value is no sign of reflectance. Both parts of the light turn negative in turn.
@@ -111,8 +110,8 @@ TEST(raw_reflectance_leaves_complex_tissue_scaled)
     w->params.scaling = LF_SCALE_POSITIVE;
     const lf_result *r = simulate(w, 1000);
     for (size_t z = 0; z < 7; z++)
-        check_complex(value_at(r, (plane){0}, 4 * z), decay_between(0.1 + I, z, z + 1), 1e-5,
-                      "cell", z);
+        check_complex(value_at(r, (plane){}, 4 * z), decay_between(0.1 + I, z, z + 1), 1e-5, "cell",
+                      z);
     w->params.save_reflectance = true;
     lf_scene_def def = world_def(w);
     check_refused(w, &def, LF_ERR_INPUT, "scaling: ");
@@ -125,7 +124,7 @@ SCENARIO(phasors_add_up_from_the_arrivals)
     w->params.omega = 3e10;
     w->params.save_arrivals = true;
     const lf_result *r = simulate(w, 3000);
-    double complex sums[2] = {0};
+    double complex sums[2] = {};
     for (const lf_arrival *a = r->arrivals; a < r->arrivals + r->record_count; a++)
         sums[a->detector - 1] += a->weight * cexp(-I * w->params.omega * a->time_s);
     for (size_t d = 0; d < 2; d++) {

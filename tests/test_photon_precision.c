@@ -42,7 +42,8 @@ static world *on_one_thread(world *w)
 }
 
 enum { SIDE = 4 };
-static const double fog_mua = 0.125, fog_gate_mm = 3;
+constexpr double fog_mua = 0.125;
+constexpr double fog_gate_mm = 3;
 
 /* A closed box that glows evenly, so every cell has the same, known fluence. Photons visit a cell
  * many times, which an error from the single deposits would miss. */
@@ -52,7 +53,7 @@ static world *glowing_fog(geometry kind, lf_basis basis)
     for (size_t i = 0; i < LENGTH(ones); i++)
         ones[i] = 1;
     world *w = world_box(kind, (vec){SIDE, SIDE, SIDE}, (lf_medium){(float)fog_mua, 2, 0, 1});
-    paint(w, (vec){0}, (vec){2, 1, 2}, 2);
+    paint(w, (vec){}, (vec){2, 1, 2}, 2);
     set_boundaries(w, LF_BOUNDARY_MIRROR);
     w->def.source = (lf_source){.type = LF_SOURCE_PATTERN3D,
                                 .direction = {0, 0, 1},
@@ -81,7 +82,7 @@ SCENARIO(error_maps_cover_the_truth_at_their_rate)
     for (lf_basis basis = LF_BASIS_GRID; basis <= last_basis(kind); basis++) {
         world *w = glowing_fog(kind, basis);
         w->params.save_errors = true;
-        coverage seen = {0};
+        coverage seen = {};
         for (int run = 0; run < SEEDS; run++) {
             const lf_result *r = simulate(w, 1024);
             double *scores = scratch(r->field_count, sizeof *scores);
@@ -116,13 +117,13 @@ SCENARIO(errors_allow_for_unequal_weights_and_modulation)
     w->params.quantity = LF_FLUENCE;
     w->params.omega = LIGHT_MM_PER_S; /* A radian a millimetre. */
     w->params.save_errors = true;
-    coverage cells = {0}, readings = {0};
+    coverage cells = {}, readings = {};
     for (int run = 0; run < SEEDS; run++) {
         const lf_result *r = simulate(w, 1024);
         double scores[4];
         for (size_t x = 0; x < 2; x++) {
-            double complex off = value_at(r, (plane){0}, x) - pixels[x] / 10 * (1 - cexp(-I)) / I;
-            double complex error = value_in(r, r->errors, cell_count(r), (plane){0}, x);
+            double complex off = value_at(r, (plane){}, x) - pixels[x] / 10 * (1 - cexp(-I)) / I;
+            double complex error = value_in(r, r->errors, cell_count(r), (plane){}, x);
             scores[2 * x] = creal(off) / creal(error);
             scores[2 * x + 1] = cimag(off) / cimag(error);
         }
@@ -140,7 +141,8 @@ static world *van_de_hulst(geometry kind)
     return w;
 }
 
-static const double transmitted = 0.660958, reflected = 0.097395;
+constexpr double transmitted = 0.660958;
+constexpr double reflected = 0.097395;
 
 /* Two sources face each other, so the transmitted light of one leaves with the other's reflected.
  */
@@ -150,7 +152,7 @@ TEST(errors_of_separate_sources_cover_the_truth)
     world *w = van_de_hulst(VOXELS);
     add_source(w, LF_SOURCE_PENCIL, (vec){4, 4, 2.5}, tilted(180), 3);
     w->def.detect_faces[5] = w->params.separate_sources = true;
-    coverage seen = {0};
+    coverage seen = {};
     for (int run = 0; run < SEEDS; run++) {
         const lf_reading *got = simulate(w, 4000)->readings;
         add_run(&seen,
@@ -175,7 +177,7 @@ SCENARIO(an_error_map_changes_nothing_else)
               "value %zu is %g +- %g", i, with.field[i], with.errors[i]);
     }
     assert_true(lit > with.field_count / 10);
-    with.errors = NULL;
+    with.errors = nullptr;
     w->params.save_errors = false;
     check_same_bytes(simulate_again(w, 3001), &with, "without the map");
 }
@@ -210,7 +212,7 @@ SCENARIO(effective_photons_follow_from_the_weights)
     add_detector(w, (vec){50, 50, 50}, 1);
     w->params.save_arrivals = true;
     const lf_result *r = simulate(w, 3000);
-    sample weights[2] = {0};
+    sample weights[2] = {};
     for (size_t i = 0; i < r->record_count; i++)
         sample_add(&weights[r->arrivals[i].detector - 1], r->arrivals[i].weight);
     for (size_t d = 0; d < 2; d++)
@@ -273,7 +275,7 @@ TEST(readings_at_a_target_cover_the_truth)
     world *w = van_de_hulst(VOXELS);
     w->def.detect_faces[2] = true;
     w->params.target.error = 0.03;
-    coverage seen = {0};
+    coverage seen = {};
     for (int run = 0; run < SEEDS; run++) {
         const lf_reading *got = simulate(w, 1000000000000)->readings;
         add_run(&seen, (double[]){(got->weight - reflected) / got->error}, 1);
@@ -292,7 +294,7 @@ SCENARIO(a_regions_error_covers_the_truth)
     for (size_t i = 0; i < cell_count(shaped); i++)
         top_layer[i] = cell_centre(shaped, i).z < 1;
     w->params.target = (lf_target){.error = 0.03, .region = top_layer};
-    coverage seen = {0};
+    coverage seen = {};
     int early = 0;
     for (int run = 0; run < SEEDS; run++) {
         const lf_result *r = simulate(w, 4800);

@@ -1,7 +1,7 @@
 /* Tickets, and the quantities that retrace detected photons. */
 #include "support/results.h"
 
-static const double omega = 2e10; /* Some 2 radians by the end of world_tissue's gates. */
+constexpr double omega = 2e10; /* Some 2 radians by the end of world_tissue's gates. */
 
 static uint64_t some_photons(void)
 {
@@ -49,7 +49,7 @@ static means sum_records(const world *w, const lf_result *forward, plane at)
 {
     const int chosen = w->params.retraced_detector;
     const int detector = chosen == LF_EACH ? (int)at.detector + 1 : chosen;
-    means sums = {0};
+    means sums = {};
     for (size_t i = 0; i < forward->record_count; i++) {
         const lf_arrival *a = &forward->arrivals[i];
         double gate = floor((a->time_s - w->def.gate_start_s) / w->def.gate_width_s);
@@ -265,14 +265,14 @@ SCENARIO(absorption_jacobians_equal_finite_differences)
         response now = measure(w, forward->photons);
         for (uint32_t label = 1; label < WORLD_MEDIA; label++) {
             response slope = differentiate(w, forward->photons, &w->media[label].mua);
-            double path = creal(label_sum(w, plain, (plane){0}, label));
-            double late_path = creal(label_sum(w, timed, (plane){0}, label));
+            double path = creal(label_sum(w, plain, (plane){}, label));
+            double late_path = creal(label_sum(w, timed, (plane){}, label));
             check_close(-slope.log_weight, path, 1e-3 * path + 2e-5, "ln(reading), medium %u",
                         label);
             check_close(slope.time_s, path * now.time_s - late_path, 2e-3 * late_path,
                         "mean time, medium %u", label);
             check_complex(slope.phasor / exp(now.log_weight),
-                          conj(label_sum(w, rf, (plane){0}, label)), 1e-3 * path + 2e-5,
+                          conj(label_sum(w, rf, (plane){}, label)), 1e-3 * path + 2e-5,
                           "phasor, medium", label);
         }
     }
@@ -305,7 +305,7 @@ SCENARIO(the_scattering_derivative_equals_a_finite_difference)
     paint_layer(w, 2, 4, 2);
     w->def.unit_mm = 0.5;
     add_detector(w, (vec){4, 4, 6}, 2);
-    sample change = {0}, excess = {0};
+    sample change = {}, excess = {};
     for (int batch = 0; batch < BATCHES; batch++) {
         double log_readings[3], slopes[3];
         for (int i = 0; i < 3; i++) {
@@ -331,13 +331,13 @@ SCENARIO(the_scattering_derivative_equals_a_finite_difference)
 SCENARIO(paths_and_scatterings_lie_where_the_photons_went)
 {
     world *w = replayable(world_box(kind, (vec){5, 4, 3}, (lf_medium){0.1f, 1, 0.3f, 1}));
-    paint(w, (vec){0}, (vec){2, 3, 1}, 2);
+    paint(w, (vec){}, (vec){2, 3, 1}, 2);
     add_detector(w, (vec){4, 1, 0}, 2);
     const lf_result *forward = simulate(w, 2000);
     use_tickets(w, forward);
     lf_trajectories paths = trace(w, 1, 1000000);
-    double counts[5][4][3] = {0}, weight = 0;
-    vec path_moment = {0}, scatter_moment = {0};
+    double counts[5][4][3] = {}, weight = 0;
+    vec path_moment = {}, scatter_moment = {};
     for (const lf_waypoint *p = paths.points + 1; p < paths.points + paths.count; p++) {
         if (p[-1].photon != p->photon) continue;
         double arrived = forward->arrivals[p->photon].weight;

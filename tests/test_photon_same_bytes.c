@@ -116,7 +116,7 @@ SCENARIO(vector_width_changes_nothing)
     for (size_t i = 0; i < LENGTH(widths); i++) {
         world *w = busy_world(kind);
         setenv("LIGHTFAST_SIMD", widths[i], 1);
-        lf_status status = lf_device_open("cpu", 0, &w->device, NULL);
+        lf_status status = lf_device_open("cpu", 0, &w->device, nullptr);
         unsetenv("LIGHTFAST_SIMD");
         if (status != LF_OK && i > 0) {
             print_message("This processor has no %s.\n", widths[i]);

@@ -73,7 +73,7 @@ static void set_flavour(world *w, flavour f)
     p->save_field = f != NO_FIELD;
     p->save_errors = f == ERROR_MAP;
     p->stop_when_full = f == UNTIL_FULL;
-    if (f == REGION_TARGET) p->target = (lf_target){0.15, region, NULL};
+    if (f == REGION_TARGET) p->target = (lf_target){0.15, region, nullptr};
     if (f == READING_TARGET) p->target.error = 0.07;
 }
 
@@ -109,8 +109,8 @@ static const lf_result *kept(const trial *t, lf_status status, lf_result *result
 static const lf_result *alone(trial *t)
 {
     lf_run_params params = t->params;
-    params.progress = NULL;
-    params.tuning.pins = NULL;
+    params.progress = nullptr;
+    params.tuning.pins = nullptr;
     lf_result *r;
     lf_status status = lf_run(test_device(), t->scene, &params, &r, &t->err);
     return kept(t, status, r);
@@ -230,7 +230,7 @@ TEST(devices_must_be_distinct_and_of_one_kind)
 }
 
 typedef struct rank {
-    trial *trial; /* NULL declines. */
+    trial *trial; /* nullptr declines. */
     lf_device *device;
     const lf_team *team;
     lf_status status;
@@ -241,10 +241,10 @@ static void *follow(void *user)
 {
     rank *r = user;
     if (r->trial)
-        r->status = lf_follow(r->device, r->trial->scene, &r->trial->params, r->team, NULL);
+        r->status = lf_follow(r->device, r->trial->scene, &r->trial->params, r->team, nullptr);
     else
         lf_team_decline(r->team, "no input");
-    return NULL;
+    return nullptr;
 }
 
 /* Ranks 1 and 2 follow with `first` and `second`. */
@@ -254,13 +254,13 @@ static lf_status try_team(trial *t, trial *first, trial *second, lf_result **out
     rank ranks[] = {{first, another_device(), .team = &teams[1]},
                     {second, another_device(), .team = &teams[2]}};
     for (size_t i = 0; i < LENGTH(ranks); i++)
-        assert_int_equal(pthread_create(&ranks[i].thread, NULL, follow, &ranks[i]), 0);
+        assert_int_equal(pthread_create(&ranks[i].thread, nullptr, follow, &ranks[i]), 0);
     t->scale.team = teams;
     lf_status status = try_scaled(t, out);
     for (size_t i = 0; i < LENGTH(ranks); i++)
-        pthread_join(ranks[i].thread, NULL);
+        pthread_join(ranks[i].thread, nullptr);
     if (!status) assert_true(!ranks[0].status && !ranks[1].status);
-    t->scale.team = NULL;
+    t->scale.team = nullptr;
     return status;
 }
 
@@ -283,7 +283,7 @@ TEST(a_rank_that_cannot_follow_fails_the_run_and_nobody_waits)
     paint(w, (vec){0, 0, 8}, (vec){1, 1, 9}, 2);
     lf_result *r;
     check_fails(t, try_team(t, t, trial_of(w, ""), &r), LF_ERR_INPUT, "rank 2: has another scene");
-    check_fails(t, try_team(t, NULL, t, &r), LF_ERR_INPUT, "rank 1: no input");
+    check_fails(t, try_team(t, nullptr, t, &r), LF_ERR_INPUT, "rank 1: no input");
     trial *bad = new_trial(PLAIN);
     bad->params.photons = 0;
     check_fails(bad, try_team(bad, t, t, &r), LF_ERR_INPUT, "photons");
@@ -321,7 +321,8 @@ TEST(uneven_shards_in_any_order_give_the_bytes_of_one_run)
 {
     for (flavour f = PLAIN; f < flavours(DIVISIBLE_FLAVOURS); f++) {
         trial *t = new_trial(f);
-        const char *paths[] = {make_shard(t, 6, 6), make_shard(t, 1, 2), make_shard(t, 5, 6), NULL};
+        const char *paths[] = {make_shard(t, 6, 6), make_shard(t, 1, 2), make_shard(t, 5, 6),
+                               nullptr};
         add_devices(t, 1);
         paths[3] = make_shard(t, 4, 6);
         const lf_result *expected = alone(t);
@@ -335,10 +336,10 @@ TEST(shards_refuse_what_needs_all_photons_in_order)
 {
     static const char *const names[] = {"save_errors", "target.error", "target.error",
                                         "stop_when_full"};
-    lf_shard shard = {1, 2, new_path("s"), NULL};
+    lf_shard shard = {1, 2, new_path("s"), nullptr};
     for (flavour f = DIVISIBLE_FLAVOURS; f < FLAVOURS; f++) {
         trial *t = new_trial(f);
-        check_fails(t, lf_run_shard(test_device(), t->scene, &t->params, NULL, &shard, &t->err),
+        check_fails(t, lf_run_shard(test_device(), t->scene, &t->params, nullptr, &shard, &t->err),
                     LF_ERR_UNSUPPORTED, names[f - DIVISIBLE_FLAVOURS]);
     }
     assert_false(file_is_regular(shard.path));
@@ -362,10 +363,11 @@ TEST(missing_repeated_and_mismatched_shards_are_named)
     check_merge_fails(t, first, make_shard(&other, 2, 5), "2of5\" belongs to a run of 501");
     other = *t;
     other.params.max_records = 5;
-    check_merge_fails(&other, first, NULL, "1of5\" has other settings");
+    check_merge_fails(&other, first, nullptr, "1of5\" has other settings");
     if (on_native_cpu()) return;
-    lf_shard on_cpu = {2, 5, new_path("cpu"), NULL};
-    assert_false(lf_run_shard(open_device("cpu", 1), t->scene, &t->params, NULL, &on_cpu, NULL));
+    lf_shard on_cpu = {2, 5, new_path("cpu"), nullptr};
+    assert_false(
+        lf_run_shard(open_device("cpu", 1), t->scene, &t->params, nullptr, &on_cpu, nullptr));
     check_merge_fails(t, first, on_cpu.path, "cpu\" has another kind of device");
     lf_result *r;
     check_fails(t,
@@ -395,7 +397,7 @@ SCENARIO(any_change_to_the_scene_is_noticed)
     for (int change = 0; change < 8; change++) {
         world *w = world_tissue(kind);
         change_scene(w, change);
-        check_merge_fails(trial_of(w, ""), path, NULL, "has another scene");
+        check_merge_fails(trial_of(w, ""), path, nullptr, "has another scene");
     }
 }
 
@@ -406,12 +408,12 @@ static const char *altered(const char *data, size_t size, size_t at, bool reseal
     copy[at] ^= 0x40;
     if (reseal) {
         packer all;
-        packer_begin(&all, NULL);
+        packer_begin(&all, nullptr);
         pack(&all, copy, size - sizeof(digest), 1);
         digest seal = packer_digest(&all);
         memcpy(copy + size - sizeof seal, &seal, sizeof seal);
     }
-    assert_false(file_write(path, copy, size, NULL));
+    assert_false(file_write(path, copy, size, nullptr));
     return path;
 }
 
@@ -422,20 +424,21 @@ TEST(damaged_shards_are_named)
     t->params.photons = 500;
     char *data;
     size_t size;
-    assert_false(file_read(make_shard(t, 1, 1), &data, &size, NULL));
+    assert_false(file_read(make_shard(t, 1, 1), &data, &size, nullptr));
     scratch_adopt(data, free);
 
     for (size_t at = 16; at < size; at += size / 13) {
-        check_merge_fails(t, altered(data, size, at, false), NULL, "bad\" is damaged");
-        check_merge_fails(t, altered(data, at, at, false), NULL, "bad\" is damaged or cut short");
+        check_merge_fails(t, altered(data, size, at, false), nullptr, "bad\" is damaged");
+        check_merge_fails(t, altered(data, at, at, false), nullptr,
+                          "bad\" is damaged or cut short");
     }
-    check_merge_fails(t, altered(data, 0, 0, false), NULL, "is not a shard");
-    check_merge_fails(t, altered(data, size, 8, true), NULL, "has version 65 of the format");
-    check_merge_fails(t, altered(data, size, 16, true), NULL, "another version of Lightfast");
+    check_merge_fails(t, altered(data, 0, 0, false), nullptr, "is not a shard");
+    check_merge_fails(t, altered(data, size, 8, true), nullptr, "has version 65 of the format");
+    check_merge_fails(t, altered(data, size, 16, true), nullptr, "another version of Lightfast");
     const size_t counts[] = {FIRST + 7,     NOTE_BYTES + 7, SUMS,     SUMS + 15,
                              ROW_COUNT + 4, ROW_COUNT + 7,  size - 49};
     for (size_t i = 0; i < LENGTH(counts); i++)
-        check_merge_fails(t, altered(data, size, counts[i], true), NULL, "do not fit the run");
+        check_merge_fails(t, altered(data, size, counts[i], true), nullptr, "do not fit the run");
 
     lf_result *r;
     const char *digit = altered(data, size, size - 52 - 256, true);
@@ -511,10 +514,10 @@ TEST(a_shard_resumes_and_then_drops_its_checkpoint)
     t->scale.checkpoint = new_path("run");
     t->scale.resume = true;
     cancel_after(t, 1);
-    lf_shard shard = {2, 2, paths[1], NULL}, wrong = {1, 2, paths[1], NULL};
+    lf_shard shard = {2, 2, paths[1], nullptr}, wrong = {1, 2, paths[1], nullptr};
 #define TRY(shard) lf_run_shard(test_device(), t->scene, &t->params, &t->scale, shard, &t->err)
     check_fails(t, TRY(&shard), LF_ERR_CANCELLED, "cancelled");
-    t->params.progress = NULL;
+    t->params.progress = nullptr;
     check_fails(t, TRY(&wrong), LF_ERR_INPUT, "belongs to another shard");
     assert_int_equal(TRY(&shard), LF_OK);
     assert_true(t->report.resumed && !file_is_regular(t->scale.checkpoint));
@@ -547,10 +550,10 @@ TEST(a_run_that_does_not_resume_keeps_the_old_checkpoint_until_it_ends)
         check_run_fails(t, LF_ERR_CANCELLED, "cancelled");
     }
     lf_part_info old;
-    assert_false(lf_part_describe(previous, &old, NULL));
+    assert_false(lf_part_describe(previous, &old, nullptr));
     free(old.note);
     assert_int_equal(old.seed, 1);
-    t->params.progress = NULL;
+    t->params.progress = nullptr;
     check_equal(t, scaled(t), alone(t));
     assert_true(!t->report.resumed && !file_is_regular(previous));
 }

@@ -73,8 +73,8 @@ static void check_like_run(const world *w, const lf_result *r, plane at, double 
                      index);
     for (uint32_t label = 1; label < WORLD_MEDIA; label++)
         check_same_share(creal(label_sum(w, r, at, label)) / ratio,
-                         creal(label_sum(w, alone, (plane){0}, label)), n, "medium %u of %zu",
-                         label, index);
+                         creal(label_sum(w, alone, (plane){}, label)), n, "medium %u of %zu", label,
+                         index);
     for (size_t d = 0; d < alone->reading_count; d++)
         check_same_share(r->readings[index * alone->reading_count + d].weight,
                          alone->readings[d].weight, n, "reading %zu of %zu", d, index);
@@ -192,7 +192,7 @@ SCENARIO(a_source_that_misses_does_not_change_the_others)
                                      .param1 = {4}};
     const lf_result *r = simulate(w, 3 * recorded_photons(1e4));
     const double absorbed = absorbed_between(ink.mua, 0, 2);
-    check_complex(plane_sum(r, (plane){0}), absorbed, 1e-5, "source", 0);
+    check_complex(plane_sum(r, (plane){}), absorbed, 1e-5, "source", 0);
     check_share(creal(plane_sum(r, (plane){.source = 2})) / absorbed, 0.25, r->photons / 3, "slit");
 
     w->def.count_lost_light = false;
@@ -237,7 +237,7 @@ SCENARIO(each_shared_pattern_equals_its_single_run)
                 check_close(got->error / expected->error, 1, 1e-3, "set %zu, error %zu", set, d);
                 check_complex(phasor_of(got), phasor_of(expected), 1e-6, "phasor", d);
             }
-            for (plane at = {.pattern = set}, one = {0}; at.gate < 3; one.gate = ++at.gate) {
+            for (plane at = {.pattern = set}, one = {}; at.gate < 3; one.gate = ++at.gate) {
                 for (size_t i = 0; i < cell_count(r); i++)
                     check_complex(value_at(r, at, i), value_at(alone, one, i), 1e-5, "cell", i);
                 for (size_t i = 0; i < r->face_count; i++)
@@ -269,7 +269,7 @@ TEST(a_dark_pattern_gives_zeros)
     world *w = world_tissue(VOXELS);
     use_pattern(w, (float[]){0, 1}, 1, 1, 2);
     const lf_result *r = simulate(w, 500);
-    check_complex(plane_sum(r, (plane){0}), 0, 0, "pattern", 0);
+    check_complex(plane_sum(r, (plane){}), 0, 0, "pattern", 0);
     assert_true(r->shares[0].launched == 0 && r->shares[0].absorbed == 0);
     assert_true(r->readings[0].weight == 0 && r->readings[2].weight > 0);
 }

@@ -3,7 +3,7 @@
  * also finds numbers that are shared when they should be independent. */
 #include "support/results.h"
 
-static const double rounding = 2e-4; /* Of a position, after a flight across the box. */
+constexpr double rounding = 2e-4; /* Of a position, after a flight across the box. */
 
 /* Oblique to every axis, and not of length 1. */
 static const vec axis = {1, -2, 2};
@@ -122,7 +122,7 @@ TEST(point_sources_have_their_angular_distributions)
     };
     for (size_t c = 0; c < LENGTH(sources); c++) {
         launches all = emit(sources[c]);
-        unit_square square = {0};
+        unit_square square = {};
         for (const launch *l = all.first; l < all.end; l++) {
             check_close(norm(l->offset), 0, rounding, "offset");
             square_add(&square, polar_cdf(&sources[c], angle_between(l->direction, axis)),
@@ -150,7 +150,7 @@ TEST(a_table_of_angles_is_interpolated_or_picked_from)
     };
     for (size_t c = 0; c < LENGTH(sources); c++) {
         launches all = emit_along(with_angles(sources[c], angles, LENGTH(angles)), axis, 3e4);
-        unit_square square = {0};
+        unit_square square = {};
         unsigned short stream[3] = {1, 2, 3};
         for (const launch *l = all.first; l < all.end; l++) {
             double angle = angle_between(l->direction, axis) / M_PI, place;
@@ -177,7 +177,7 @@ TEST(a_table_of_one_angle_may_add_to_the_types_direction)
     const lf_source cone = {.type = LF_SOURCE_CONE, .param1 = {1}, .angles_add = true};
     for (size_t c = 0; c < LENGTH(angles); c++) {
         launches all = emit_along(with_angles(cone, &angles[c], 1), axis, 3e4);
-        sample cosines = {0};
+        sample cosines = {};
         for (const launch *l = all.first; l < all.end; l++)
             sample_add(&cosines, dot(l->direction, unit(axis)));
         check_estimate(sample_mean(cosines), (1 + cos(1)) / 2 * cos(M_PI * angles[c]), 0,
@@ -189,7 +189,7 @@ static void check_annulus(lf_source source, vec pole, double first_turn, double 
 {
     double outer = source.param1[0], inner = source.param1[1];
     launches all = emit_along(source, pole, 1e5);
-    unit_square square = {0};
+    unit_square square = {};
     for (const launch *l = all.first; l < all.end; l++) {
         check_direction(l, pole, 1e-6);
         check_close(dot(l->offset, unit(pole)), 0, rounding, "distance from the plane");
@@ -223,7 +223,7 @@ TEST(gaussian_has_its_waist)
     const double radii[] = {3, 2 * hypot(1, 20 * 0.5 / (M_PI * 4))};
     for (size_t c = 0; c < LENGTH(sources); c++) {
         launches all = emit(sources[c]);
-        unit_square square = {0};
+        unit_square square = {};
         for (const launch *l = all.first; l < all.end; l++) {
             if (sources[c].focus == 0) check_collimated_from_plane(l);
             square_add(&square, gaussian_cdf(norm(l->offset), radii[c]),
@@ -239,7 +239,7 @@ TEST(hyperboloid_narrows_to_a_gaussian_waist)
     const double waist = 2, distance = 7, rayleigh_range = 10;
     launches all = emit(
         (lf_source){.type = LF_SOURCE_HYPERBOLOID, .param1 = {waist, distance, rayleigh_range}});
-    unit_square square = {0};
+    unit_square square = {};
     for (const launch *l = all.first; l < all.end; l++) {
         vec start = in_frame(l->offset, axis), direction = in_frame(l->direction, axis);
         vec at_waist = along(start, direction, distance / direction.z);
@@ -257,7 +257,7 @@ typedef double weight_at(double a, double b);
 static void check_sheet(lf_source source, vec second_side, weight_at *weight)
 {
     launches all = emit(source);
-    unit_square square = {0};
+    unit_square square = {};
     for (const launch *l = all.first; l < all.end; l++) {
         double a = fraction_of(l->offset, side_a), b = fraction_of(l->offset, second_side);
         double expected = weight(a, b);
@@ -313,7 +313,7 @@ TEST(pattern3d_gives_each_photon_its_cell)
                                     .param1 = {3, 2, 2},
                                     .pattern = pixels,
                                     .pattern_count = LENGTH(pixels)});
-    unit_square squares[3] = {0};
+    unit_square squares[3] = {};
     for (const launch *l = all.first; l < all.end; l++) {
         vec p = l->offset;
         double expected = pixel(pixel_along(p.x) + 3 * pixel_along(p.y) + 6 * pixel_along(p.z));
@@ -368,7 +368,7 @@ TEST(pencil_array_shares_photons_among_its_beams)
 {
     static const double shapes[][2] = {{4, 3}, {1, 3}, {4, 0}, {1, 1}, {0, 0}};
     for (size_t c = 0; c < LENGTH(shapes); c++) {
-        double nx = shapes[c][0], ny = shapes[c][1], counts[12] = {0}, chances[12];
+        double nx = shapes[c][0], ny = shapes[c][1], counts[12] = {}, chances[12];
         size_t columns = (size_t)fmax(nx, 1), beams = columns * (size_t)fmax(ny, 1);
         launches all = emit(parallelogram(LF_SOURCE_PENCILARRAY, nx, ny));
         for (const launch *l = all.first; l < all.end; l++) {
@@ -396,7 +396,7 @@ TEST(line_shines_across_itself)
         vec_store(source.param1, side_a);
         /* Only the part of the direction that lies across the line counts. */
         launches all = emit_along(source, along(axis, side_a, 0.3), 1e5);
-        unit_square square = {0};
+        unit_square square = {};
         for (const launch *l = all.first; l < all.end; l++) {
             double angle = atan2(dot(l->direction, side_b), dot(l->direction, axis));
             check_close(dot(l->direction, unit(side_a)), 0, 1e-5, "direction along the line");
@@ -417,7 +417,7 @@ TEST(slit_diverges_by_two_gaussians)
     source.param2[0] = 0.2;
     source.param2[1] = 0.05;
     all = emit(source);
-    unit_square slopes = {0}, places = {0};
+    unit_square slopes = {}, places = {};
     for (const launch *l = all.first; l < all.end; l++) {
         vec slope = scale(l->direction, 1 / dot(l->direction, unit(axis)));
         double across = normal_cdf(dot(slope, unit(side_b)) / source.param2[0]);
@@ -441,7 +441,7 @@ static void check_diffuse(lf_source source, double focus)
 {
     source.focus = focus;
     launches all = emit_along(source, axis, 4e4);
-    unit_square square = {0};
+    unit_square square = {};
     for (const launch *l = all.first; l < all.end; l++) {
         double mu = dot(l->direction, unit(axis));
         square_add(&square, isnan(focus) ? (1 + mu) / 2 : mu * fabs(mu),

@@ -114,7 +114,7 @@ TEST(a_flat_volume_may_be_stretched)
     w->def.source.type = LF_SOURCE_ISOTROPIC;
     aim(w, (vec){4, 1.5, 4}, tilted(0));
     const lf_result *r = simulate(w, photons(1e5));
-    check_same_share(box_sum(w, r, (vec){0}, (vec){4, 1, 4}, 0), layer_sum(w, r, 0, 1, 0),
+    check_same_share(box_sum(w, r, (vec){}, (vec){4, 1, 4}, 0), layer_sum(w, r, 0, 1, 0),
                      r->photons, "the outer quarters");
 }
 
@@ -138,7 +138,7 @@ TEST(a_stretched_scene_is_described_in_scene_units)
     const vec edges = {2, 0.5, 3};
     lf_scene_def def = world_def(stretched(world_tissue(VOXELS), edges));
     lf_scene *scene;
-    assert_int_equal(lf_scene_create(&def, &scene, NULL), LF_OK);
+    assert_int_equal(lf_scene_create(&def, &scene, nullptr), LF_OK);
     lf_place dark = lf_scene_locate(scene, (double[]){13, 1.6, 14.7});
     lf_place beyond = lf_scene_locate(scene, (double[]){6.5, 5.1, 4.9});
     lf_scene_info info = *lf_scene_describe(scene);

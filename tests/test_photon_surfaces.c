@@ -111,7 +111,7 @@ static void check_mean_path(world *w, double expected, double accuracy, const ch
 {
     record_everything(w);
     const lf_result *r = simulate(w, recorded_photons(2e5));
-    sample path = {0};
+    sample path = {};
     for (size_t i = 0; i < r->record_count; i++) {
         record photon = record_at(w, r, i);
         sample_add(&path, photon.launch_weight * photon.path);
@@ -216,7 +216,7 @@ TEST(late_reflectance_approaches_diffusion_theory)
         w->def.gate_width_s = 1e-9;
         record_everything(w);
         const lf_result *r = simulate(w, recorded_photons(3e5));
-        sample seen = {0};
+        sample seen = {};
         for (size_t i = 0; i < r->record_count; i++) {
             record photon = record_at(w, r, i);
             double rho = 4 * norm(minus(photon.position, vec_of(w->def.source.position)));

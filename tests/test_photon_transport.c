@@ -14,7 +14,7 @@ SCENARIO(unscattered_light_follows_beer_lambert)
         world *w = world_slab(kind, (layer[MOST_LAYERS]){cases[c].layer}, cases[c].degrees);
         record_everything(w);
         const lf_result *r = simulate(w, recorded_photons(2e5));
-        sample direct = {0};
+        sample direct = {};
         for (size_t i = 0; i < r->photons; i++) {
             record photon = record_at(w, r, i);
             sample_add(&direct, photon.all_scatters == 0 ? photon.exit_weight : 0);
@@ -47,7 +47,7 @@ TEST(single_scattering_follows_the_phase_function)
 
         /* Bins are even in the root of the angle, to resolve a forward peak. The last one holds
          * the photons that did not scatter exactly once. */
-        double counts[BINS + 1] = {0}, chances[BINS + 1] = {[BINS] = 1};
+        double counts[BINS + 1] = {}, chances[BINS + 1] = {[BINS] = 1};
         for (size_t i = 0; i < r->photons; i++) {
             record photon = record_at(w, r, i);
             double root = sqrt(angle_between(photon.direction, tilted(0)) / M_PI);
@@ -76,7 +76,7 @@ SCENARIO(a_phase_table_gives_its_distribution)
     w->def.phase_count = LENGTH(knots) - 2;
     aim(w, (vec){0.05, 0.06, 0.07}, tilted(0));
     lf_trajectories paths = trace(w, recorded_photons(6e4), 100000000);
-    unit_square square = {0};
+    unit_square square = {};
     for (const lf_waypoint *p = paths.points; p + 2 < paths.points + paths.count; p++) {
         if ((p > paths.points && p[-1].photon == p->photon) || p[2].photon != p->photon) continue;
         vec turned = unit(minus(waypoint_place(p + 2), waypoint_place(p + 1)));
@@ -160,7 +160,7 @@ static moments field_moments(const world *w, const lf_result *r)
 {
     size_t side = (size_t)w->size.x;
     double h = w->def.unit_mm, half = floor(w->size.x / 2);
-    sample sums[3] = {0};
+    sample sums[3] = {};
     for (size_t i = 0; i < r->field_count; i++) {
         size_t x = i % side, y = i / side % side, z = i / side / side;
         vec p = scale((vec){x - half, y - half, z - half}, h);
@@ -229,7 +229,7 @@ static estimate fluence_across(size_t from, size_t to)
                                 .pattern_count = (size_t)layers[from].thickness_mm};
     aim(w, (vec){1, 1, tops[from]}, tilted(0));
     w->params.quantity = LF_FLUENCE;
-    sample fluence = {0};
+    sample fluence = {};
     for (int batch = 0; batch < BATCHES; batch++) {
         const lf_result *r = simulate(w, photons(2e4));
         sample_add(&fluence, layer_sum(w, r, tops[to], tops[to + 1], 0) / layers[to].thickness_mm);
@@ -287,7 +287,7 @@ SCENARIO(point_source_gives_its_exact_fluence)
         w->params.quantity = LF_FLUENCE;
         w->def.gate_width_s = 15 / cases[c].mua / LIGHT_MM_PER_S;
         uint64_t n = photons(cases[c].photons);
-        sample fluence[RADII] = {0};
+        sample fluence[RADII] = {};
         for (int batch = 0; batch < BATCHES; batch++) {
             const lf_result *r = simulate(w, n);
             for (size_t i = 0; i < RADII; i++)

@@ -83,7 +83,7 @@ TEST(labels_may_run_to_the_limit)
 TEST(each_of_hundreds_of_media_has_its_own_path_column)
 {
     enum { MEDIA = 300 };
-    world *w = world_box(VOXELS, (vec){1, 1, MEDIA}, (lf_medium){0});
+    world *w = world_box(VOXELS, (vec){1, 1, MEDIA}, (lf_medium){});
     uint16_t *labels = scratch(MEDIA, sizeof *labels);
     lf_medium *media = scratch(MEDIA + 1, sizeof *media);
     media[0].n = 1;
@@ -206,7 +206,7 @@ SCENARIO(a_scene_tells_what_lies_at_a_point)
     world *w = world_tissue(kind);
     lf_scene_def def = world_def(w);
     lf_scene *scene;
-    assert_int_equal(lf_scene_create(&def, &scene, NULL), LF_OK);
+    assert_int_equal(lf_scene_create(&def, &scene, nullptr), LF_OK);
     lf_place dark = lf_scene_locate(scene, (double[]){6.5, 3.2, 4.9});
     lf_place air = lf_scene_locate(scene, (double[]){6.5, 3.2, 0.5});
     lf_place beyond = lf_scene_locate(scene, (double[]){6.5, 10.2, 4.9});

@@ -83,7 +83,7 @@ static void check_map(lf_device *device, uint32_t width, uint32_t height, uint32
         int32_t *heights = dirty_heights((size_t)width * height);
         lf_error err;
         params.brute_force = brute;
-        CHECK(!lf_planet_map(device, &params, width, height, heights, NULL, &err), "%s",
+        CHECK(!lf_planet_map(device, &params, width, height, heights, nullptr, &err), "%s",
               err.message);
         check_same(heights, expected, (size_t)width * height, brute ? "brute force" : "tree");
     }
@@ -105,7 +105,7 @@ TEST(vector_width_changes_nothing)
     for (unsigned i = 0; i < LENGTH(widths); i++) {
         lf_device *device;
         setenv("LIGHTFAST_SIMD", widths[i], 1);
-        lf_status status = lf_device_open("cpu", i + 1, &device, NULL);
+        lf_status status = lf_device_open("cpu", i + 1, &device, nullptr);
         unsetenv("LIGHTFAST_SIMD");
         if (status && i) continue;
         assert_int_equal(status, LF_OK);
@@ -135,14 +135,14 @@ static const tree *tree_of(const sites *s, uint32_t planes, tree_limits limits)
 {
     tree *t = scratch(1, sizeof *t);
     scratch_adopt(t, free_tree);
-    assert_int_equal(tree_build(s, planes, limits, 0, t, NULL), LF_OK);
+    assert_int_equal(tree_build(s, planes, limits, 0, t, nullptr), LF_OK);
     return t;
 }
 
 static int32_t *heights_by_tree(const lf_planet_params *params, const sites *s, const tree *t)
 {
     lf_error err;
-    lf_placement_report report = {0};
+    lf_placement_report report = {};
     int32_t *heights = dirty_heights((size_t)s->width * s->height);
     faults f = {test_device(), params, planes_of(params), s, heights, &report, &err};
     CHECK(!faults_by_tree(&f, t), "%s", err.message);
@@ -155,7 +155,7 @@ TEST(deep_trees_short_spans_and_full_lists_change_nothing)
     enum { WIDTH = 1030, HEIGHT = 520 };
     lf_planet_params params = planet_of(2100);
     sites *s = new_sites();
-    assert_int_equal(sites_of_map(WIDTH, HEIGHT, s, NULL), LF_OK);
+    assert_int_equal(sites_of_map(WIDTH, HEIGHT, s, nullptr), LF_OK);
     const tree *flat = tree_of(s, params.planes, (tree_limits){UINT64_MAX, 1 << 30, 5, 0});
     const tree *tight = tree_of(s, params.planes, (tree_limits){0, 0, 0, 0});
     CHECK(flat->depth == 1 && flat->span_batches == 3, "the flat tree is not flat");
@@ -181,13 +181,13 @@ static void check_points(const float *points, size_t count, uint32_t planes)
         int32_t *heights = dirty_heights(count);
         lf_error err;
         params.brute_force = brute;
-        CHECK(!lf_planet_points(test_device(), &params, points, count, heights, NULL, &err), "%s",
-              err.message);
+        CHECK(!lf_planet_points(test_device(), &params, points, count, heights, nullptr, &err),
+              "%s", err.message);
         check_same(heights, expected, count, brute ? "brute force" : "default");
     }
     /* The default leaves the tree out where sorting would not pay. */
     sites *s = new_sites();
-    assert_int_equal(sites_of_points(points, count, true, 0, s, NULL), LF_OK);
+    assert_int_equal(sites_of_points(points, count, true, 0, s, nullptr), LF_OK);
     const tree *t = tree_of(s, planes, (tree_limits){0, 0, 5, UINT32_MAX});
     check_same(heights_by_tree(&params, s, t), expected, count, "tree");
 }
@@ -228,7 +228,7 @@ TEST(points_on_the_planes_match_the_loop)
  * its part of the area has the radius sqrt(area / pi / leaves). */
 static void check_compact(const sites *s, double area, double most, const char *name)
 {
-    const tree_level *leaves = tree_of(s, 1, (tree_limits){0})->levels;
+    const tree_level *leaves = tree_of(s, 1, (tree_limits){})->levels;
     double count = leaves->across * leaves->down, sum = 0;
     for (size_t i = 0; i < count; i++)
         sum += leaves->tiles[i].radius;
@@ -241,13 +241,13 @@ TEST(work_grows_as_the_root_of_the_points)
     enum { COUNT = 200000 };
     sites *map = new_sites(), *spread = new_sites(), *huddled = new_sites();
     float *points = random_points(COUNT);
-    sites_of_map(4096, 2048, map, NULL);
+    sites_of_map(4096, 2048, map, nullptr);
     check_compact(map, 4 * M_PI, 1.35, "a map");
-    sites_of_points(points, COUNT, true, 0, spread, NULL);
+    sites_of_points(points, COUNT, true, 0, spread, nullptr);
     check_compact(spread, 4 * M_PI, 1.9, "random points");
     for (size_t i = 0; i < COUNT; i++)
         points[3 * i + 1] += 100;
-    sites_of_points(points, COUNT, true, 0, huddled, NULL);
+    sites_of_points(points, COUNT, true, 0, huddled, nullptr);
     check_compact(huddled, M_PI * 1e-4, 2.6, "a small region");
 }
 
@@ -281,7 +281,8 @@ TEST(the_sea_is_measured_by_area)
         heights[i] = i / WIDTH - 7;
     for (size_t i = 0; i < LENGTH(cases); i++) {
         lf_planet_sea sea;
-        assert_int_equal(lf_planet_flood(heights, WIDTH, HEIGHT, cases[i][0], &sea, NULL), LF_OK);
+        assert_int_equal(lf_planet_flood(heights, WIDTH, HEIGHT, cases[i][0], &sea, nullptr),
+                         LF_OK);
         CHECK(sea.level == cases[i][1] - 7 && fabs(sea.ocean - cases[i][0]) < 1e-9,
               "%g: level %d floods %g", cases[i][0], sea.level, sea.ocean);
         CHECK(sea.lowest == -7 && sea.highest == 172, "from %d to %d", sea.lowest, sea.highest);
@@ -303,24 +304,25 @@ static void check_refused(lf_status status, const lf_error *err, const char *sta
 TEST(bad_input_is_refused_and_a_run_can_be_cancelled)
 {
     lf_device *device = test_device();
-    lf_planet_params good = planet_of(8), unset = {0}, none = planet_of(0);
+    lf_planet_params good = planet_of(8), unset = {}, none = planet_of(0);
     float points[] = {1, 0, 0, 0, 0, 0, NAN, 0, 1, 0, INFINITY, 0};
     int32_t out[4] = {0, INT32_MAX};
     lf_planet_sea sea;
     lf_error err;
-    check_refused(lf_planet_map(device, &unset, 1, 1, out, NULL, &err), &err, "params:");
-    check_refused(lf_planet_map(device, &none, 1, 1, out, NULL, &err), &err, "planes:");
-    check_refused(lf_planet_map(device, &good, 0, 1, out, NULL, &err), &err, "size:");
-    check_refused(lf_planet_map(device, &good, 65536, 65536, out, NULL, &err), &err, "size:");
-    check_refused(lf_planet_points(device, &good, points, 4, out, NULL, &err), &err, "points[1]:");
-    check_refused(lf_planet_points(device, &good, points + 6, 2, out, NULL, &err), &err,
+    check_refused(lf_planet_map(device, &unset, 1, 1, out, nullptr, &err), &err, "params:");
+    check_refused(lf_planet_map(device, &none, 1, 1, out, nullptr, &err), &err, "planes:");
+    check_refused(lf_planet_map(device, &good, 0, 1, out, nullptr, &err), &err, "size:");
+    check_refused(lf_planet_map(device, &good, 65536, 65536, out, nullptr, &err), &err, "size:");
+    check_refused(lf_planet_points(device, &good, points, 4, out, nullptr, &err), &err,
+                  "points[1]:");
+    check_refused(lf_planet_points(device, &good, points + 6, 2, out, nullptr, &err), &err,
                   "points[0]:");
-    check_refused(lf_planet_points(device, &good, points + 9, 1, out, NULL, &err), &err,
+    check_refused(lf_planet_points(device, &good, points + 9, 1, out, nullptr, &err), &err,
                   "points[0]:");
     check_refused(lf_planet_flood(out, 1, 1, NAN, &sea, &err), &err, "ocean:");
     check_refused(lf_planet_flood(out, 2, 1, 0.5, &sea, &err), &err, "heights:");
     good.progress = refuse_to_go_on;
-    assert_int_equal(lf_planet_map(device, &good, 2, 2, out, NULL, &err), LF_ERR_CANCELLED);
+    assert_int_equal(lf_planet_map(device, &good, 2, 2, out, nullptr, &err), LF_ERR_CANCELLED);
 }
 
 int main(void)

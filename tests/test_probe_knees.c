@@ -53,5 +53,5 @@ int main(void)
         cmocka_unit_test(each_cache_gives_a_knee_at_its_size),
         cmocka_unit_test(noise_gives_no_knee),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

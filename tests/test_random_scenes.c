@@ -76,7 +76,7 @@ static void draw_light(world *w, vec edges)
     w->def.count_lost_light = one_in(2);
     w->def.time_outside = one_in(2);
     w->def.roulette_weight = one_in(3) ? 0.01 : 0;
-    add_detector(w, (vec){0}, 1e3);
+    add_detector(w, (vec){}, 1e3);
     if (one_in(3)) w->detectors[0].aperture = between(0.5, 1);
 }
 
@@ -86,7 +86,7 @@ static world *draw_world(unsigned seed)
     stream[0] = stream[1] = stream[2] = (unsigned short)seed;
     between(0, 1);
     vec size = {5 + one_of(8), 5 + one_of(8), 4 + one_of(8)}, edges = {1, 1, 1};
-    world *w = world_box(seed % 2 ? MESH : VOXELS, size, (lf_medium){0});
+    world *w = world_box(seed % 2 ? MESH : VOXELS, size, (lf_medium){});
     for (int label = 1; label < WORLD_MEDIA; label++)
         w->media[label] = (lf_medium){coefficient(1e-4, 1), coefficient(0.05, 10),
                                       (float)between(-0.5, 0.95), (float)between(1, 1.6)};
@@ -194,7 +194,7 @@ TEST(random_scenes_keep_their_identities)
             check_retracing(w, seed % 4 < 2 ? LF_JACOBIAN : LF_SCATTERS, seed);
         }
         check_against_the_cpu(w, r, seed);
-        scratch_clear(NULL);
+        scratch_clear(nullptr);
     }
 }
 

@@ -16,7 +16,7 @@ TEST(printed_numbers_read_as_strtod_reads_them)
                  : i % 3 == 1 ? "%+.*E"
                               : "%.*g",
                  i % 19, value);
-        double expected = strtod(text, NULL), slack = i % 3 && i % 19 < 15 ? 0 : 3e-16;
+        double expected = strtod(text, nullptr), slack = i % 3 && i % 19 < 15 ? 0 : 3e-16;
         CHECK(span_number(span_of(text), &read) && fabs(read - expected) <= slack * fabs(expected),
               "%s was read as %.17g", text, read);
     }
@@ -40,5 +40,5 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(printed_numbers_read_as_strtod_reads_them),
         cmocka_unit_test(other_spellings_are_read_and_scraps_are_not)};
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

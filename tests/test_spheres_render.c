@@ -9,7 +9,7 @@
 enum { MOST = 80000, GREY = 150 };
 
 typedef struct pixel {
-    _Alignas(4) uint8_t red;
+    alignas(4) uint8_t red;
     uint8_t green, blue, alpha;
 } pixel;
 
@@ -70,7 +70,7 @@ static pixel *draw(lf_camera camera, lf_render_params params)
     lf_error err;
     pixel *pixels = scratch((size_t)params.width * params.height, sizeof *pixels);
     CHECK(!lf_spheres_create(test_device(), &particles, &scene, &err), "%s", err.message);
-    lf_status status = lf_spheres_render(scene, &camera, &params, pixels, NULL, &err);
+    lf_status status = lf_spheres_render(scene, &camera, &params, pixels, nullptr, &err);
     lf_spheres_free(scene);
     CHECK(!status, "%s", err.message);
     return pixels;
@@ -78,7 +78,7 @@ static pixel *draw(lf_camera camera, lf_render_params params)
 
 static lf_camera fitted(lf_camera camera, double aspect)
 {
-    assert_int_equal(lf_camera_fit(&camera, &particles, aspect, NULL, NULL), LF_OK);
+    assert_int_equal(lf_camera_fit(&camera, &particles, aspect, nullptr, nullptr), LF_OK);
     return camera;
 }
 
@@ -300,9 +300,9 @@ TEST(a_picture_can_be_cancelled)
     params.progress = stop_early;
     params.progress_user = &early;
     particles.count = 0;
-    assert_int_equal(lf_spheres_create(test_device(), &particles, &scene, NULL), LF_OK);
+    assert_int_equal(lf_spheres_create(test_device(), &particles, &scene, nullptr), LF_OK);
     void *pixels = scratch(2000, sizeof(pixel[1000]));
-    lf_status status = lf_spheres_render(scene, &from_above, &params, pixels, NULL, NULL);
+    lf_status status = lf_spheres_render(scene, &from_above, &params, pixels, nullptr, nullptr);
     lf_spheres_free(scene);
     assert_true(status == LF_ERR_CANCELLED && early);
 }
@@ -327,7 +327,7 @@ static void check_refused(lf_camera camera, lf_render_params params, const char 
     lf_error err;
     pixel unused;
     lf_status status = lf_spheres_create(test_device(), &particles, &scene, &err);
-    if (!status) status = lf_spheres_render(scene, &camera, &params, &unused, NULL, &err);
+    if (!status) status = lf_spheres_render(scene, &camera, &params, &unused, nullptr, &err);
     lf_spheres_free(scene);
     CHECK(status == LF_ERR_INPUT && !strncmp(err.message, start, strlen(start)), "%s", start);
 }
@@ -337,7 +337,7 @@ TEST(bad_fields_are_named)
     lf_render_params good = settings(1, 1, 1, 0);
     particles.count = 0;
     add_cloud(2, 1, 1, 1);
-    check_refused(from_above, (lf_render_params){0}, "size");
+    check_refused(from_above, (lf_render_params){}, "size");
     check_refused(from_above, settings(1, LF_MAX_PICTURE_SIDE + 1, 1, 0), "height");
     check_refused(from_above, settings(1, 1, 0, 0), "samples");
     check_refused((lf_camera){.back = {0, 0, 1}, .up = {0, 0, 2}, .height = 1}, good, "up");

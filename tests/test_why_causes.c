@@ -36,9 +36,8 @@ typedef struct bench {
     cost_model *cost;
 } bench;
 
-static void race_on_paper(rig *r, runner *runners, size_t count, bool check)
+static void race_on_paper(rig *r, runner *runners, size_t count, bool)
 {
-    (void)check;
     const bench *b = r->state;
     for (runner *one = runners; one < runners + count; one++) {
         const recipe *made = &one->variant.recipe;
@@ -121,7 +120,7 @@ static const lf_gap *check_cause(const lf_why *why, const char *slow, lf_cause e
         return gap;
     }
     CHECK(false, "%s is not behind", slow);
-    return NULL;
+    return nullptr;
 }
 
 #define MODEL(name, cost)     \

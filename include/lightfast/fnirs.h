@@ -74,11 +74,14 @@ typedef struct lf_fnirs_params {
     lf_fall_back *fall_back;
 } lf_fnirs_params;
 
-#define LF_FNIRS_DEFAULTS                                                                  \
-    {                                                                                      \
-        .size = sizeof(lf_fnirs_params), .photons = 10000000, .seed = 1, .radius_mm = 1.5, \
-        .max_time_s = 5e-9, .time_bins = 50, .roulette_weight = -1                         \
-    }
+#define LF_FNIRS_DEFAULTS             \
+    {.size = sizeof(lf_fnirs_params), \
+     .photons = 10000000,             \
+     .seed = 1,                       \
+     .radius_mm = 1.5,                \
+     .max_time_s = 5e-9,              \
+     .time_bins = 50,                 \
+     .roulette_weight = -1}
 
 /* `error` is the standard error, or NaN with fewer than two photons. A mean of none is NaN too. */
 typedef struct lf_estimate {

@@ -83,10 +83,7 @@ typedef struct lf_kernel_params {
     void *progress_user;
 } lf_kernel_params;
 
-#define LF_KERNEL_DEFAULTS                                              \
-    {                                                                   \
-        .size = sizeof(lf_kernel_params), .tuning.mode = LF_TUNE_ALWAYS \
-    }
+#define LF_KERNEL_DEFAULTS {.size = sizeof(lf_kernel_params), .tuning.mode = LF_TUNE_ALWAYS}
 
 /* Blocks until done. Every parameter needs one argument, in any order. `report` may be NULL.
  * After a failure the arrays that it writes may hold part of a result. */

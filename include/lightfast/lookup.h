@@ -27,10 +27,7 @@ typedef struct lf_lookup_params {
     void *progress_user;
 } lf_lookup_params;
 
-#define LF_LOOKUP_DEFAULTS               \
-    {                                    \
-        .size = sizeof(lf_lookup_params) \
-    }
+#define LF_LOOKUP_DEFAULTS {.size = sizeof(lf_lookup_params)}
 
 /* Keeps kernels ready between calls. One whose arrays are all on the device, with the types and
  * lengths of the last, then costs little more than its kernels, and reports no progress. */

@@ -92,12 +92,15 @@ typedef struct lf_run_params {
     void *progress_user;
 } lf_run_params;
 
-#define LF_RUN_DEFAULTS                                                                    \
-    {                                                                                      \
-        .size = sizeof(lf_run_params), .photons = 1000000, .seed = 1, .quantity = LF_FLUX, \
-        .scaling = LF_SCALE_ALL, .save_field = true, .detect = true,                       \
-        .columns = LF_COLUMN_DETECTOR | LF_COLUMN_PATHS                                    \
-    }
+#define LF_RUN_DEFAULTS             \
+    {.size = sizeof(lf_run_params), \
+     .photons = 1000000,            \
+     .seed = 1,                     \
+     .quantity = LF_FLUX,           \
+     .scaling = LF_SCALE_ALL,       \
+     .save_field = true,            \
+     .detect = true,                \
+     .columns = LF_COLUMN_DETECTOR | LF_COLUMN_PATHS}
 
 /* Where the light went. Apart from the first, these are shares. */
 typedef struct lf_energy {

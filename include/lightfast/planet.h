@@ -20,10 +20,7 @@ typedef struct lf_planet_params {
     void *progress_user;
 } lf_planet_params;
 
-#define LF_PLANET_DEFAULTS                                           \
-    {                                                                \
-        .size = sizeof(lf_planet_params), .seed = 1, .planes = 65536 \
-    }
+#define LF_PLANET_DEFAULTS {.size = sizeof(lf_planet_params), .seed = 1, .planes = 65536}
 
 /* Fills an equirectangular map: `height` rows from north to south, each of `width` heights from
  * longitude -180 to 180, taken at the pixels' centres. `report` may be NULL. */

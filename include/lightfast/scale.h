@@ -42,10 +42,7 @@ typedef struct lf_scale {
     lf_scale_report *report; /* Or NULL. It is filled even if the run fails. */
 } lf_scale;
 
-#define LF_SCALE_DEFAULTS        \
-    {                            \
-        .size = sizeof(lf_scale) \
-    }
+#define LF_SCALE_DEFAULTS {.size = sizeof(lf_scale)}
 
 /* lf_run with a `scale`, which may be NULL. `transport_ms` includes earlier sittings. */
 LF_API lf_status lf_run_scaled(lf_device *device, const lf_scene *scene,

@@ -159,12 +159,15 @@ typedef struct lf_scene_def {
     double roulette_weight;    /* Below it, one photon in ten goes on at tenfold weight. */
 } lf_scene_def;
 
-#define LF_SCENE_DEFAULTS                                                                       \
-    {                                                                                           \
-        .size = sizeof(lf_scene_def), .mesh = {.grid_step = 1}, .unit_mm = 1,                   \
-        .source = {.direction = {0, 0, 1}, .weight = 1}, .gate_width_s = 5e-9, .gate_count = 1, \
-        .reflect = true, .time_outside = true                                                   \
-    }
+#define LF_SCENE_DEFAULTS                             \
+    {.size = sizeof(lf_scene_def),                    \
+     .mesh = {.grid_step = 1},                        \
+     .unit_mm = 1,                                    \
+     .source = {.direction = {0, 0, 1}, .weight = 1}, \
+     .gate_width_s = 5e-9,                            \
+     .gate_count = 1,                                 \
+     .reflect = true,                                 \
+     .time_outside = true}
 
 /* A checked scene, laid out for the kernel. It never changes, so threads may share it. */
 typedef struct lf_scene lf_scene;

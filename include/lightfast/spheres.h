@@ -70,16 +70,14 @@ typedef struct lf_render_params {
     void *progress_user;
 } lf_render_params;
 
-#define LF_RENDER_DEFAULTS                                                            \
-    {                                                                                 \
-        .size = sizeof(lf_render_params), .width = 960, .height = 720, .samples = 16, \
-        .occlusion_rays = 64, .shadows = true, .background = {                        \
-            255,                                                                      \
-            255,                                                                      \
-            255,                                                                      \
-            255                                                                       \
-        }                                                                             \
-    }
+#define LF_RENDER_DEFAULTS             \
+    {.size = sizeof(lf_render_params), \
+     .width = 960,                     \
+     .height = 720,                    \
+     .samples = 16,                    \
+     .occlusion_rays = 64,             \
+     .shadows = true,                  \
+     .background = {255, 255, 255, 255}}
 
 /* Blocks until `pixels`, which is aligned to 4 bytes, holds red, green, blue and alpha for each
  * pixel, in rows from the top. The colours are sRGB, not multiplied by alpha. One kind of device

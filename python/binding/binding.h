@@ -1,7 +1,7 @@
 /* The module lightfast._native. It turns Python's objects into the library's arguments, and takes
  * options and reports from the commands, so that neither is defined twice.
  *
- * A function that gives NULL or false has set a Python exception. */
+ * A function that gives nullptr or false has set a Python exception. */
 #ifndef BINDING_BINDING_H
 #define BINDING_BINDING_H
 
@@ -25,7 +25,7 @@
 typedef struct seat {
     lf_device *device, *first; /* They differ once a call has fallen back. */
     photon_scale scale;        /* The further devices of a list. */
-    lf_lookup *lookup;         /* NULL until it is needed. */
+    lf_lookup *lookup;         /* nullptr until it is needed. */
     lf_status status;          /* Of the call in progress. */
     lf_error err;
 
@@ -57,13 +57,13 @@ void seats_forget(void);
 
 /* values.c */
 
-/* Gives NULL. */
+/* Gives nullptr. */
 PyObject *raise_failure(lf_status status, const lf_error *err);
 
 /* A string, whatever bytes `text` holds. */
 PyObject *new_text(const char *text);
 
-/* Gives `item` to the list. If either is NULL, so is *list afterwards. */
+/* Gives `item` to the list. If either is nullptr, so is *list afterwards. */
 void append(PyObject **list, PyObject *item);
 
 /* An array's place: a contiguous buffer, or a tuple of a GPU's address, length and lf_scalar. */
@@ -72,7 +72,7 @@ typedef struct held_array {
     Py_buffer buffer;
 } held_array;
 
-/* Converters for "O&", into a zeroed held_array. None leaves its data NULL. `hold_bytes` takes a
+/* Converters for "O&", into a zeroed held_array. None leaves its data nullptr. `hold_bytes` takes a
  * buffer of any type as uint8. Call `release` for each whatever they give. */
 int hold_numbers(PyObject *object, void *held);
 int hold_bytes(PyObject *object, void *held);
@@ -90,7 +90,7 @@ typedef struct words {
 
 int read_words(PyObject *tuple, void *out);
 
-/* A buffer of memory that `owner` keeps alive, or None if `data` is NULL. */
+/* A buffer of memory that `owner` keeps alive, or None if `data` is nullptr. */
 PyObject *share_memory(PyObject *owner, const void *data, size_t bytes);
 bool share_memory_prepare(void);
 

@@ -6,11 +6,11 @@
 static cJSON *lend_buffer(const Py_buffer *buffer)
 {
     lf_scalar scalar;
-    if (!scalar_of(buffer, &scalar)) return NULL;
+    if (!scalar_of(buffer, &scalar)) return nullptr;
     if (buffer->ndim < 1 || buffer->ndim > JSON_ARRAY_MAX_RANK || !buffer->len) {
         PyErr_Format(PyExc_ValueError, "an array must have entries, and 1 to %d axes",
                      JSON_ARRAY_MAX_RANK);
-        return NULL;
+        return nullptr;
     }
     json_array array = {.data = buffer->buf,
                         .kind = scalar >= LF_FLOAT32 ? NUMBER_REAL
@@ -26,7 +26,7 @@ static cJSON *lend_buffer(const Py_buffer *buffer)
 
 static cJSON *lend_array(PyObject *array, PyObject *held)
 {
-    cJSON *node = NULL;
+    cJSON *node = nullptr;
     Py_buffer buffer;
     PyObject *view = PyMemoryView_FromObject(array);
     if (view && !PyList_Append(held, view) &&
@@ -38,35 +38,35 @@ static cJSON *lend_array(PyObject *array, PyObject *held)
     return node;
 }
 
-/* Gives `parent`, or frees it if the member cannot be made. `key` is NULL in a list. */
+/* Gives `parent`, or frees it if the member cannot be made. `key` is nullptr in a list. */
 /* NOLINTNEXTLINE(misc-no-recursion): Python has walked the same depth. */
 static cJSON *add_member(cJSON *parent, PyObject *key, PyObject *value, PyObject *held)
 {
-    const char *name = key ? PyUnicode_AsUTF8AndSize(key, NULL) : "";
-    cJSON *member = name ? document_of(value, held) : NULL;
+    const char *name = key ? PyUnicode_AsUTF8AndSize(key, nullptr) : "";
+    cJSON *member = name ? document_of(value, held) : nullptr;
     if (key ? cJSON_AddItemToObject(parent, name, member) : cJSON_AddItemToArray(parent, member))
         return parent;
     cJSON_Delete(member);
     cJSON_Delete(parent);
-    return NULL;
+    return nullptr;
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): as above. */
 cJSON *document_of(PyObject *value, PyObject *held)
 {
-    cJSON *node = NULL;
+    cJSON *node = nullptr;
     if (value == Py_None) {
         node = cJSON_CreateNull();
     } else if (PyFloat_Check(value) || PyLong_Check(value)) {
         double number = PyFloat_AsDouble(value);
         if (!PyErr_Occurred()) node = cJSON_CreateNumber(number);
     } else if (PyUnicode_Check(value)) {
-        const char *text = PyUnicode_AsUTF8AndSize(value, NULL);
+        const char *text = PyUnicode_AsUTF8AndSize(value, nullptr);
         if (text) node = cJSON_CreateString(text);
     } else if (PyList_Check(value)) {
         node = cJSON_CreateArray();
         for (Py_ssize_t i = 0; node && i < PyList_Size(value); i++)
-            node = add_member(node, NULL, PyList_GetItem(value, i), held);
+            node = add_member(node, nullptr, PyList_GetItem(value, i), held);
     } else if (PyDict_Check(value)) {
         PyObject *key, *member;
         node = cJSON_CreateObject();

@@ -30,7 +30,7 @@ static PyObject *describe_parameter(const lf_parameter *p)
 PyObject *py_kernel_read(PyObject *arguments)
 {
     const char *text, *file_name;
-    if (!PyArg_ParseTuple(arguments, "ss", &text, &file_name)) return NULL;
+    if (!PyArg_ParseTuple(arguments, "ss", &text, &file_name)) return nullptr;
     lf_kernel *kernel;
     lf_error err;
     lf_status status = lf_kernel_create(text, file_name, &kernel, &err);
@@ -80,8 +80,8 @@ static void run_with_fall_back(kernel_call *c, seat *s, lf_placement_report *rep
 static PyObject *perform(kernel_call *c, seat *s)
 {
     lf_placement_report report;
-    lf_why *why = NULL;
-    char *text = NULL;
+    lf_why *why = nullptr;
+    char *text = nullptr;
     c->params.progress = seat_progress;
     c->params.progress_user = s;
     if (c->action == KERNEL_RUN)
@@ -91,8 +91,8 @@ static PyObject *perform(kernel_call *c, seat *s)
             lf_kernel_why(s->device, c->kernel, c->arguments, c->count, &c->params, &why, &s->err);
     else
         s->status = lf_kernel_emit(s->device, c->kernel, c->arguments, c->count, &c->params,
-                                   c->dialect, &text, NULL, &s->err);
-    PyObject *result = NULL;
+                                   c->dialect, &text, nullptr, &s->err);
+    PyObject *result = nullptr;
     if (seat_end(s))
         result = why    ? why_forms(lf_kernel_name(c->kernel), s->device, why)
                  : text ? new_text(text)
@@ -113,12 +113,13 @@ PyObject *py_kernel_call(PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "OiiKO!zI(zzppp)O", &capsule, &c.action, &c.dialect,
                           &c.params.items, &PyList_Type, &arrays, &device, &threads, &tuning->pins,
                           &tuning->tag, &retune, &no_tune, &unchecked, &progress))
-        return NULL;
+        return nullptr;
     c.params.unchecked = unchecked;
     if (retune || no_tune) tuning->mode = no_tune ? LF_TUNE_NEVER : LF_TUNE_AGAIN;
     c.kernel = PyCapsule_GetPointer(capsule, capsule_name);
-    seat *s = c.kernel && bind_arrays(&c, arrays) ? seat_begin_on(device, threads, progress) : NULL;
-    PyObject *result = s ? perform(&c, s) : NULL;
+    seat *s =
+        c.kernel && bind_arrays(&c, arrays) ? seat_begin_on(device, threads, progress) : nullptr;
+    PyObject *result = s ? perform(&c, s) : nullptr;
     release(c.held, c.count);
     return result;
 }

@@ -20,16 +20,15 @@ static PyObject *call_in_c_locale(module_function *function, PyObject *arguments
     return result;
 }
 
-#define DEFINE(name)                                                     \
-    static PyObject *enter_##name(PyObject *module, PyObject *arguments) \
-    {                                                                    \
-        (void)module;                                                    \
-        return call_in_c_locale(py_##name, arguments);                   \
+#define DEFINE(name)                                               \
+    static PyObject *enter_##name(PyObject *, PyObject *arguments) \
+    {                                                              \
+        return call_in_c_locale(py_##name, arguments);             \
     }
-#define LIST(name) {#name, enter_##name, METH_VARARGS, NULL},
+#define LIST(name) {#name, enter_##name, METH_VARARGS, nullptr},
 
 FUNCTIONS(DEFINE)
-static PyMethodDef functions[] = {FUNCTIONS(LIST){0}};
+static PyMethodDef functions[] = {FUNCTIONS(LIST){}};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "lightfast._native", .m_size = -1,
                                  .m_methods = functions};
@@ -38,9 +37,9 @@ PyMODINIT_FUNC PyInit__native(void);
 
 PyMODINIT_FUNC PyInit__native(void)
 {
-    c_locale = newlocale(LC_ALL_MASK, "C", NULL);
-    if (!c_locale || pthread_atfork(NULL, NULL, seats_forget)) return PyErr_NoMemory();
-    PyObject *module = share_memory_prepare() ? PyModule_Create(&definition) : NULL;
+    c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+    if (!c_locale || pthread_atfork(nullptr, nullptr, seats_forget)) return PyErr_NoMemory();
+    PyObject *module = share_memory_prepare() ? PyModule_Create(&definition) : nullptr;
     if (module && PyModule_AddStringConstant(module, "version", LIGHTFAST_VERSION))
         Py_CLEAR(module);
     return module;

@@ -18,7 +18,7 @@ typedef struct held_run {
 static void drop_input(held_run *h)
 {
     lf_scene_free(h->run.scene);
-    h->run.scene = NULL;
+    h->run.scene = nullptr;
     job_free(&h->run.job);
     Py_CLEAR(h->held);
 }
@@ -42,7 +42,7 @@ static lf_status parse_flags(held_run *h, lf_error *err)
 static lf_status load(photon_run *run, lf_error *err)
 {
     double start = system_now_ms();
-    lf_status status = job_load(&run->flags, &run->job, NULL, NULL, err);
+    lf_status status = job_load(&run->flags, &run->job, nullptr, nullptr, err);
     run->times.read = system_now_ms() - start;
     if (status) return status;
     if (run->job.dump_path)
@@ -65,16 +65,16 @@ static seat *begin(held_run *h, PyObject *line, PyObject *keys, bool takes_sever
     photon_run *run = &h->run;
     run->times.start = system_now_ms();
     h->held = Py_BuildValue("[O]", line);
-    if (!h->held || !read_words(line, &h->line)) return NULL;
+    if (!h->held || !read_words(line, &h->line)) return nullptr;
     lf_error err;
     lf_status status = parse_flags(h, &err);
     if (status) {
         raise_failure(status, &err);
-        return NULL;
+        return nullptr;
     }
 
     cJSON *document = document_of(keys, h->held);
-    seat *s = document ? seat_begin(&run->flags, takes_several, progress) : NULL;
+    seat *s = document ? seat_begin(&run->flags, takes_several, progress) : nullptr;
     if (s) {
         run->times.device = system_now_ms() - run->times.start;
         run->device = s->device;
@@ -86,7 +86,7 @@ static seat *begin(held_run *h, PyObject *line, PyObject *keys, bool takes_sever
     return s;
 }
 
-/* Gives `value` to the dict. If either is NULL, so is *dict afterwards. */
+/* Gives `value` to the dict. If either is nullptr, so is *dict afterwards. */
 static void put(PyObject **dict, const char *key, PyObject *value)
 {
     if (!*dict || !value || PyDict_SetItemString(*dict, key, value)) Py_CLEAR(*dict);
@@ -151,15 +151,14 @@ static PyObject *describe_labels(const photon_run *run)
     if (!job->scene.volume.voxels || !(job->dump_mask || job->run.save_reflectance))
         return Py_NewRef(Py_None);
     array_view view = (job->dump_mask ? output_marked_labels : output_labels)(&run->output);
-    PyObject *bytes = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)array_bytes(&view));
+    PyObject *bytes = PyByteArray_FromStringAndSize(nullptr, (Py_ssize_t)array_bytes(&view));
     if (bytes) view.fill(&view, 0, view.count, PyByteArray_AsString(bytes));
     const uint32_t *size = job->scene.volume.size;
     return Py_BuildValue("Nn(III)", bytes, value_bytes(view.type), size[0], size[1], size[2]);
 }
 
-static lf_status write_summary(FILE *stream, void *run, lf_error *err)
+static lf_status write_summary(FILE *stream, void *run, lf_error *)
 {
-    (void)err;
     photon_print_summary(stream, run);
     return LF_OK;
 }
@@ -198,13 +197,13 @@ PyObject *py_photon(PyObject *arguments)
     PyObject *line, *keys, *progress;
     int whole;
     if (!PyArg_ParseTuple(arguments, "OO!Op", &line, &PyDict_Type, &keys, &progress, &whole))
-        return NULL;
+        return nullptr;
     held_run *h = calloc(1, sizeof *h);
     if (!h) return PyErr_NoMemory();
     PyObject *capsule = PyCapsule_New(h, capsule_name, drop_run);
     if (!capsule) {
         free(h);
-        return NULL;
+        return nullptr;
     }
     photon_run *run = &h->run;
     const photon_job *job = &run->job;
@@ -220,7 +219,7 @@ PyObject *py_photon(PyObject *arguments)
         } while (seat_falls_back(s));
     }
     run->times.write_start = system_now_ms();
-    PyObject *raw = s && seat_end(s) ? describe(capsule, run, whole) : NULL;
+    PyObject *raw = s && seat_end(s) ? describe(capsule, run, whole) : nullptr;
     if (!whole) drop_input(h);
     return Py_BuildValue("NN", capsule, raw);
 }
@@ -228,9 +227,9 @@ PyObject *py_photon(PyObject *arguments)
 PyObject *py_photon_why(PyObject *arguments)
 {
     PyObject *line, *keys, *progress;
-    if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyDict_Type, &keys, &progress)) return NULL;
-    held_run h = {0};
-    lf_why *why = NULL;
+    if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyDict_Type, &keys, &progress)) return nullptr;
+    held_run h = {};
+    lf_why *why = nullptr;
     seat *s = begin(&h, line, keys, false, progress);
     if (s && !s->status) {
         lf_run_params params = h.run.job.run;
@@ -240,7 +239,7 @@ PyObject *py_photon_why(PyObject *arguments)
         s->status = lf_photon_why(s->device, h.run.scene, &params, &why, &s->err);
         if (s->status) job_locate_error(&h.run.job, &s->err);
     }
-    PyObject *forms = s && seat_end(s) ? why_forms("photon", h.run.device, why) : NULL;
+    PyObject *forms = s && seat_end(s) ? why_forms("photon", h.run.device, why) : nullptr;
     lf_why_free(why);
     drop_input(&h);
     return forms;
@@ -264,13 +263,13 @@ static lf_status write_picture(FILE *stream, void *output, lf_error *err)
 PyObject *py_photon_picture(PyObject *arguments)
 {
     photon_run run;
-    return copy_run(arguments, &run) ? written_by(write_picture, &run.output) : NULL;
+    return copy_run(arguments, &run) ? written_by(write_picture, &run.output) : nullptr;
 }
 
 PyObject *py_photon_save(PyObject *arguments)
 {
     photon_run run;
-    if (!copy_run(arguments, &run)) return NULL;
+    if (!copy_run(arguments, &run)) return nullptr;
     input_paths inputs = {(const char *const *)run.job.inputs.items, run.job.inputs.count};
     lf_error err;
     /* The GIL stays held, because a set of files registers its drafts in the process. */

@@ -15,8 +15,9 @@ static bool read_flags(words *line, planet_flags *flags)
 static PyObject *heights_of(const planet_flags *f, lf_array points, PyObject *progress)
 {
     size_t count = points.data ? points.length / 3 : (size_t)f->width * f->height;
-    PyObject *heights = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)(count * sizeof(int32_t)));
-    if (!heights) return NULL;
+    PyObject *heights =
+        PyByteArray_FromStringAndSize(nullptr, (Py_ssize_t)(count * sizeof(int32_t)));
+    if (!heights) return nullptr;
     int32_t *data = (int32_t *)PyByteArray_AsString(heights);
     const common_flags *common = &f->common;
     lf_placement_report report;
@@ -26,7 +27,7 @@ static PyObject *heights_of(const planet_flags *f, lf_array points, PyObject *pr
                                .planes = (uint32_t)f->planes.number,
                                .brute_force = f->brute_force.number != 0,
                                .tuning = {common->retune.number ? LF_TUNE_AGAIN : LF_TUNE_IF_WORTH,
-                                          common->pin.text, NULL},
+                                          common->pin.text, nullptr},
                                .progress = seat_progress,
                                .progress_user = s};
     for (bool due = s; due; due = seat_falls_back(s))
@@ -37,15 +38,15 @@ static PyObject *heights_of(const planet_flags *f, lf_array points, PyObject *pr
     if (s && seat_end(s))
         return Py_BuildValue("NIN", heights, f->width, placement_fields(&report, s->device));
     Py_DecRef(heights);
-    return NULL;
+    return nullptr;
 }
 
 PyObject *py_planet(PyObject *arguments)
 {
     words line;
-    held_array points = {0};
+    held_array points = {};
     planet_flags flags;
-    PyObject *progress, *result = NULL;
+    PyObject *progress, *result = nullptr;
     if (PyArg_ParseTuple(arguments, "O&O&O", read_words, &line, hold_numbers, &points, &progress) &&
         read_flags(&line, &flags))
         result = heights_of(&flags, points.array, progress);
@@ -69,10 +70,10 @@ static lf_status write_map(FILE *stream, void *user, lf_error *err)
 PyObject *py_planet_picture(PyObject *arguments)
 {
     words line;
-    held_array heights = {0};
+    held_array heights = {};
     planet_flags f;
-    flooded_map m = {0};
-    PyObject *png = NULL;
+    flooded_map m = {};
+    PyObject *png = nullptr;
     if (PyArg_ParseTuple(arguments, "O&O&II", read_words, &line, hold_numbers, &heights,
                          &m.map.width, &m.map.height) &&
         read_flags(&line, &f)) {

@@ -16,7 +16,7 @@ static bool default_is_cpu;
 /* Their devices are not closed, since that too would call the drivers. */
 void seats_forget(void)
 {
-    seats = NULL;
+    seats = nullptr;
     if (drivers) drivers = DRIVERS_LOST;
 }
 
@@ -40,7 +40,7 @@ static seat *new_seat(const char *name, unsigned gpu, unsigned threads)
         free(s);
         free(copy);
         PyErr_NoMemory();
-        return NULL;
+        return nullptr;
     }
     *s = (seat){.next = seats, .name = copy, .gpu = gpu, .threads = threads};
     return seats = s;
@@ -59,7 +59,7 @@ static lf_status open_devices(seat *s, photon_flags flags)
     lf_status status = photon_scale_open_devices(&run, &s->err);
     if (status) {
         lf_device_close(run.device);
-        photon_scale_end(&run.scale, LF_OK, NULL);
+        photon_scale_end(&run.scale, LF_OK, nullptr);
     } else {
         s->device = s->first = run.device;
         s->scale = run.scale;
@@ -71,7 +71,7 @@ static void move_to(seat *s, lf_device *device)
 {
     if (device == s->device) return;
     lf_lookup_free(s->lookup);
-    s->lookup = NULL;
+    s->lookup = nullptr;
     s->device = device;
 }
 
@@ -80,14 +80,14 @@ seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progr
     const char *name = choice->device ? choice->device : getenv("LIGHTFAST_DEVICE");
     bool by_default = !(name && *name) && !choice->gpu;
     seat *s = find_idle(name ? name : "", choice->gpu, choice->threads);
-    if (!s) return NULL;
+    if (!s) return nullptr;
 
     photon_flags flags = *choice;
     if (!s->device) {
         if (by_default && (default_is_cpu || !system_may_have_gpu()))
             flags.device = "cpu";
         else if ((choice->gpu || strcasecmp(s->name, "cpu") != 0) && !start_drivers())
-            return NULL;
+            return nullptr;
     }
     s->busy = true;
     s->progress = progress;
@@ -98,7 +98,7 @@ seat *seat_begin(const photon_flags *choice, bool takes_several, PyObject *progr
         s->status = FAIL(&s->err, LF_ERR_UNSUPPORTED, "only a photon run takes several devices");
     if (!s->status) return s;
     seat_end(s);
-    return NULL;
+    return nullptr;
 }
 
 seat *seat_begin_on(const char *device, unsigned threads, PyObject *progress)
@@ -140,13 +140,12 @@ bool seat_progress(void *user, uint64_t done, uint64_t all)
     return go_on;
 }
 
-PyObject *py_devices(PyObject *arguments)
+PyObject *py_devices(PyObject *)
 {
-    (void)arguments;
-    if (!start_drivers()) return NULL;
+    if (!start_drivers()) return nullptr;
     lf_device_info found[64];
     PyThreadState *thread = PyEval_SaveThread();
-    size_t count = lf_device_list(found, COUNT(found), NULL);
+    size_t count = lf_device_list(found, COUNT(found), nullptr);
     PyEval_RestoreThread(thread);
 
     PyObject *list = PyList_New(0);

@@ -68,8 +68,8 @@ static lf_status draw(seat *s, spheres_request *request, lf_particles particles,
     if (status) return status;
     lf_camera camera;
     spheres_point_camera(request, &particles, &camera);
-    status =
-        lf_camera_fit(&camera, &particles, (double)params->width / params->height, NULL, &s->err);
+    status = lf_camera_fit(&camera, &particles, (double)params->width / params->height, nullptr,
+                           &s->err);
     spheres_adjust_camera(request, &camera);
     if (!status) status = lf_spheres_render(scene, &camera, params, pixels, report, &s->err);
     lf_spheres_free(scene);
@@ -80,10 +80,10 @@ static lf_status draw(seat *s, spheres_request *request, lf_particles particles,
 static PyObject *picture_of(spheres_request *request, particle_frame *given, PyObject *progress)
 {
     uint32_t width = request->render.width, height = request->render.height;
-    PyObject *pixels = PyByteArray_FromStringAndSize(NULL, (Py_ssize_t)4 * width * height);
-    if (!pixels) return NULL;
+    PyObject *pixels = PyByteArray_FromStringAndSize(nullptr, (Py_ssize_t)4 * width * height);
+    if (!pixels) return nullptr;
     void *data = PyByteArray_AsString(pixels);
-    particle_frame read = {0}, *frame = given ? given : &read;
+    particle_frame read = {}, *frame = given ? given : &read;
     lf_placement_report report;
     seat *s = seat_begin_on(request->flags.device.text, request->reading.threads, progress);
     if (s && !given) s->status = read_frame(request, frame, &s->err);
@@ -94,24 +94,25 @@ static PyObject *picture_of(spheres_request *request, particle_frame *given, PyO
     if (s && seat_end(s))
         return Py_BuildValue("NIIN", pixels, width, height, placement_fields(&report, s->device));
     Py_DecRef(pixels);
-    return NULL;
+    return nullptr;
 }
 
 PyObject *py_spheres(PyObject *arguments)
 {
     words line;
     PyObject *columns, *progress;
-    if (!PyArg_ParseTuple(arguments, "O&OO", read_words, &line, &columns, &progress)) return NULL;
+    if (!PyArg_ParseTuple(arguments, "O&OO", read_words, &line, &columns, &progress))
+        return nullptr;
     spheres_request request;
     lf_error err;
     lf_status status = spheres_parse(line.count, line.each, &request, &err);
     if (status) return raise_failure(status, &err);
-    if (columns == Py_None) return picture_of(&request, NULL, progress);
+    if (columns == Py_None) return picture_of(&request, nullptr, progress);
 
-    held_array held[COLUMNS] = {0};
+    held_array held[COLUMNS] = {};
     particle_frame frame;
     PyObject *result =
-        hold_frame(columns, held, &frame) ? picture_of(&request, &frame, progress) : NULL;
+        hold_frame(columns, held, &frame) ? picture_of(&request, &frame, progress) : nullptr;
     release(held, COLUMNS);
     return result;
 }
@@ -123,9 +124,9 @@ static lf_status write_png(FILE *stream, void *image, lf_error *err)
 
 PyObject *py_png(PyObject *arguments)
 {
-    held_array held = {0};
+    held_array held = {};
     raster image = {.kind = RASTER_RGBA};
-    PyObject *png = NULL;
+    PyObject *png = nullptr;
     if (PyArg_ParseTuple(arguments, "O&II", hold_bytes, &held, &image.width, &image.height)) {
         image.pixels = held.array.data;
         png = written_by(write_png, &image);

@@ -78,7 +78,7 @@ int read_words(PyObject *tuple, void *out)
     Py_ssize_t count = PyTuple_Size(tuple);
     if (count > MOST_WORDS) PyErr_SetString(PyExc_ValueError, "there are too many options");
     for (w->count = 0; w->count < count && !PyErr_Occurred(); w->count++)
-        PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, w->count), &w->each[w->count], NULL);
+        PyBytes_AsStringAndSize(PyTuple_GetItem(tuple, w->count), &w->each[w->count], nullptr);
     return !PyErr_Occurred();
 }
 
@@ -107,7 +107,7 @@ static void drop_memory(PyObject *self)
 bool share_memory_prepare(void)
 {
     static PyType_Slot slots[] = {
-        {Py_bf_getbuffer, lend_memory}, {Py_tp_dealloc, drop_memory}, {0, NULL}};
+        {Py_bf_getbuffer, lend_memory}, {Py_tp_dealloc, drop_memory}, {0, nullptr}};
     static PyType_Spec spec = {"lightfast._native.Memory", sizeof(shared_memory), 0,
                                Py_TPFLAGS_DEFAULT | Py_TPFLAGS_DISALLOW_INSTANTIATION, slots};
     shared_memory_type = (PyTypeObject *)PyType_FromSpec(&spec);
@@ -118,7 +118,7 @@ PyObject *share_memory(PyObject *owner, const void *data, size_t bytes)
 {
     if (!data) return Py_NewRef(Py_None);
     shared_memory *memory = PyObject_New(shared_memory, shared_memory_type);
-    if (!memory) return NULL;
+    if (!memory) return nullptr;
     memory->owner = Py_NewRef(owner);
     memory->data = (void *)data;
     memory->bytes = bytes;
@@ -127,7 +127,7 @@ PyObject *share_memory(PyObject *owner, const void *data, size_t bytes)
 
 PyObject *written_by(file_writer *write, void *user)
 {
-    char *data = NULL;
+    char *data = nullptr;
     size_t size = 0;
     lf_error err;
     FILE *stream = open_memstream(&data, &size);

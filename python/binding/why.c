@@ -8,9 +8,8 @@ static lf_status write_json(FILE *stream, void *results, lf_error *err)
     return why_write_json(stream, results, err);
 }
 
-static lf_status write_text(FILE *stream, void *results, lf_error *err)
+static lf_status write_text(FILE *stream, void *results, lf_error *)
 {
-    (void)err;
     why_print_heading(stream, results);
     why_print(stream, results, 0);
     return LF_OK;

@@ -50,12 +50,12 @@ static bool find_entry(cache_key key, char folder[PATH_MAX], char path[PATH_MAX]
 bool cache_get(cache_key key, char **data, size_t *size)
 {
     char folder[PATH_MAX], path[PATH_MAX];
-    if (!find_entry(key, folder, path) || file_read(path, data, size, NULL)) return false;
+    if (!find_entry(key, folder, path) || file_read(path, data, size, nullptr)) return false;
     if (*size > sizeof(XXH64_hash_t)) {
         *size -= sizeof(XXH64_hash_t);
         XXH64_hash_t sum = XXH3_64bits(*data, *size);
         if (!memcmp(*data + *size, &sum, sizeof sum)) {
-            utimensat(AT_FDCWD, path, NULL, 0);
+            utimensat(AT_FDCWD, path, nullptr, 0);
             return true;
         }
     }
@@ -87,13 +87,13 @@ void cache_put(cache_key key, const void *data, size_t size, size_t cap_bytes)
 {
     char folder[PATH_MAX], path[PATH_MAX];
     file_draft draft;
-    if (!find_entry(key, folder, path) || file_make_folders(folder, NULL) ||
-        file_open(path, &draft, NULL))
+    if (!find_entry(key, folder, path) || file_make_folders(folder, nullptr) ||
+        file_open(path, &draft, nullptr))
         return;
     XXH64_hash_t sum = XXH3_64bits(data, size);
     fwrite(data, 1, size, draft.stream);
     fwrite(&sum, sizeof sum, 1, draft.stream);
-    file_commit(&draft, NULL);
+    file_commit(&draft, nullptr);
 
     DIR *listing = opendir(folder);
     if (!listing) return;

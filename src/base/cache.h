@@ -4,7 +4,6 @@
 #ifndef BASE_CACHE_H
 #define BASE_CACHE_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum { CACHE_CAP_BYTES = 256 << 20 };
@@ -13,7 +12,7 @@ typedef struct cache_key {
     char hex[33];
 } cache_key;
 
-/* Hashes the texts in `parts`, which ends with NULL. */
+/* Hashes the texts in `parts`, which ends with nullptr. */
 cache_key cache_key_of(const char *const *parts);
 
 /* Free *data. */

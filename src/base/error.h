@@ -5,7 +5,7 @@
 #include <lightfast/error.h>
 
 #define COUNT(array) (sizeof(array) / sizeof(array)[0])
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define PRINTF_LIKE(format_index) [[gnu::format(printf, format_index, (format_index) + 1)]]
 
 PRINTF_LIKE(2) void error_set(lf_error *err, const char *format, ...);
 

@@ -19,10 +19,11 @@ static lf_status fail_to(const char *verb, const char *path, lf_error *err)
                 path, strerror(errno));
 }
 
-/* `expected` is a first guess, since a pipe has no size. Gives NULL and sets errno on failure. */
+/* `expected` is a first guess, since a pipe has no size. Gives nullptr and sets errno on failure.
+ */
 static char *read_all(FILE *file, size_t expected, size_t limit, size_t *size)
 {
-    char *data = NULL;
+    char *data = nullptr;
     *size = 0;
     for (size_t capacity = expected + BUFSIZ;; capacity *= 2) {
         if (expected > limit || *size > limit) {
@@ -41,12 +42,12 @@ static char *read_all(FILE *file, size_t expected, size_t limit, size_t *size)
         }
     }
     free(data);
-    return NULL;
+    return nullptr;
 }
 
 lf_status file_read(const char *path, char **data, size_t *size, lf_error *err)
 {
-    *data = NULL;
+    *data = nullptr;
     FILE *file = fopen(path, "rbe");
     if (!file) return fail_to("open", path, err);
     struct stat info;
@@ -72,7 +73,7 @@ static bool make_folder(const char *path)
 lf_status file_make_folders(const char *path, lf_error *err)
 {
     char *part = strdup(path);
-    bool made = part != NULL;
+    bool made = part != nullptr;
     for (size_t i = 1; made && path[i - 1]; i++) {
         if (path[i] && path[i] != '/') continue;
         part[i] = '\0';
@@ -103,14 +104,14 @@ static FILE *open_temporary(file_draft *draft)
     static atomic_uint serial;
     for (;;) {
         char *name;
-        if (asprintf(&name, "%s.%d-%u.tmp", draft->path, getpid(), serial++) < 0) return NULL;
+        if (asprintf(&name, "%s.%d-%u.tmp", draft->path, getpid(), serial++) < 0) return nullptr;
         FILE *stream = fopen(name, "wbxe");
         if (stream) {
             draft->temporary = name;
             return stream;
         }
         free(name);
-        if (errno != EEXIST) return NULL;
+        if (errno != EEXIST) return nullptr;
     }
 }
 
@@ -137,12 +138,12 @@ lf_status file_commit(file_draft *draft, lf_error *err)
 {
     bool failed = ferror(draft->stream);
     failed |= fclose(draft->stream) != 0;
-    draft->stream = NULL;
+    draft->stream = nullptr;
     if (!failed && draft->temporary) failed = rename(draft->temporary, draft->path) != 0;
     lf_status status = failed ? fail_to("write", draft->path, err) : LF_OK;
     if (!failed) {
         free(draft->temporary);
-        draft->temporary = NULL;
+        draft->temporary = nullptr;
     }
     file_abandon(draft);
     return status;
@@ -154,7 +155,7 @@ void file_abandon(file_draft *draft)
     if (draft->temporary) unlink(draft->temporary);
     free(draft->temporary);
     free(draft->path);
-    *draft = (file_draft){0};
+    *draft = (file_draft){};
 }
 
 lf_status file_write(const char *path, const void *data, size_t size, lf_error *err)

@@ -4,11 +4,10 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
-/* Free *data, which has a NUL after its `size` bytes. `size` may be NULL. Pipes can be read too.
+/* Free *data, which has a NUL after its `size` bytes. `size` may be nullptr. Pipes can be read too.
  * It refuses a file of over 16 GB and a stream of over 1 GB. */
 lf_status file_read(const char *path, char **data, size_t *size, lf_error *err);
 

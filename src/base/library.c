@@ -10,7 +10,7 @@
 
 void *library_open(const char *const *names)
 {
-    void *library = NULL;
+    void *library = nullptr;
     for (; *names && !library; names++)
         library = dlopen(*names, RTLD_LAZY | RTLD_LOCAL);
     return library;
@@ -21,7 +21,7 @@ library_image *library_open_image(const void *data, size_t size, lf_error *err)
     library_image *image = calloc(1, sizeof *image);
     if (!image) {
         error_set(err, "no memory for a library");
-        return NULL;
+        return nullptr;
     }
     if (!memory_file_new(data, size, &image->file, err)) {
         image->library = dlopen(image->file.path, RTLD_NOW | RTLD_LOCAL);
@@ -29,7 +29,7 @@ library_image *library_open_image(const void *data, size_t size, lf_error *err)
         error_set(err, "cannot load the compiled kernel: %s", dlerror());
     }
     library_close_image(image);
-    return NULL;
+    return nullptr;
 }
 
 void library_close_image(library_image *image)
@@ -50,9 +50,9 @@ bool library_bind(void *library, const char *name, void *slot, lf_error *err)
 void library_open_beside(const void *neighbour, const char *name)
 {
     Dl_info found;
-    const char *slash = dladdr(neighbour, &found) ? strrchr(found.dli_fname, '/') : NULL;
+    const char *slash = dladdr(neighbour, &found) ? strrchr(found.dli_fname, '/') : nullptr;
     if (!slash) return;
     char path[PATH_MAX];
     snprintf(path, sizeof path, "%.*s/%s", (int)(slash - found.dli_fname), found.dli_fname, name);
-    library_open((const char *[]){path, NULL});
+    library_open((const char *[]){path, nullptr});
 }

@@ -4,7 +4,7 @@
 
 #include "base/process.h"
 
-/* The first of `names`, which ends with NULL, that loads. It is never unloaded. */
+/* The first of `names`, which ends with nullptr, that loads. It is never unloaded. */
 void *library_open(const char *const *names);
 
 typedef struct library_image {
@@ -12,7 +12,7 @@ typedef struct library_image {
     memory_file file; /* Stays open, because the loader knows a library by its path. */
 } library_image;
 
-/* Loads a library from memory, or gives NULL. */
+/* Loads a library from memory, or gives nullptr. */
 library_image *library_open_image(const void *data, size_t size, lf_error *err);
 void library_close_image(library_image *image);
 

@@ -16,7 +16,7 @@ static lf_status map_file(int file, const char *path, mapping *map, lf_error *er
         return FAIL(err, LF_ERR_IO, "\"%s\" is not a regular file", path);
     size_t size = (size_t)about.st_size;
     if (size == 0) return LF_OK;
-    void *data = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file, 0);
+    void *data = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file, 0);
     if (data == MAP_FAILED)
         return FAIL(err, LF_ERR_IO, "cannot read \"%s\": %s", path, strerror(errno));
     *map = (mapping){data, size};
@@ -25,7 +25,7 @@ static lf_status map_file(int file, const char *path, mapping *map, lf_error *er
 
 lf_status mapping_open(const char *path, mapping *map, lf_error *err)
 {
-    *map = (mapping){0};
+    *map = (mapping){};
     /* Opening a pipe would otherwise wait for a writer. */
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0) return FAIL(err, LF_ERR_IO, "cannot open \"%s\": %s", path, strerror(errno));
@@ -37,5 +37,5 @@ lf_status mapping_open(const char *path, mapping *map, lf_error *err)
 void mapping_close(mapping *map)
 {
     if (map->data) munmap(map->data, map->size);
-    *map = (mapping){0};
+    *map = (mapping){};
 }

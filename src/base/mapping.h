@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 typedef struct mapping {
-    void *data; /* Writes to it do not reach the file. NULL for an empty file. */
+    void *data; /* Writes to it do not reach the file. nullptr for an empty file. */
     size_t size;
 } mapping;
 

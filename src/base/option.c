@@ -143,7 +143,7 @@ static lf_status check_unbuilt(const option_value *value, lf_error *err)
 {
     double number = as_number(value);
     const char *harmless = value->row->fallback;
-    if (number == 0 || (harmless && number == strtod(harmless, NULL))) return LF_OK;
+    if (number == 0 || (harmless && number == strtod(harmless, nullptr))) return LF_OK;
     return refuse_unbuilt(value->row->unbuilt, err);
 }
 
@@ -170,12 +170,12 @@ lf_status option_resolve(const option_table *table, unsigned variants, const opt
         option_value *field = (option_value *)((char *)out + row->offset);
         /* Several rows may name one field. The first gives its fallback. */
         option_value value = {.text = row->fallback, .origin = origin, .row = row};
-        if (row->fallback) check(&value, NULL);
+        if (row->fallback) check(&value, nullptr);
         if (!field->row) *field = value;
         if (!slots[i].given) continue;
         value = slots[i];
         value.row = row;
-        lf_error *report = first ? NULL : err;
+        lf_error *report = first ? nullptr : err;
         lf_status status = option_blame(&value, check(&value, report), report);
         if (status == LF_OK) *field = value;
         if (!first) first = status;

@@ -7,7 +7,6 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
@@ -23,15 +22,15 @@ typedef enum option_type {
 } option_type;
 
 typedef struct option_choice {
-    const char *name; /* NULL ends a list. */
+    const char *name; /* nullptr ends a list. */
     int value;
-    const char *unbuilt; /* The missing feature that it asks for, or NULL. */
+    const char *unbuilt; /* The missing feature that it asks for, or nullptr. */
 } option_choice;
 
 typedef struct option {
-    const char *flag; /* Less its dashes, or NULL. */
+    const char *flag; /* Less its dashes, or nullptr. */
     char letter;
-    const char *key;   /* "Section.Key", or NULL. */
+    const char *key;   /* "Section.Key", or nullptr. */
     unsigned variants; /* Bits for the kinds of input that have this row. 0 means all. */
     option_type type;
     size_t offset; /* Of its option_value in the caller's struct. Rows that leave it 0 are lost. */
@@ -39,7 +38,7 @@ typedef struct option {
     const option_choice *choices;
     bool numbered;        /* A choice may also be given by its value. */
     const char *fallback; /* The value if none is given. */
-    const char *bare;     /* The value of a flag that stands alone. NULL if it needs one. */
+    const char *bare;     /* The value of a flag that stands alone. nullptr if it needs one. */
     const char *unbuilt;  /* The missing feature. */
     const char *argument; /* A name for the value in the help. */
     const char *help;
@@ -54,8 +53,8 @@ typedef struct option_table {
 typedef struct option_value {
     bool given;
     double number;      /* A number, or the value of a choice. NaN for a list. */
-    const char *text;   /* NULL if a file gave something else. */
-    const void *tree;   /* The node of the file that gave it. NULL for a flag. */
+    const char *text;   /* nullptr if a file gave something else. */
+    const void *tree;   /* The node of the file that gave it. nullptr for a flag. */
     const char *origin; /* That file's name. */
     const option *row;
 } option_value;
@@ -69,7 +68,8 @@ lf_status option_gather_flags(const option_table *table, unsigned variants, int 
                               char *const *argv, option_value *slots, lf_error *err);
 
 /* For a command that has operands, or flags that repeat: takes the one at argv[*at] and steps past
- * it. *operand is NULL after a flag. Here a flag that may stand alone takes a value only by "=". */
+ * it. *operand is nullptr after a flag. Here a flag that may stand alone takes a value only by "=".
+ */
 lf_status option_gather_next(const option_table *table, int argc, char *const *argv, int *at,
                              option_value *slots, const char **operand, lf_error *err);
 

@@ -60,12 +60,12 @@ lf_status option_gather_flags(const option_table *table, unsigned variants, int 
         char flag[64];
         size_t length = strcspn(word, "=");
         snprintf(flag, sizeof flag, "%.*s", (int)length, word);
-        const char *text = NULL;
+        const char *text = nullptr;
         if (word[length])
             text = word + length + 1;
         else if (i + 1 < argc && !is_flag(argv[i + 1]))
             text = argv[++i];
-        lf_status status = gather_flag(table, variants, flag, text, slots, first ? NULL : err);
+        lf_status status = gather_flag(table, variants, flag, text, slots, first ? nullptr : err);
         if (!first) first = status;
     }
     return first;
@@ -82,7 +82,7 @@ lf_status option_gather_next(const option_table *table, int argc, char *const *a
                              option_value *slots, const char **operand, lf_error *err)
 {
     char *const *words = argv + (*at)++;
-    *operand = is_flag(words[0]) ? NULL : words[0];
+    *operand = is_flag(words[0]) ? nullptr : words[0];
     if (*operand) return LF_OK;
     bool pair = *at < argc && wants_next_word(table, words[0]) && !is_flag(words[1]);
     *at += pair;

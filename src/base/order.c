@@ -67,8 +67,8 @@ static void sort_by_next_digit(sorting *s, unsigned threads)
 size_t *order_by_key(uint64_t *keys, size_t count, unsigned threads)
 {
     size_t bytes = (count + 1) * sizeof *keys;
-    sorting s = {.from.origins = dense_realloc(NULL, bytes),
-                 .to = {dense_realloc(NULL, bytes), dense_realloc(NULL, bytes)},
+    sorting s = {.from.origins = dense_realloc(nullptr, bytes),
+                 .to = {dense_realloc(nullptr, bytes), dense_realloc(nullptr, bytes)},
                  .count = count,
                  .next = malloc(parts_of(count) * sizeof *s.next)};
     s.from.keys = keys;
@@ -83,7 +83,7 @@ size_t *order_by_key(uint64_t *keys, size_t count, unsigned threads)
         }
     } else {
         free(s.from.origins);
-        s.from.origins = NULL;
+        s.from.origins = nullptr;
     }
     free(s.to.keys);
     free(s.to.origins);
@@ -108,7 +108,7 @@ static void gather_part(void *shared, size_t part)
 void *order_gather(const void *items, size_t item_bytes, const size_t *order, size_t count,
                    unsigned threads)
 {
-    gathering g = {dense_realloc(NULL, count * item_bytes + 1), items, order, item_bytes, count};
+    gathering g = {dense_realloc(nullptr, count * item_bytes + 1), items, order, item_bytes, count};
     if (g.to) parallel_for(parts_of(count), threads, gather_part, &g);
     return g.to;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are packed as they lie");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "values are packed as they lie");
 
 void packer_begin(packer *p, FILE *stream)
 {
@@ -31,7 +31,7 @@ bool digest_same(digest a, digest b)
 
 const char *unpack_span(unpacker *u, size_t count, size_t size)
 {
-    if (size && count > u->left / size) return NULL;
+    if (size && count > u->left / size) return nullptr;
     u->at += count * size;
     u->left -= count * size;
     return u->at - count * size;

@@ -5,14 +5,13 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include <stdbool.h>
 #include <stdio.h>
 
 typedef XXH128_canonical_t digest;
 
 typedef struct packer {
     XXH3_state_t hash;
-    FILE *stream; /* NULL only hashes. Its owner checks it for errors. */
+    FILE *stream; /* nullptr only hashes. Its owner checks it for errors. */
 } packer;
 
 void packer_begin(packer *p, FILE *stream);
@@ -27,7 +26,7 @@ typedef struct unpacker {
     size_t left;
 } unpacker;
 
-/* Steps over `count` items and gives their unaligned start, or NULL if there are fewer. */
+/* Steps over `count` items and gives their unaligned start, or nullptr if there are fewer. */
 const char *unpack_span(unpacker *u, size_t count, size_t size);
 bool unpack(unpacker *u, void *to, size_t count, size_t size);
 #define UNPACK(u, value) unpack(u, &(value), 1, sizeof(value))

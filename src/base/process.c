@@ -35,7 +35,7 @@ static int spawn(const char *const *words, int output, pid_t *child)
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    int failure = posix_spawnp(child, words[0], &actions, NULL, (char *const *)words, environ);
+    int failure = posix_spawnp(child, words[0], &actions, nullptr, (char *const *)words, environ);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
 }
@@ -51,7 +51,7 @@ lf_status process_run(const char *const *words, char **output, bool *succeeded, 
     if (!failure) TEMP_FAILURE_RETRY(waitpid(child, &outcome, 0));
     *succeeded = !outcome;
     status = failure ? FAIL(err, LF_ERR_IO, "cannot run \"%s\": %s", words[0], strerror(failure))
-                     : file_read(printed.path, output, NULL, err);
+                     : file_read(printed.path, output, nullptr, err);
     memory_file_close(&printed);
     return status;
 }

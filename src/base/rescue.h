@@ -5,7 +5,6 @@
 #include <lightfast/error.h>
 
 #include <limits.h>
-#include <stdbool.h>
 
 /* After a failure it must have left the folder empty. */
 typedef lf_status rescue_writer(const char *folder, void *user, lf_error *err);

@@ -49,7 +49,7 @@ uint64_t system_memory_bytes(void)
     uint64_t bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     char text[32];
     if (!read_value("/sys/fs/cgroup/memory.max", "", text, sizeof text)) return bytes;
-    uint64_t limit = strtoull(text, NULL, 10); /* "max" reads as 0. */
+    uint64_t limit = strtoull(text, nullptr, 10); /* "max" reads as 0. */
     return limit && limit < bytes ? limit : bytes;
 }
 
@@ -68,9 +68,9 @@ bool system_may_have_gpu(void)
 
 void *pages_new(size_t bytes)
 {
-    void *pages = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
+    void *pages = mmap(nullptr, bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    return pages == MAP_FAILED ? NULL : pages;
+    return pages == MAP_FAILED ? nullptr : pages;
 }
 
 void pages_free(void *pages, size_t bytes)

@@ -2,7 +2,6 @@
 #ifndef BASE_SYSTEM_H
 #define BASE_SYSTEM_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,7 +19,7 @@ void system_cpu_name(char *name, size_t size);
 /* False if there is certainly no GPU. Asking OpenCL instead takes longer than a small run. */
 bool system_may_have_gpu(void);
 
-/* Zeroed memory that costs nothing until it is written, or NULL. */
+/* Zeroed memory that costs nothing until it is written, or nullptr. */
 void *pages_new(size_t bytes);
 void pages_free(void *pages, size_t bytes);
 /* Hints that a range will be used all over, at random, so that large pages suit it. */

@@ -9,12 +9,12 @@
 
 static const int numbers[] = {SIGFPE, SIGILL};
 static struct sigaction earlier[COUNT(numbers)];
-static _Thread_local sigjmp_buf *landing;
+static thread_local sigjmp_buf *landing;
 
 static void on_trap(int number)
 {
     if (landing) siglongjmp(*landing, number);
-    sigaction(number, &earlier[number == numbers[1]], NULL); /* It is none of ours. */
+    sigaction(number, &earlier[number == numbers[1]], nullptr); /* It is none of ours. */
     raise(number);
 }
 
@@ -27,7 +27,7 @@ static void count_callers(int change)
     pthread_mutex_lock(&lock);
     for (size_t i = 0; i < COUNT(numbers); i++) {
         if (!callers) sigaction(numbers[i], &ours, &earlier[i]);
-        if (!(callers + change)) sigaction(numbers[i], &earlier[i], NULL);
+        if (!(callers + change)) sigaction(numbers[i], &earlier[i], nullptr);
     }
     callers += change;
     pthread_mutex_unlock(&lock);
@@ -49,7 +49,7 @@ static void run_guarded(void *shared, size_t index)
     case SIGFPE: g->caught = SIGFPE; break;
     default: g->caught = SIGILL;
     }
-    landing = NULL;
+    landing = nullptr;
 }
 
 int trap_parallel_for(unsigned count, parallel_task *task, void *shared)

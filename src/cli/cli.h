@@ -17,7 +17,7 @@ cli_command fnirs_command, run_command, why_command, probe_command, devices_comm
 /* Readies the process, runs the command, and fails if its output could not be written. */
 int start_command(cli_command *command, int argc, char **argv);
 
-/* Makes one argument of every --pin. Free the result, which is NULL if memory ran out. */
+/* Makes one argument of every --pin. Free the result, which is nullptr if memory ran out. */
 char *join_pins(int *argc, char **argv);
 
 void print_version(void);

@@ -14,7 +14,7 @@ enum { MOST_DEVICES = 64 };
 void print_devices(void)
 {
     lf_device_info devices[MOST_DEVICES];
-    lf_error missing = {0};
+    lf_error missing = {};
     size_t count = lf_device_list(devices, COUNT(devices), &missing);
     for (const lf_device_info *device = devices; device < devices + count; device++) {
         const char *kind = !device->gpu ? "CPU" : device->discrete ? "GPU" : "integrated GPU";

@@ -55,7 +55,7 @@ static bool wants_summary(const fnirs_run *run)
 
 static void rescue_finished_channels(fnirs_run *run, lf_error *err)
 {
-    if (!run->flags.maps.given || !fnirs_blank_missing_maps(&run->output, NULL))
+    if (!run->flags.maps.given || !fnirs_blank_missing_maps(&run->output, nullptr))
         output_set_rescue(&run->files.files, "the channels that were finished", err);
 }
 
@@ -65,7 +65,7 @@ static lf_status simulate(fnirs_run *run, lf_error *err)
     params->tuning = run->files.tuning;
     params->progress = progress_update;
     params->progress_user = &run->files.bar;
-    params->take_map = run->flags.maps.given ? fnirs_keep_map : NULL;
+    params->take_map = run->flags.maps.given ? fnirs_keep_map : nullptr;
     params->map_user = &run->output;
     params->fall_back = fall_back_aloud;
     lf_montage montage = fnirs_montage(&run->job);
@@ -73,7 +73,7 @@ static lf_status simulate(fnirs_run *run, lf_error *err)
     lf_status status =
         lf_fnirs_run(run->files.device, run->job.head, &montage, params, &run->result, err);
     int signal_number = interrupt_defer();
-    interrupt_release(NULL, 0);
+    interrupt_release(nullptr, 0);
     if (signal_number) status = FAIL(err, LF_ERR_CANCELLED, "the run was stopped");
     run->output.result = run->result;
     if (run->result) {
@@ -95,7 +95,7 @@ static lf_status run_job(fnirs_run *run, lf_error *err)
 {
     lf_status status = read_job(&run->flags, &run->job, err);
     if (!status) status = ready_files(run, err);
-    if (!status) status = one_output_open_device(&run->files, NULL, err);
+    if (!status) status = one_output_open_device(&run->files, nullptr, err);
     if (status) return status;
     const bool summary = wants_summary(run);
     if (summary) fnirs_print_probe(&run->job);
@@ -115,7 +115,7 @@ static lf_status run_job(fnirs_run *run, lf_error *err)
 
 int fnirs_command(int argc, char **argv)
 {
-    fnirs_run run = {0};
+    fnirs_run run = {};
     lf_error err;
     if (fnirs_flags_parse(argc, argv, &run.flags, &err)) return print_error(&err);
     if (!argc || run.flags.common.help.given) {

@@ -10,7 +10,7 @@ typedef struct fnirs_flags {
     option_value head, tissues, optodes, channels, units, max_move, max_distance;
     option_value radius, aperture, photons, target_error, seed, max_time, bins, roulette;
     option_value tof, maps, placed;
-    const char *unit; /* NULL unless it is given. */
+    const char *unit; /* nullptr unless it is given. */
     lf_fnirs_params params;
 } fnirs_flags;
 

@@ -5,9 +5,10 @@
 #include <string.h>
 #include <strings.h>
 
-static const double photons_for_a_target = 1e9;
+constexpr double photons_for_a_target = 1e9;
 
-static const option_choice units[] = {{"mm", 0, NULL}, {"cm", 1, NULL}, {"m", 2, NULL}, {0}};
+static const option_choice units[] = {
+    {"mm", 0, nullptr}, {"cm", 1, nullptr}, {"m", 2, nullptr}, {0}};
 
 /* clang-format off */
 #define FLAG(spelling, name, kind, ...) {.flag = (spelling), .offset = offsetof(fnirs_flags, name), .type = (kind), __VA_ARGS__}
@@ -35,7 +36,7 @@ static const option rows[] = {
 };
 /* clang-format on */
 
-static const option_table table = {rows, COUNT(rows), NULL};
+static const option_table table = {rows, COUNT(rows), nullptr};
 
 void fnirs_print_help(void)
 {
@@ -48,7 +49,7 @@ void fnirs_print_help(void)
 
 static lf_status check_flags(const fnirs_flags *f, lf_error *err)
 {
-    const char *ending = f->maps.given ? strcasestr(f->maps.text, ".nii.gz") : NULL;
+    const char *ending = f->maps.given ? strcasestr(f->maps.text, ".nii.gz") : nullptr;
     const struct {
         const option_value *flag;
         bool wrong;
@@ -72,7 +73,7 @@ static lf_status check_flags(const fnirs_flags *f, lf_error *err)
 
 lf_status fnirs_flags_parse(int argc, char **argv, fnirs_flags *f, lf_error *err)
 {
-    option_value slots[COUNT(rows)] = {0};
+    option_value slots[COUNT(rows)] = {};
     *f = (fnirs_flags){.params = LF_FNIRS_DEFAULTS};
     lf_status status = option_gather_flags(&table, 1, argc, argv, slots, err);
     if (!status) status = option_resolve(&table, 1, slots, "", f, err);

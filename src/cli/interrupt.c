@@ -42,8 +42,8 @@ void interrupt_install(void)
     /* Without SA_RESTART, a signal breaks off a wait for a pipe. */
     struct sigaction action = {.sa_handler = on_signal}, before;
     for (size_t i = 0; i < COUNT(numbers); i++)
-        if (!sigaction(numbers[i], NULL, &before) && before.sa_handler != SIG_IGN) /* nohup */
-            sigaction(numbers[i], &action, NULL);
+        if (!sigaction(numbers[i], nullptr, &before) && before.sa_handler != SIG_IGN) /* nohup */
+            sigaction(numbers[i], &action, nullptr);
     signal(SIGXFSZ, SIG_IGN); /* A file size limit then fails a write, which is cleaned up. */
 }
 

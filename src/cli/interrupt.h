@@ -2,7 +2,6 @@
 #ifndef CLI_INTERRUPT_H
 #define CLI_INTERRUPT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 void interrupt_install(void);
@@ -16,7 +15,7 @@ bool interrupt_pending(void);
 int interrupt_defer(void);
 
 /* From here a signal, even one noted earlier, removes the files in `litter` and ends the program.
- * Entries may be NULL, and must last until the next interrupt_hold. */
+ * Entries may be nullptr, and must last until the next interrupt_hold. */
 void interrupt_release(const char *const *litter, size_t count);
 
 #endif

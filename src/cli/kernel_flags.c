@@ -27,7 +27,7 @@ static const option rows[] = {
     {"help", 'h', .type = OPTION_WHOLE, AT(help), .max = 1, .bare = "1", .help = "print this help"},
 };
 
-static const option_table shared = {rows, COUNT(rows), NULL};
+static const option_table shared = {rows, COUNT(rows), nullptr};
 
 static const char spec_help[] =
     "Each of the kernel's parameters takes one NAME=SPEC:\n"
@@ -77,12 +77,12 @@ lf_status kernel_flags_parse(int argc, char **argv, const option_table *own, voi
     if (flags->words && all && slots) {
         memcpy(all, rows, sizeof rows);
         memcpy(all + shared.count, own->rows, own->count * sizeof *all);
-        status = gather(argc, argv, &(option_table){all, count, NULL}, slots, flags, err);
+        status = gather(argc, argv, &(option_table){all, count, nullptr}, slots, flags, err);
     } else {
         status = FAIL(err, LF_ERR_MEMORY, "no memory for the flags");
     }
-    if (!status) status = option_resolve(&shared, 1, slots, NULL, flags, err);
-    if (!status) status = option_resolve(own, 1, slots + shared.count, NULL, own_values, err);
+    if (!status) status = option_resolve(&shared, 1, slots, nullptr, flags, err);
+    if (!status) status = option_resolve(own, 1, slots + shared.count, nullptr, own_values, err);
     free(all);
     free(slots);
     if (status || flags->help.number || (flags->path && !is_binding(flags->path))) return status;

@@ -7,7 +7,7 @@
 
 typedef struct kernel_flags {
     option_value help, items, seed, device, threads, pin, tag, unchecked;
-    const char *path; /* Of the kernel. NULL only with --help. */
+    const char *path; /* Of the kernel. nullptr only with --help. */
     const char **words;
     size_t word_count;
 } kernel_flags;

@@ -15,7 +15,7 @@ typedef struct lookup_run {
     npy_array inputs[MOST_INPUTS];
     lf_array out;
     npy_shape shape;        /* Of the output. */
-    const npy_array *dtype; /* Whose items the output has, or NULL if they are its scalars. */
+    const npy_array *dtype; /* Whose items the output has, or nullptr if they are its scalars. */
 } lookup_run;
 
 static unsigned threads_of(const lookup_run *run)
@@ -56,7 +56,7 @@ static lf_status open_device(lookup_run *run, size_t items, size_t entries, lf_e
     one_output *o = &run->output;
     lf_lookup_params params = {sizeof params, o->tuning, progress_update, &o->bar};
     lf_status status =
-        o->device ? LF_OK : one_output_open_device(o, named && *named ? NULL : best, err);
+        o->device ? LF_OK : one_output_open_device(o, named && *named ? nullptr : best, err);
     return status ? status : lf_lookup_create(o->device, &params, &run->lookup, err);
 }
 
@@ -70,7 +70,7 @@ static lf_status make_output(lookup_run *run, lf_scalar scalar, size_t count, si
 {
     double bytes = (double)count * (double)each * (double)lf_scalar_size(scalar);
     if (bytes <= (double)system_memory_bytes()) {
-        run->out = (lf_array){NULL, count * each, scalar, false};
+        run->out = (lf_array){nullptr, count * each, scalar, false};
         run->out.data = pages_new(out_bytes(run) + 1);
     }
     if (!run->out.data)
@@ -147,8 +147,8 @@ static lf_status interp(lookup_run *run, lf_error *err)
     if (!status) status = open_device(run, x->count, xp->count, err);
     if (!status) status = make_output(run, LF_FLOAT64, x->count, 1, err);
     if (status) return status;
-    lf_curve curve = {flat(xp), flat(fp), left->given ? &left->number : NULL,
-                      right->given ? &right->number : NULL};
+    lf_curve curve = {flat(xp), flat(fp), left->given ? &left->number : nullptr,
+                      right->given ? &right->number : nullptr};
     return lf_interp(run->lookup, flat(x), curve, run->out, &run->output.report, err);
 }
 
@@ -163,7 +163,7 @@ static lf_status to_weights(lookup_run *run, npy_array *weights, lf_error *err)
 
 static lf_status bincount(lookup_run *run, lf_error *err)
 {
-    npy_array *index = &run->inputs[0], *weights = run->flags.path_count > 1 ? index + 1 : NULL;
+    npy_array *index = &run->inputs[0], *weights = run->flags.path_count > 1 ? index + 1 : nullptr;
     size_t length, least = (size_t)run->flags.minlength.number;
     lf_placement_report scan;
     lf_status status = to_indices(run, index, err);
@@ -173,11 +173,11 @@ static lf_status bincount(lookup_run *run, lf_error *err)
     if (status) return status;
     run->shape = (npy_shape){1, {length > least ? length : least}};
     /* NumPy's sums of no weights at all are integers. */
-    if (!index->count) weights = NULL;
+    if (!index->count) weights = nullptr;
     status = make_output(run, weights ? LF_FLOAT64 : LF_INT64, run->shape.size[0], 1, err);
     if (status) return status;
     lf_array amounts = flat(weights ? weights : index);
-    status = lf_bincount(run->lookup, flat(index), weights ? &amounts : NULL, run->out,
+    status = lf_bincount(run->lookup, flat(index), weights ? &amounts : nullptr, run->out,
                          &run->output.report, err);
     run->output.report.run_ms += scan.run_ms;
     return status;
@@ -206,8 +206,8 @@ static void drop_result(lookup_run *run)
 {
     pages_free(run->out.data, out_bytes(run) + 1);
     lf_lookup_free(run->lookup);
-    run->out.data = NULL;
-    run->lookup = NULL;
+    run->out.data = nullptr;
+    run->lookup = nullptr;
 }
 
 static lf_status look_up(lookup_run *run, lf_error *err)
@@ -235,7 +235,7 @@ static lf_status write_result(FILE *stream, void *user, lf_error *err)
 
 int lookup_command(int argc, char **argv)
 {
-    lookup_run run = {0};
+    lookup_run run = {};
     lf_error err;
     if (lookup_flags_parse(argc, argv, &run.flags, &err)) return print_error(&err);
     if (!argc || run.flags.common.help.given) {

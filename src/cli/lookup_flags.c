@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const option_choice modes[] = {
-    {"raise", LF_RAISE, NULL}, {"clip", LF_CLIP, NULL}, {"wrap", LF_WRAP, NULL}, {0}};
+    {"raise", LF_RAISE, nullptr}, {"clip", LF_CLIP, nullptr}, {"wrap", LF_WRAP, nullptr}, {0}};
 
 static const struct {
     const char *name, *files;
@@ -27,7 +27,7 @@ static const option rows[] = {
 };
 /* clang-format on */
 
-static const option_table table = {rows, COUNT(rows), NULL};
+static const option_table table = {rows, COUNT(rows), nullptr};
 
 void lookup_print_help(void)
 {
@@ -75,10 +75,10 @@ static lf_status check_own_flags(lookup_flags *f, lf_error *err)
 
 lf_status lookup_flags_parse(int argc, char **argv, lookup_flags *flags, lf_error *err)
 {
-    option_value slots[COUNT(rows)] = {0};
-    const char *job = NULL;
+    option_value slots[COUNT(rows)] = {};
+    const char *job = nullptr;
     lf_status status = LF_OK;
-    *flags = (lookup_flags){0};
+    *flags = (lookup_flags){};
     for (int at = 0; !status && at < argc;) {
         const char *operand;
         status = option_gather_next(&table, argc, argv, &at, slots, &operand, err);

@@ -6,10 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int notices_command(int argc, char **argv)
+static int notices_command(int, char **)
 {
-    (void)argc;
-    (void)argv;
     fputs("This program holds a copy of the font ", stdout);
     canvas_print_font_notice(stdout);
     return EXIT_SUCCESS;

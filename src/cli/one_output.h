@@ -11,10 +11,7 @@ typedef struct common_flags {
     option_value unused, output, device, threads, pin, retune, quiet, help;
 } common_flags;
 
-#define COMMON_FLAG(name, ...)                                             \
-    {                                                                      \
-        .flag = #name, .offset = offsetof(common_flags, name), __VA_ARGS__ \
-    }
+#define COMMON_FLAG(name, ...) {.flag = #name, .offset = offsetof(common_flags, name), __VA_ARGS__}
 #define AS_SWITCH .type = OPTION_WHOLE, .max = 1, .bare = "1"
 
 /* clang-format off */
@@ -42,7 +39,7 @@ typedef struct one_output {
 lf_status one_output_begin(one_output *run, const common_flags *flags, input_paths inputs,
                            file_writer *write, void *user, lf_error *err);
 
-/* Opens the device that the flags name, or else `name`, which may be NULL. */
+/* Opens the device that the flags name, or else `name`, which may be nullptr. */
 lf_status one_output_open_device(one_output *run, const char *name, lf_error *err);
 
 /* Writes the file whole or not at all, unless `status` is a failure. */

@@ -28,14 +28,14 @@ lf_status output_set_add(output_set *set, const char *stem, const char *ending, 
     return FAIL(err, LF_ERR_MEMORY, "no memory to name the outputs");
 }
 
-/* The input that writing `file` would destroy, or NULL. */
+/* The input that writing `file` would destroy, or nullptr. */
 static const char *input_at_risk(const output_set *set, const output_file *file, input_paths inputs)
 {
     for (size_t i = 0; i < inputs.count; i++)
         if (file_is_same(file->path, inputs.items[i]) ||
             (set->cleared && file_is_same(file->previous, inputs.items[i])))
             return inputs.items[i];
-    return NULL;
+    return nullptr;
 }
 
 /* A device or a pipe holds no old result. Nor does /dev/stdout, even if it leads to a file. */
@@ -93,7 +93,7 @@ static lf_status check_writable(const char *path, lf_error *err)
     interrupt_hold();
     status = file_open(path, &draft, err);
     if (!status) file_abandon(&draft);
-    interrupt_release(NULL, 0);
+    interrupt_release(nullptr, 0);
     return status;
 }
 
@@ -116,7 +116,7 @@ lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *
 
 static lf_status write_drafts(output_set *set, lf_error *err)
 {
-    const char *litter[MOST_OUTPUTS] = {0};
+    const char *litter[MOST_OUTPUTS] = {};
     lf_status status = LF_OK;
     for (size_t i = 0; !status && i < set->count; i++) {
         output_file *file = &set->files[i];
@@ -137,7 +137,7 @@ static lf_status write_drafts(output_set *set, lf_error *err)
 
 static lf_status commit_drafts(output_set *set, lf_error *err)
 {
-    bool renamed[MOST_OUTPUTS] = {0};
+    bool renamed[MOST_OUTPUTS] = {};
     lf_status status = LF_OK;
     for (size_t i = 0; !status && i < set->count; i++) {
         file_draft *draft = &set->files[i].draft;
@@ -159,7 +159,7 @@ lf_status output_set_write(output_set *set, lf_error *err)
     if (!status) status = commit_drafts(set, err);
     for (size_t i = 0; i < set->count; i++)
         file_abandon(&set->files[i].draft);
-    interrupt_release(NULL, 0);
+    interrupt_release(nullptr, 0);
     return status;
 }
 

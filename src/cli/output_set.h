@@ -13,7 +13,7 @@ typedef lf_status file_writer(FILE *stream, void *user, lf_error *err);
 
 typedef struct output_file {
     char *path, *previous;
-    file_writer *write; /* NULL if the name is the run's but this run leaves it empty. */
+    file_writer *write; /* nullptr if the name is the run's but this run leaves it empty. */
     void *user;
     bool set_aside; /* This run moved an earlier file to `previous`. */
     file_draft draft;
@@ -32,7 +32,7 @@ typedef struct input_paths {
     size_t count;
 } input_paths;
 
-/* Names a file `stem` plus `ending`, unless `stem` is NULL. Files are written in this order. */
+/* Names a file `stem` plus `ending`, unless `stem` is nullptr. Files are written in this order. */
 lf_status output_set_add(output_set *set, const char *stem, const char *ending, file_writer *write,
                          void *user, lf_error *err);
 

@@ -115,7 +115,7 @@ static bool output_takes_stdout(const photon_job *job)
 static lf_status simulate(photon_run *run, lf_error *err)
 {
     progress_bar bar = progress_begin(run->job.show_progress && !output_takes_stdout(&run->job));
-    if (photon_scale_follows(&run->scale)) bar = (progress_bar){0};
+    if (photon_scale_follows(&run->scale)) bar = (progress_bar){};
     const job_control control = {run->flags.tuning, progress_update, &bar, photon_scale_run, run};
     interrupt_hold();
     lf_status status;
@@ -125,7 +125,7 @@ static lf_status simulate(photon_run *run, lf_error *err)
     } while (photon_scale_is_free(&run->scale) && fall_back_aloud(&run->device, status, err));
     progress_end(&bar, !status);
     if (status || interrupt_pending()) photon_scale_print_saved(&run->scale);
-    interrupt_release(NULL, 0);
+    interrupt_release(nullptr, 0);
     return status;
 }
 
@@ -211,5 +211,5 @@ int photon_command_with(photon_scale scale, int argc, char **argv)
 
 int photon_command(int argc, char **argv)
 {
-    return photon_command_with((photon_scale){0}, argc, argv);
+    return photon_command_with((photon_scale){}, argc, argv);
 }

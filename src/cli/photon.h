@@ -55,7 +55,7 @@ void photon_print_readings(FILE *out, const photon_run *run);
 typedef struct reading_place {
     size_t detector; /* From 0. The count of detectors stands for the faces or the wide field. */
     size_t share;    /* From 0. */
-    const char *share_name; /* "source", "pattern", or NULL if there are no shares. */
+    const char *share_name; /* "source", "pattern", or nullptr if there are no shares. */
 } reading_place;
 
 reading_place photon_place_reading(const photon_run *run, size_t index);

@@ -25,7 +25,8 @@ static lf_status add(photon_run *run, const char *stem, named_writer file, bool 
 {
     bound_writer *bound = &run->writers[run->files.count];
     *bound = (bound_writer){file.write, &run->output, CONTENT_FIELD};
-    return output_set_add(&run->files, stem, file.ending, wanted ? call_writer : NULL, bound, err);
+    return output_set_add(&run->files, stem, file.ending, wanted ? call_writer : nullptr, bound,
+                          err);
 }
 
 /* A file whose name has `tag` before its ending. */
@@ -99,7 +100,7 @@ static lf_status add_rows(photon_run *run, const char *tag, output_writer *write
     lf_status status = add_content(run, CONTENT_FIELD, tag, file, wanted, err);
     if (status || format == FORMAT_BNII) return status;
     /* Newer MCX uses this name. Scripts that look for both must not find an old one. */
-    return add_content(run, CONTENT_FIELD, tag, (named_writer){".jdt", NULL}, false, err);
+    return add_content(run, CONTENT_FIELD, tag, (named_writer){".jdt", nullptr}, false, err);
 }
 
 lf_status photon_settle_files(photon_run *run, lf_error *err)
@@ -109,7 +110,7 @@ lf_status photon_settle_files(photon_run *run, lf_error *err)
     for (size_t i = 0; i < run->files.count; i++) {
         output_writer *write = run->writers[i].write;
         if (write != mch_write && write != jdat_write) continue;
-        if (!lf_scene_describe(run->scene)->detects) run->files.files[i].write = NULL;
+        if (!lf_scene_describe(run->scene)->detects) run->files.files[i].write = nullptr;
         if (run->files.files[i].write && write == mch_write &&
             sources > (job->wide_field ? 1 : MCH_MOST_SOURCES))
             return FAIL(err, LF_ERR_INPUT,
@@ -119,9 +120,8 @@ lf_status photon_settle_files(photon_run *run, lf_error *err)
     return LF_OK;
 }
 
-static lf_status write_log(FILE *stream, void *run, lf_error *err)
+static lf_status write_log(FILE *stream, void *run, lf_error *)
 {
-    (void)err;
     photon_print_summary(stream, run);
     return LF_OK;
 }
@@ -136,7 +136,7 @@ lf_status photon_name_files(photon_run *run, lf_error *err)
 {
     const photon_job *job = &run->job;
     if (job->dump_path)
-        return add(run, photon_dumps_to_stdout(job) ? NULL : job->dump_path,
+        return add(run, photon_dumps_to_stdout(job) ? nullptr : job->dump_path,
                    (named_writer){"", settings_write}, true, err);
     lf_status status = (job->dump_mask ? add_labels : add_fields)(run, err);
     if (!job->dump_mask) {

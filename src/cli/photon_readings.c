@@ -12,7 +12,7 @@ enum { MOST_ROWS = 32, MOST_SHORT_ROWS = 8 };
 reading_place photon_place_reading(const photon_run *run, size_t index)
 {
     const lf_result *result = run->results.result;
-    if (!result->share_count) return (reading_place){index, 0, NULL};
+    if (!result->share_count) return (reading_place){index, 0, nullptr};
     size_t row = result->reading_count / result->share_count;
     return (reading_place){index % row, index / row,
                            run->job.scene.source.pattern_sets > 1 ? "pattern" : "source"};

@@ -68,18 +68,19 @@ static void put_sources(cJSON *root, const photon_run *run)
 {
     const lf_result *result = run->results.result;
     put_source(cJSON_AddObjectToObject(root, "source"), run, &run->job.scene.source);
-    cJSON *list = run->job.scene.more_source_count ? cJSON_AddArrayToObject(root, "sources") : NULL;
+    cJSON *list =
+        run->job.scene.more_source_count ? cJSON_AddArrayToObject(root, "sources") : nullptr;
     for (size_t i = 0; list && i < job_source_count(&run->job); i++) {
         cJSON *item = cJSON_CreateObject();
         put_source(item, run, job_source(&run->job, i));
-        json_put(list, NULL, item);
+        json_put(list, nullptr, item);
     }
-    list = result->share_count ? cJSON_AddArrayToObject(root, "shares") : NULL;
+    list = result->share_count ? cJSON_AddArrayToObject(root, "shares") : nullptr;
     for (size_t i = 0; i < result->share_count; i++) {
         cJSON *item = cJSON_CreateObject();
         cJSON_AddNumberToObject(item, "launched", result->shares[i].launched);
         cJSON_AddNumberToObject(item, "absorbed", result->shares[i].absorbed);
-        json_put(list, NULL, item);
+        json_put(list, nullptr, item);
     }
 }
 
@@ -158,7 +159,7 @@ static void put_detection(cJSON *root, const photon_run *run)
     if (result->retraced_weights) json_put_count(root, "retraced", result->retraced);
     cJSON *list = cJSON_AddArrayToObject(root, "detectors");
     for (size_t i = 0; i < result->reading_count; i++)
-        json_put(list, NULL, new_reading(run, i));
+        json_put(list, nullptr, new_reading(run, i));
 }
 
 static void put_target(cJSON *object, const photon_run *run)
@@ -187,7 +188,7 @@ static void put_dose(cJSON *object, const lf_dose *dose, double joules)
         cJSON_AddNumberToObject(item, "absorbed", t->absorbed);
         put_spread(cJSON_AddObjectToObject(item, "dose_J_per_mm3"), &t->density, joules);
         put_spread(cJSON_AddObjectToObject(item, "fluence_J_per_mm2"), &t->fluence, joules);
-        json_put(list, NULL, item);
+        json_put(list, nullptr, item);
     }
 }
 
@@ -224,11 +225,11 @@ static cJSON *new_report(const photon_run *run)
         put_dose(cJSON_AddObjectToObject(root, "dose"), &run->results.dose, run->job.source_joules);
     cJSON *notes = cJSON_AddArrayToObject(root, "notes");
     for (size_t i = 0; i < run->job.notes.count; i++)
-        json_put(notes, NULL, json_new_text(run->job.notes.items[i]));
+        json_put(notes, nullptr, json_new_text(run->job.notes.items[i]));
     cJSON *files = cJSON_AddArrayToObject(root, "files");
     for (size_t i = 0; i < run->files.count; i++)
         if (run->files.files[i].write)
-            json_put(files, NULL, json_new_text(run->files.files[i].path));
+            json_put(files, nullptr, json_new_text(run->files.files[i].path));
     put_times(cJSON_AddObjectToObject(root, "times_ms"), run);
     return root;
 }

@@ -24,7 +24,7 @@ static void open_one(void *shared, size_t i)
     opening *o = shared;
     lf_device **device = i ? &o->run->scale.more_devices[i - 1] : &o->run->device;
     o->status[i] =
-        lf_device_open(o->names.count ? o->names.ids[i] : NULL, o->threads, device, &o->err[i]);
+        lf_device_open(o->names.count ? o->names.ids[i] : nullptr, o->threads, device, &o->err[i]);
 }
 
 /* The ranks on one machine take its GPUs in turn, or divide its processors. */
@@ -82,8 +82,8 @@ static lf_status name_file(const photon_job *job, const char *ending, bool asked
                            lf_error *err)
 {
     const input_paths inputs = {(const char *const *)job->inputs.items, job->inputs.count};
-    output_set set = {0};
-    lf_status status = output_set_add(&set, job->stem, ending, write_nothing, NULL, err);
+    output_set set = {};
+    lf_status status = output_set_add(&set, job->stem, ending, write_nothing, nullptr, err);
     if (!status && asked) status = output_set_check(&set, inputs, err);
     bool usable = !status && set.count;
     for (size_t i = 0; usable && i < inputs.count; i++)
@@ -108,7 +108,7 @@ static lf_status prepare_shard(photon_run *run, lf_error *err)
     scale->shard.path = scale->shard_path;
     if (status) return status;
 
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *stream = open_memstream(&text, &size);
     photon_output output = run->output;
@@ -162,7 +162,7 @@ lf_status photon_scale_run(void *user, lf_device *device, const lf_scene *scene,
 {
     photon_run *run = user;
     photon_scale *s = &run->scale;
-    *out = NULL;
+    *out = nullptr;
     bool follows_again = run->job.most_waypoints || run->job.screen.pattern;
     if (s->merged)
         return lf_merge(device, scene, params, s->merged, s->merged_count, !follows_again, out,

@@ -13,7 +13,7 @@ struct photon_run;
 
 /* A program sets the first two groups, and clears the rest. */
 typedef struct photon_scale {
-    const lf_team *team;             /* Or NULL. */
+    const lf_team *team;             /* Or nullptr. */
     unsigned local_rank, local_size; /* Among the team's ranks on this machine. */
 
     const char *const *merged; /* Shards to take the photons from. */

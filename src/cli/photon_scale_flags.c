@@ -14,17 +14,17 @@ typedef struct scale_flags {
 #define INTO(field, kind) .offset = offsetof(scale_flags, field), .type = (kind)
 
 static const option rows[] = {
-    {"checkpoint", 0, NULL, INTO(checkpoint, OPTION_REAL), .max = 1e9, .bare = "60",
+    {"checkpoint", 0, nullptr, INTO(checkpoint, OPTION_REAL), .max = 1e9, .bare = "60",
      .argument = "SECONDS",
      .help = "save the run in NAME.ckpt this often, and at its end; 0 never does. If absent, only "
              "a long run is saved, at a cost of about 1%"},
-    {"resume", 0, NULL, INTO(resume, OPTION_WHOLE), .max = 1, .bare = "1",
+    {"resume", 0, nullptr, INTO(resume, OPTION_WHOLE), .max = 1, .bare = "1",
      .help = "go on from NAME.ckpt if there is one; a larger -n adds photons"},
-    {"shard", 0, NULL, INTO(shard, OPTION_TEXT), .argument = "I/N",
+    {"shard", 0, nullptr, INTO(shard, OPTION_TEXT), .argument = "I/N",
      .help = "run share I, from 1, of N and write NAME.shard for `lightfast merge`"},
 };
 
-static const option_table table = {rows, COUNT(rows), NULL};
+static const option_table table = {rows, COUNT(rows), nullptr};
 
 static bool is_ours(const char *word)
 {
@@ -61,8 +61,8 @@ static lf_status parse_shard(const char *text, lf_shard *shard, lf_error *err)
     int length = 0;
     sscanf(text, "%9[0-9]/%9[0-9]%n", number, count, &length);
     if (length && !text[length]) {
-        shard->number = (unsigned)strtoul(number, NULL, 10);
-        shard->count = (unsigned)strtoul(count, NULL, 10);
+        shard->number = (unsigned)strtoul(number, nullptr, 10);
+        shard->count = (unsigned)strtoul(count, nullptr, 10);
     }
     if (shard->number && shard->number <= shard->count && shard->count <= LF_MAX_SHARDS)
         return LF_OK;
@@ -72,10 +72,10 @@ static lf_status parse_shard(const char *text, lf_shard *shard, lf_error *err)
 
 lf_status photon_scale_take_flags(photon_scale *scale, int *argc, char **argv, lf_error *err)
 {
-    option_value slots[COUNT(rows)] = {0};
-    scale_flags given = {0};
+    option_value slots[COUNT(rows)] = {};
+    scale_flags given = {};
     lf_status status = gather(argc, argv, slots, err);
-    if (!status) status = option_resolve(&table, 1, slots, NULL, &given, err);
+    if (!status) status = option_resolve(&table, 1, slots, nullptr, &given, err);
     if (status) return status;
     scale->resume = given.resume.number != 0;
     scale->checkpoint_s = given.checkpoint.number;

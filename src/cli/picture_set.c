@@ -15,9 +15,9 @@ picture_name picture_set_name(const picture_set *set, size_t index)
 {
     picture_name name;
     const char *ending = strrchr(set->path, '.');
-    if (!ending || strcasecmp(ending, ".png") != 0) ending = NULL;
+    if (!ending || strcasecmp(ending, ".png") != 0) ending = nullptr;
     int stem = (int)(ending ? (size_t)(ending - set->path) : strlen(set->path));
-    int digits = snprintf(NULL, 0, "%04zu", set->first + (set->count - 1) * set->step);
+    int digits = snprintf(nullptr, 0, "%04zu", set->first + (set->count - 1) * set->step);
     if (set->count == 1)
         snprintf(name.text, sizeof name.text, "%s", set->path);
     else
@@ -50,9 +50,10 @@ lf_status picture_set_check(const picture_set *set, const char *input, lf_error 
                     set->path, set->count);
     lf_status status = LF_OK;
     for (size_t i = 0; !status && i < set->count; i++) {
-        output_set one = {0};
-        status = output_set_add(&one, picture_set_name(set, i).text, "", write_nothing, NULL, err);
-        if (!status) status = output_set_check(&one, (input_paths){&input, input != NULL}, err);
+        output_set one = {};
+        status =
+            output_set_add(&one, picture_set_name(set, i).text, "", write_nothing, nullptr, err);
+        if (!status) status = output_set_check(&one, (input_paths){&input, input != nullptr}, err);
         output_set_free(&one);
     }
     return status;

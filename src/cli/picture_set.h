@@ -6,7 +6,6 @@
 #include "formats/png_write.h"
 
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct picture_set {
     const char *path;
@@ -23,7 +22,7 @@ typedef struct picture_name {
 picture_name picture_set_name(const picture_set *set, size_t index);
 
 /* Makes missing folders, and checks that each picture can be written and is not the input, which
- * may be NULL. */
+ * may be nullptr. */
 lf_status picture_set_check(const picture_set *set, const char *input, lf_error *err);
 
 /* Writes the next picture. Hold interrupts from the first until picture_set_end. */

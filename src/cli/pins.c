@@ -5,10 +5,10 @@
 
 char *join_pins(int *argc, char **argv)
 {
-    char *joined = NULL;
+    char *joined = nullptr;
     size_t size;
     FILE *out = open_memstream(&joined, &size);
-    if (!out) return NULL;
+    if (!out) return nullptr;
     int kept = 0, place = -1;
     for (int i = 0; i < *argc; i++) {
         bool apart = !strcmp(argv[i], "--pin") && i + 1 < *argc && argv[i + 1][0] != '-';

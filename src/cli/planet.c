@@ -30,9 +30,9 @@ static lf_status survey(planet_run *run, lf_error *err)
     if (!heights) return FAIL(err, LF_ERR_MEMORY, "no memory to find the sea level");
     lf_planet_params params = run->params;
     params.tuning = (lf_tuning){.mode = LF_TUNE_NEVER};
-    params.progress = NULL;
+    params.progress = nullptr;
     lf_status status =
-        lf_planet_map(run->output.device, &params, map.width, map.height, heights, NULL, err);
+        lf_planet_map(run->output.device, &params, map.width, map.height, heights, nullptr, err);
     if (!status)
         status =
             lf_planet_flood(heights, map.width, map.height, run->flags.ocean.number, &map.sea, err);
@@ -159,7 +159,7 @@ static lf_status make_planet(planet_run *run, lf_error *err)
                              .planes = run->params.planes,
                              .threads = (unsigned)f->common.threads.number};
     lf_status status = f->points.given ? read_points(run, err) : check_memory(f, err);
-    if (!status) status = one_output_open_device(&run->output, NULL, err);
+    if (!status) status = one_output_open_device(&run->output, nullptr, err);
     if (status) return status;
     do
         status = raise_planet(run, err);
@@ -185,7 +185,7 @@ static void print_summary(const planet_run *run)
 
 int planet_command(int argc, char **argv)
 {
-    planet_run run = {0};
+    planet_run run = {};
     lf_error err;
     if (planet_flags_parse(argc, argv, &run.flags, &err)) return print_error(&err);
     if (!argc || run.flags.common.help.given) {

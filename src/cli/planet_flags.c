@@ -9,9 +9,9 @@
 #include <string.h>
 #include <strings.h>
 
-static const option_choice forms[] = {{"array", AS_ARRAY, NULL}, {"heights", AS_GREY, NULL},
-                                      {"map", AS_MAP, NULL},     {"globe", AS_GLOBE, NULL},
-                                      {"mesh", AS_MESH, NULL},   {0}};
+static const option_choice forms[] = {{"array", AS_ARRAY, nullptr}, {"heights", AS_GREY, nullptr},
+                                      {"map", AS_MAP, nullptr},     {"globe", AS_GLOBE, nullptr},
+                                      {"mesh", AS_MESH, nullptr},   {0}};
 
 static const struct {
     const char *ending;
@@ -40,7 +40,7 @@ static const option rows[] = {
 };
 /* clang-format on */
 
-static const option_table table = {rows, COUNT(rows), NULL};
+static const option_table table = {rows, COUNT(rows), nullptr};
 
 void planet_print_help(void)
 {
@@ -122,8 +122,8 @@ static lf_status refuse_idle_flags(const planet_flags *f, lf_error *err)
 
 lf_status planet_flags_parse(int argc, char **argv, planet_flags *flags, lf_error *err)
 {
-    option_value slots[COUNT(rows)] = {0};
-    *flags = (planet_flags){0};
+    option_value slots[COUNT(rows)] = {};
+    *flags = (planet_flags){};
     lf_status status = option_gather_flags(&table, 1, argc, argv, slots, err);
     if (!status) status = option_resolve(&table, 1, slots, "", flags, err);
     if (status || flags->common.help.given || !flags->common.output.given) return status;

@@ -15,9 +15,9 @@ typedef struct probe_flags {
 
 #define AT(field) .offset = offsetof(probe_flags, field)
 
-static const option_choice parts[] = {{"sizes", LF_PROBE_SIZES, NULL},
-                                      {"warps", LF_PROBE_WARPS, NULL},
-                                      {"adds", LF_PROBE_ADDS, NULL},
+static const option_choice parts[] = {{"sizes", LF_PROBE_SIZES, nullptr},
+                                      {"warps", LF_PROBE_WARPS, nullptr},
+                                      {"adds", LF_PROBE_ADDS, nullptr},
                                       {0}};
 
 static const option rows[] = {
@@ -33,7 +33,7 @@ static const option rows[] = {
     {"svg", .type = OPTION_TEXT, AT(svg), .argument = "FILE", .help = "draw them as a chart"},
 };
 
-static const option_table table = {rows, COUNT(rows), NULL};
+static const option_table table = {rows, COUNT(rows), nullptr};
 
 static void print_help(void)
 {
@@ -63,12 +63,12 @@ static bool is_stdout(const option_value *file)
 
 static lf_status probe(const probe_flags *flags, lf_error *err)
 {
-    probe_run run = {0};
-    output_set files = {0};
+    probe_run run = {};
+    output_set files = {};
     interrupt_install();
     lf_status status = output_set_add(&files, flags->json.text, "", probe_write_json, &run, err);
     if (!status) status = output_set_add(&files, flags->svg.text, "", probe_write_svg, &run, err);
-    if (!status) status = output_set_check(&files, (input_paths){0}, err);
+    if (!status) status = output_set_check(&files, (input_paths){}, err);
     if (!status) status = measure(flags, &run, err);
     if (!status && !is_stdout(&flags->json) && !is_stdout(&flags->svg)) probe_print(stdout, &run);
     if (!status) status = output_set_deliver(&files, err);
@@ -80,11 +80,11 @@ static lf_status probe(const probe_flags *flags, lf_error *err)
 
 int probe_command(int argc, char **argv)
 {
-    option_value slots[COUNT(rows)] = {0};
-    probe_flags flags = {0};
+    option_value slots[COUNT(rows)] = {};
+    probe_flags flags = {};
     lf_error err;
     lf_status status = option_gather_flags(&table, 1, argc, argv, slots, &err);
-    if (!status) status = option_resolve(&table, 1, slots, NULL, &flags, &err);
+    if (!status) status = option_resolve(&table, 1, slots, nullptr, &flags, &err);
     if (!status && flags.help.number)
         print_help();
     else if (!status)

@@ -6,8 +6,8 @@
 
 static cJSON *new_member(cJSON *array)
 {
-    cJSON *object = array ? cJSON_CreateObject() : NULL;
-    json_put(array, NULL, object);
+    cJSON *object = array ? cJSON_CreateObject() : nullptr;
+    json_put(array, nullptr, object);
     return object;
 }
 
@@ -85,9 +85,8 @@ static chart_panel panel_of(const lf_probe_section *section, panel_store *store)
     };
 }
 
-lf_status probe_write_svg(FILE *stream, void *user, lf_error *err)
+lf_status probe_write_svg(FILE *stream, void *user, lf_error *)
 {
-    (void)err;
     const probe_run *run = user;
     const lf_device_info *device = lf_device_describe(run->device);
     panel_store stores[LF_PROBE_MOST_SECTIONS];

@@ -22,7 +22,7 @@ progress_bar progress_begin(bool asked)
 {
     return (progress_bar){.stream = asked                   ? stdout
                                     : isatty(STDERR_FILENO) ? stderr
-                                                            : NULL,
+                                                            : nullptr,
                           .asked = asked};
 }
 

@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 typedef struct progress_bar {
-    FILE *stream; /* NULL if no bar is shown. */
+    FILE *stream; /* nullptr if no bar is shown. */
     bool asked;   /* The user wants it, so it stays when it is full. */
     bool drawn;
     double first_ms; /* Of the first update: compiling comes before it and says nothing of speed. */

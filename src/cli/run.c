@@ -13,9 +13,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const option_choice dialects[] = {{"cuda", LF_DIALECT_CUDA, NULL},
-                                         {"opencl", LF_DIALECT_OPENCL, NULL},
-                                         {"native", LF_DIALECT_OF_DEVICE, NULL},
+static const option_choice dialects[] = {{"cuda", LF_DIALECT_CUDA, nullptr},
+                                         {"opencl", LF_DIALECT_OPENCL, nullptr},
+                                         {"native", LF_DIALECT_OF_DEVICE, nullptr},
                                          {0}};
 
 static const option rows[] = {
@@ -31,7 +31,7 @@ static const option rows[] = {
          "do not run, but print the best placement as a stand-alone program for cuda or opencl"},
 };
 
-static const option_table own_flags = {rows, COUNT(rows), NULL};
+static const option_table own_flags = {rows, COUNT(rows), nullptr};
 
 enum { STEP_INPUT, STEP_DEVICE, STEPS };
 
@@ -99,7 +99,7 @@ static lf_status call_kernel(kernel_run *run, lf_error *err)
                                &params, &run->placement, err);
     while (!params.unchecked && fall_back_aloud(&run->device, status, err));
     progress_end(&bar, !status);
-    interrupt_release(NULL, 0);
+    interrupt_release(nullptr, 0);
     run->times.call = system_now_ms() - start;
     return status;
 }
@@ -128,7 +128,7 @@ static lf_status emit(kernel_run *run, lf_error *err)
     char *text;
     lf_status status =
         lf_kernel_emit(run->device, run->kernel, run->bound.arguments, run->bound.count, &params,
-                       (lf_dialect)run->own.emit.number, &text, NULL, err);
+                       (lf_dialect)run->own.emit.number, &text, nullptr, err);
     if (!status && (fputs(text, stdout) < 0 || fflush(stdout)))
         status = FAIL(err, LF_ERR_IO, "cannot write the program to standard output");
     free(text);

@@ -66,7 +66,7 @@ static lf_status survey(spheres_run *run, lf_error *err)
 {
     const spheres_request *request = &run->request;
     double aspect = (double)request->render.width / request->render.height;
-    lf_framing framing = {0};
+    lf_framing framing = {};
     lf_status status = LF_OK;
     for (size_t i = 0; !status && i < run->pictures.count; i++) {
         status = read_frame(run, i, err);
@@ -192,7 +192,7 @@ static lf_status draw_all(spheres_run *run, lf_error *err)
     }
     progress_end(&run->bar, !status);
     status = picture_set_end(&run->pictures, status, err);
-    interrupt_release(NULL, 0);
+    interrupt_release(nullptr, 0);
     pages_free(pixels, bytes);
     return status;
 }
@@ -241,7 +241,7 @@ static lf_status run_request(spheres_run *run, lf_error *err)
 
 int spheres_command(int argc, char **argv)
 {
-    spheres_run run = {0};
+    spheres_run run = {};
     lf_error err;
     lf_status status = spheres_parse(argc, argv, &run.request, &err);
     if (!status && run.request.flags.help.given)

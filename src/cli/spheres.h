@@ -32,7 +32,7 @@ typedef struct frame_range {
 /* What the command line asks for. */
 typedef struct spheres_request {
     spheres_flags flags;
-    const char *input; /* NULL with --random. */
+    const char *input; /* nullptr with --random. */
     particle_options reading;
     style_options style;
     frame_range frames;

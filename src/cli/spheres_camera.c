@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-static const double filled = 0.92; /* Of the picture's width or height. */
+constexpr double filled = 0.92; /* Of the picture's width or height. */
 
 static const lf_camera sides[] = {[VIEW_FRONT] = {.back = {0, -1, 0}, .up = {0, 0, 1}},
                                   [VIEW_BACK] = {.back = {0, 1, 0}, .up = {0, 0, 1}},

@@ -15,10 +15,11 @@
     FIELD(name), .type = OPTION_REAL, .min = (low), .max = (high), .argument = word
 #define SWITCH(name) FIELD(name), .type = OPTION_WHOLE, .max = 1, .bare = "1"
 
-static const option_choice views[] = {{"auto", VIEW_AUTO, NULL},     {"front", VIEW_FRONT, NULL},
-                                      {"back", VIEW_BACK, NULL},     {"left", VIEW_LEFT, NULL},
-                                      {"right", VIEW_RIGHT, NULL},   {"top", VIEW_TOP, NULL},
-                                      {"bottom", VIEW_BOTTOM, NULL}, {0}};
+static const option_choice views[] = {
+    {"auto", VIEW_AUTO, nullptr},     {"front", VIEW_FRONT, nullptr},
+    {"back", VIEW_BACK, nullptr},     {"left", VIEW_LEFT, nullptr},
+    {"right", VIEW_RIGHT, nullptr},   {"top", VIEW_TOP, nullptr},
+    {"bottom", VIEW_BOTTOM, nullptr}, {0}};
 
 static const option rows[] = {
     {"output", 'o', TEXT(output, "FILE"), .fallback = "spheres.png",
@@ -68,7 +69,7 @@ static const option rows[] = {
     {"quiet", 'q', SWITCH(quiet), .help = "print no summary"},
     {"help", 'h', SWITCH(help), .help = "print this"},
 };
-static const option_table table = {rows, COUNT(rows), NULL};
+static const option_table table = {rows, COUNT(rows), nullptr};
 
 void spheres_print_help(void)
 {
@@ -81,7 +82,7 @@ void spheres_print_help(void)
 
 static lf_status gather(int argc, char **argv, spheres_request *r, lf_error *err)
 {
-    option_value slots[COUNT(rows)] = {0};
+    option_value slots[COUNT(rows)] = {};
     for (int at = 0; at < argc;) {
         const char *operand;
         if (option_gather_next(&table, argc, argv, &at, slots, &operand, err)) return LF_ERR_INPUT;
@@ -149,7 +150,7 @@ static lf_status read_render(const spheres_flags *f, lf_render_params *out, lf_e
         .shadows = f->no_shadows.number == 0,
         .background = {back.red, back.green, back.blue, f->transparent.number == 0 ? 255 : 0},
         .brute_force = f->brute_force.number != 0,
-        .tuning = {f->retune.number == 0 ? LF_TUNE_IF_WORTH : LF_TUNE_AGAIN, f->pin.text, NULL}};
+        .tuning = {f->retune.number == 0 ? LF_TUNE_IF_WORTH : LF_TUNE_AGAIN, f->pin.text, nullptr}};
     return LF_OK;
 }
 
@@ -188,7 +189,7 @@ static lf_status check_together(const spheres_request *r, lf_error *err)
 
 lf_status spheres_parse(int argc, char **argv, spheres_request *r, lf_error *err)
 {
-    *r = (spheres_request){0};
+    *r = (spheres_request){};
     const spheres_flags *f = &r->flags;
     lf_status status = gather(argc, argv, r, err);
     if (status || f->help.given) return status;

@@ -7,7 +7,7 @@
 
 int start_command(cli_command *command, int argc, char **argv)
 {
-    setvbuf(stderr, NULL, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
+    setvbuf(stderr, nullptr, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
     /* We use one stream. Setting up CUDA's other seven queues would take 50 ms. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     char *pins = join_pins(&argc, argv);

@@ -29,7 +29,7 @@ static const option rows[] = {
      .help = "draw the rankings as a chart"},
 };
 
-static const option_table own_flags = {rows, COUNT(rows), NULL};
+static const option_table own_flags = {rows, COUNT(rows), nullptr};
 
 typedef struct inquiry {
     why_flags flags;
@@ -49,7 +49,8 @@ static lf_status add_size(why_results *results, double size, lf_error *err)
 static lf_status read_sizes(const char *text, why_results *results, lf_error *err)
 {
     lf_status status = LF_OK;
-    for (const char *at = text; !status && at; at = strchr(at, ',') ? strchr(at, ',') + 1 : NULL) {
+    for (const char *at = text; !status && at;
+         at = strchr(at, ',') ? strchr(at, ',') + 1 : nullptr) {
         char part[64];
         snprintf(part, sizeof part, "%.*s", (int)strcspn(at, ","), at);
         char *dots = strstr(part, "..");
@@ -122,7 +123,7 @@ static lf_status time_size(inquiry *q, const kernel_flags *flags, const lf_kerne
     char size[32];
     snprintf(size, sizeof size, "%.17g", q->results.sizes[i]);
     binding_request request = kernel_flags_request(flags);
-    request.size = q->results.swept ? size : NULL;
+    request.size = q->results.swept ? size : nullptr;
     bindings bound;
     lf_status status = bindings_create(kernel, &request, &bound, err);
     if (!status && i == 0) status = prepare_for_kernel(q, flags, &bound, err);
@@ -141,7 +142,7 @@ static lf_status ask_of_kernel(inquiry *q, const kernel_flags *flags, lf_error *
     const option_value *sweep = &q->flags.sweep;
     q->results.swept = sweep->given;
     q->results.count = !sweep->given;
-    lf_kernel *kernel = NULL;
+    lf_kernel *kernel = nullptr;
     lf_status status =
         sweep->given ? option_blame(sweep, read_sizes(sweep->text, &q->results, err), err) : LF_OK;
     if (!status) status = kernel_flags_load(flags, &kernel, err);
@@ -190,7 +191,7 @@ static bool is_own_flag(int argc, char **argv, int at)
 /* Leaves photon's flags at the front of `argv`. */
 static lf_status take_own_flags(why_flags *flags, int *argc, char **argv, lf_error *err)
 {
-    option_value slots[COUNT(rows)] = {0};
+    option_value slots[COUNT(rows)] = {};
     lf_status status = LF_OK;
     int kept = 0;
     for (int at = 0; !status && at < *argc;) {
@@ -201,7 +202,7 @@ static lf_status take_own_flags(why_flags *flags, int *argc, char **argv, lf_err
             argv[kept++] = argv[at++];
     }
     *argc = kept;
-    if (!status) status = option_resolve(&own_flags, 1, slots, NULL, flags, err);
+    if (!status) status = option_resolve(&own_flags, 1, slots, nullptr, flags, err);
     if (status || !flags->sweep.given) return status;
     return FAIL(err, LF_ERR_INPUT, "--sweep: does not apply to a scene");
 }
@@ -209,7 +210,7 @@ static lf_status take_own_flags(why_flags *flags, int *argc, char **argv, lf_err
 static lf_status ask_of_scene(inquiry *q, const photon_flags *flags, const photon_job *job,
                               lf_error *err)
 {
-    lf_scene *scene = NULL;
+    lf_scene *scene = nullptr;
     lf_run_params params = job->run;
     params.tuning = flags->tuning;
     input_paths inputs = {(const char *const *)job->inputs.items, job->inputs.count};
@@ -235,7 +236,7 @@ static lf_status why_photon(inquiry *q, int argc, char **argv, lf_error *err)
         return LF_OK;
     }
     photon_job job;
-    status = job_load(&flags, &job, NULL, NULL, err);
+    status = job_load(&flags, &job, nullptr, nullptr, err);
     if (!status) status = ask_of_scene(q, &flags, &job, err);
     job_free(&job);
     return status;
@@ -243,7 +244,7 @@ static lf_status why_photon(inquiry *q, int argc, char **argv, lf_error *err)
 
 int why_command(int argc, char **argv)
 {
-    inquiry q = {0};
+    inquiry q = {};
     lf_error err;
     interrupt_install();
     bool photon = argc && !strcmp(argv[0], "photon");

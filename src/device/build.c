@@ -19,7 +19,7 @@ static lf_status fetch(lf_device *device, const char *text, loaded_kernel *entry
 {
     device_binary binary;
     if (cache_get(entry->key, &binary.data, &binary.size)) {
-        lf_status status = device->ops->load(device, binary, &entry->kernel, NULL);
+        lf_status status = device->ops->load(device, binary, &entry->kernel, nullptr);
         free(binary.data);
         if (!status) return LF_OK;
     }
@@ -36,7 +36,7 @@ lf_status device_build(lf_device *device, const char *text, build_options option
     /* The version and the text stand for the compiler's options. */
     const char *compiler = device->kind == DEVICE_CPU ? cc_program() : "";
     cache_key key = cache_key_of((const char *[]){LIGHTFAST_VERSION, device->info.name,
-                                                  device->info.driver, compiler, text, NULL});
+                                                  device->info.driver, compiler, text, nullptr});
     loaded_kernel *entry = device->loaded;
     while (entry && strcmp(entry->key.hex, key.hex) != 0)
         entry = entry->next;

@@ -31,7 +31,7 @@ static lf_status run_compiler(simd_level simd, const char *source, const char *l
              simd_flags[simd]);
     const char *words[MOST_WORDS] = {cc_program()};
     size_t count = 1;
-    while ((words[count] = strtok_r(NULL, " ", &rest)))
+    while ((words[count] = strtok_r(nullptr, " ", &rest)))
         count++;
     memcpy(words + count, (const char *[]){source, "-o", library, "-lm"}, 4 * sizeof *words);
 
@@ -47,8 +47,8 @@ static lf_status run_compiler(simd_level simd, const char *source, const char *l
 
 lf_status cc_compile(simd_level simd, const char *text, device_binary *binary, lf_error *err)
 {
-    memory_file source = {0}, library = {0};
-    *binary = (device_binary){0};
+    memory_file source = {}, library = {};
+    *binary = (device_binary){};
     lf_status status = memory_file_new(text, strlen(text), &source, err);
     if (!status) status = memory_file_new("", 0, &library, err);
     if (!status) status = run_compiler(simd, source.path, library.path, err);

@@ -40,9 +40,8 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
     return LF_OK;
 }
 
-static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
+static lf_status open_device(lf_device *device, unsigned, lf_error *err)
 {
-    (void)index;
     device->limits = (device_limits){.group_size = 1, .doubles = true};
     simd_level widest = device->simd = widest_simd();
     const char *wanted = getenv("LIGHTFAST_SIMD");
@@ -57,21 +56,18 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
                 wanted, simd_names[widest]);
 }
 
-static void close_device(lf_device *device)
+static void close_device(lf_device *)
 {
-    (void)device;
 }
 
-static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_error *err)
+static lf_status allocate(lf_device *, size_t bytes, void **handle, lf_error *err)
 {
-    (void)device;
     *handle = pages_new(bytes);
     return *handle ? LF_OK : FAIL(err, LF_ERR_MEMORY, "out of memory");
 }
 
-static void release(lf_device *device, device_buffer buffer)
+static void release(lf_device *, device_buffer buffer)
 {
-    (void)device;
     pages_free(buffer.handle, buffer.bytes);
 }
 
@@ -97,16 +93,14 @@ static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_
     return LF_OK;
 }
 
-static lf_status compile(lf_device *device, const char *text, build_options options,
-                         device_binary *binary, lf_error *err)
+static lf_status compile(lf_device *device, const char *text, build_options, device_binary *binary,
+                         lf_error *err)
 {
-    (void)options;
     return cc_compile(device->simd, text, binary, err);
 }
 
-static void unload(lf_device *device, device_kernel *kernel)
+static void unload(lf_device *, device_kernel *kernel)
 {
-    (void)device;
     library_close_image(kernel->module);
 }
 
@@ -137,10 +131,9 @@ static void run_thread(void *shared, size_t index)
     c->entry(c->arguments, (unsigned)index, c->threads);
 }
 
-static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
+static lf_status launch(lf_device *, const device_kernel *kernel, unsigned groups,
                         const device_arguments *arguments, double *ms, lf_error *err)
 {
-    (void)device;
     call c = {kernel->native, arguments->values, groups};
     int trap = 0;
     double start = system_now_ms();

@@ -27,7 +27,7 @@ typedef struct gpu {
 static lf_status check(int result, const char *action, lf_error *err)
 {
     if (!result) return LF_OK;
-    const char *text = NULL;
+    const char *text = nullptr;
     cuda.cuGetErrorString(result, &text);
     return FAIL(err, result == OUT_OF_MEMORY ? LF_ERR_MEMORY : LF_ERR_DEVICE,
                 "CUDA cannot %s: %s (error %d)", action, text ? text : "unknown cause", result);
@@ -35,7 +35,7 @@ static lf_status check(int result, const char *action, lf_error *err)
 
 static lf_status start_driver(lf_error *err)
 {
-    void *library = library_open((const char *[]){"libcuda.so.1", NULL});
+    void *library = library_open((const char *[]){"libcuda.so.1", nullptr});
     if (!library) return FAIL(err, LF_ERR_INPUT, "there is no NVIDIA driver (libcuda.so.1)");
 #define BIND(name, ...) \
     if (!library_bind(library, #name, &cuda.name, err)) return LF_ERR_DEVICE;
@@ -77,7 +77,7 @@ static lf_status find_gpu(unsigned index, gpu *found, lf_error *err)
 
 static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
 {
-    gpu g = {0};
+    gpu g = {};
     lf_status status = find_gpu(index, &g, err);
     if (status) return status;
     size_t bytes = 0;
@@ -101,8 +101,8 @@ static void leave_context(const int *failed)
 
 /* Until the end of the block, since the thread may have a context of its own, such as PyTorch's.
  * A failure shows in the call that follows. */
-#define USE_CONTEXT(device)                                                  \
-    __attribute__((cleanup(leave_context), unused)) const int entry_failed = \
+#define USE_CONTEXT(device)                                                \
+    [[gnu::cleanup(leave_context), maybe_unused]] const int entry_failed = \
         cuda.cuCtxPushCurrent_v2(((const gpu *)(device)->driver)->context)
 
 static device_limits limits_of(const gpu *g)
@@ -228,8 +228,8 @@ static lf_status texture_new(lf_device *device, device_buffer buffer, size_t tex
     };
     cuda_texture description = {.flags = TRSF_READ_AS_INTEGER};
     USE_CONTEXT(device);
-    return check(cuda.cuTexObjectCreate(texture, &resource, &description, NULL), "make a texture",
-                 err);
+    return check(cuda.cuTexObjectCreate(texture, &resource, &description, nullptr),
+                 "make a texture", err);
 }
 
 static void texture_free(lf_device *device, void *texture)
@@ -243,7 +243,7 @@ static lf_status fill_constants(lf_device *device, const device_kernel *kernel, 
 {
     void *pool;
     USE_CONTEXT(device);
-    int result = cuda.cuModuleGetGlobal_v2(&pool, NULL, kernel->module, "constant_pool");
+    int result = cuda.cuModuleGetGlobal_v2(&pool, nullptr, kernel->module, "constant_pool");
     return result ? check(result, "find the kernel's constant memory", err)
                   : copy(device, (char *)pool + offset, from.handle, from.bytes, err);
 }
@@ -301,12 +301,12 @@ static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned
     float elapsed = 0;
     USE_CONTEXT(device);
     bool timed = !arguments->untimed;
-    int result = timed ? cuda.cuEventRecord(g->start, NULL) : 0;
+    int result = timed ? cuda.cuEventRecord(g->start, nullptr) : 0;
     if (!result)
-        result =
-            cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->options.shape.size, 1, 1,
-                                (unsigned)arguments->pool_bytes, NULL, arguments->values, NULL);
-    if (!result) result = finished(timed ? cuda.cuEventRecord(g->end, NULL) : 0);
+        result = cuda.cuLaunchKernel(kernel->function, groups, 1, 1, kernel->options.shape.size, 1,
+                                     1, (unsigned)arguments->pool_bytes, nullptr, arguments->values,
+                                     nullptr);
+    if (!result) result = finished(timed ? cuda.cuEventRecord(g->end, nullptr) : 0);
     if (!result && timed) result = cuda.cuEventElapsedTime(&elapsed, g->start, g->end);
     *ms = elapsed;
     return check(result, "run the kernel", err);

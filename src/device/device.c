@@ -31,7 +31,7 @@ static void add_reason(lf_error *reasons, const char *subject, const char *reaso
 static lf_status describe(const struct back_end *end, unsigned index, lf_device_info *info,
                           lf_error *err)
 {
-    *info = (lf_device_info){0};
+    *info = (lf_device_info){};
     snprintf(info->id, sizeof info->id, end->kind == DEVICE_CPU ? "%s" : "%s:%u", end->name, index);
     return end->ops->describe(index, info, err);
 }
@@ -73,7 +73,7 @@ static lf_status open_named(const char *name, lf_device *device, lf_error *err)
         if (!well_formed || length != strlen(end->name) ||
             strncasecmp(name, end->name, length) != 0)
             continue;
-        lf_status status = open_one(end, (unsigned)strtoul(digits, NULL, 10), device, err);
+        lf_status status = open_one(end, (unsigned)strtoul(digits, nullptr, 10), device, err);
         if (status) error_prefix(err, "device %s", name);
         return status;
     }
@@ -108,7 +108,7 @@ static lf_status open_default(const struct back_end *end, unsigned index, lf_dev
 
 lf_status lf_device_open(const char *name, unsigned threads, lf_device **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (threads > MAX_THREADS)
         return FAIL(err, LF_ERR_INPUT, "threads: %u is more than %d", threads, MAX_THREADS);
     lf_device *device = calloc(1, sizeof *device);
@@ -130,12 +130,12 @@ lf_status lf_device_open(const char *name, unsigned threads, lf_device **out, lf
 static lf_device *open_after(lf_device *failed, const struct back_end *end, const char *cause)
 {
     lf_device *next = malloc(sizeof *next);
-    if (!next) return NULL;
+    if (!next) return nullptr;
     *next = (lf_device){.note = failed->note, .cpu_threads = failed->cpu_threads, .before = failed};
     add_reason(&next->note, failed->info.id, cause);
-    if (!open_default(end, failed->index + 1, next, NULL)) return next;
+    if (!open_default(end, failed->index + 1, next, nullptr)) return next;
     free(next);
-    return NULL;
+    return nullptr;
 }
 
 bool lf_device_fall_back(lf_device **device, lf_status status, const lf_error *cause)

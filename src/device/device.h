@@ -8,7 +8,7 @@ typedef enum device_kind { DEVICE_CPU, DEVICE_CUDA, DEVICE_OPENCL } device_kind;
 typedef enum simd_level { SIMD_BASELINE, SIMD_AVX2, SIMD_AVX512, SIMD_LEVELS } simd_level;
 
 typedef struct device_buffer {
-    void *handle; /* What a kernel is passed. On the CPU, the memory itself. NULL if empty. */
+    void *handle; /* What a kernel is passed. On the CPU, the memory itself. nullptr if empty. */
     size_t bytes;
     bool borrowed;
     bool on_host; /* The host may use the handle too. */
@@ -69,7 +69,7 @@ typedef struct device_ops {
     lf_status (*write)(lf_device *device, void *handle, const void *from, size_t bytes,
                        lf_error *err);
     lf_status (*read)(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err);
-    /* Within the device. A NULL `from` clears. */
+    /* Within the device. A nullptr `from` clears. */
     lf_status (*copy)(lf_device *device, void *to, void *from, size_t bytes, lf_error *err);
 
     /* A view of a buffer as unsigned texels of 1, 2, 4, 8 or 16 bytes. The CPU has none. */

@@ -25,10 +25,10 @@ static const char *find_in_line(const char *line, const char *words)
 }
 
 /* gcc puts an error inside the macro that holds it, and then lists the macros' uses, outermost
- * last. Gives that last line, or NULL. */
+ * last. Gives that last line, or nullptr. */
 static const char *find_outermost_use(const char *line)
 {
-    const char *use = NULL;
+    const char *use = nullptr;
     for (line = next_line(line); *line; line = next_line(line)) {
         if (find_in_line(line, "error:") || find_in_line(line, "warning:")) break;
         if (find_in_line(line, ": note: in expansion of"))

@@ -38,12 +38,12 @@ static bool keep_spare(lf_device *device, device_buffer buffer)
 
 static lf_status allocate_once(lf_device *device, size_t bytes, void **handle, lf_error *err)
 {
-    *handle = NULL;
+    *handle = nullptr;
     lf_status status = bytes ? device->ops->allocate(device, bytes, handle, err) : LF_OK;
     if (!status) return LF_OK;
     /* Some drivers fail only when it is cleared. */
     lf_memory_free(device, *handle, bytes);
-    *handle = NULL;
+    *handle = nullptr;
     error_prefix(err, "cannot get %.0f MB on %s", ceil((double)bytes / 1e6), device->info.id);
     return status;
 }
@@ -53,7 +53,7 @@ lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, l
     for (size_t i = device->spare_count; i--;) {
         if (device->spares[i].bytes != bytes) continue;
         *out = take_spare(device, i);
-        return device->ops->copy(device, out->handle, NULL, bytes, err);
+        return device->ops->copy(device, out->handle, nullptr, bytes, err);
     }
     lf_status status = lf_memory_new(device, bytes, &out->handle, err);
     *out = (device_buffer){.handle = out->handle, .bytes = status ? 0 : bytes};
@@ -84,7 +84,7 @@ void device_release(lf_device *device, device_buffer *buffer)
 {
     if (buffer->handle && !buffer->borrowed && !keep_spare(device, *buffer))
         device->ops->release(device, *buffer);
-    *buffer = (device_buffer){0};
+    *buffer = (device_buffer){};
 }
 
 lf_status lf_memory_new(lf_device *device, size_t bytes, void **memory, lf_error *err)

@@ -25,8 +25,8 @@ static bool load_major(int major, nvrtc *compiler)
     char name[32], in_toolkit[64], builtins[64];
     snprintf(name, sizeof name, "libnvrtc.so.%d", major);
     snprintf(in_toolkit, sizeof in_toolkit, "/usr/local/cuda/lib64/%s", name);
-    void *library = library_open((const char *[]){name, in_toolkit, NULL});
-#define BIND(function) library_bind(library, #function, &compiler->function, NULL)
+    void *library = library_open((const char *[]){name, in_toolkit, nullptr});
+#define BIND(function) library_bind(library, #function, &compiler->function, nullptr)
     if (!(library && BIND(nvrtcVersion) && BIND(nvrtcGetNumSupportedArchs) &&
           BIND(nvrtcGetSupportedArchs) && BIND(nvrtcCreateProgram) && BIND(nvrtcCompileProgram) &&
           BIND(nvrtcGetProgramLogSize) && BIND(nvrtcGetProgramLog) && BIND(nvrtcGetCUBINSize) &&
@@ -77,8 +77,8 @@ lf_status nvrtc_compile(const nvrtc *compiler, int architecture, const char *tex
                              "--disable-warnings", "-default-device"};
 
     void *program;
-    *binary = (device_binary){0};
-    if (compiler->nvrtcCreateProgram(&program, text, "kernel", 0, NULL, NULL))
+    *binary = (device_binary){};
+    if (compiler->nvrtcCreateProgram(&program, text, "kernel", 0, nullptr, nullptr))
         return FAIL(err, LF_ERR_DEVICE, "NVRTC cannot start");
     lf_status status = LF_OK;
     int result = compiler->nvrtcCompileProgram(program, COUNT(options), options);

@@ -28,7 +28,7 @@ enum { NVIDIA_COMPUTE_CAPABILITY = 0x4000, FLAGS_SIZE = 160, MAX_FORMATS = 256 }
     F(clGetEventProfilingInfo) F(clReleaseEvent) F(clGetSupportedImageFormats) F(clGetEventInfo)
 /* clang-format on */
 
-#define DECLARE(name) __typeof__(name) *(name);
+#define DECLARE(name) typeof(name) *(name);
 static struct {
     DRIVER_FUNCTIONS(DECLARE)
     cl_device_id devices[MAX_DEVICES];
@@ -44,7 +44,7 @@ typedef struct session {
 } session;
 
 #define QUERY(device, what, variable) \
-    cl.clGetDeviceInfo(device, what, sizeof(variable), &(variable), NULL)
+    cl.clGetDeviceInfo(device, what, sizeof(variable), &(variable), nullptr)
 
 /* Of a series of calls, of which none is made after one has failed. */
 typedef struct outcome {
@@ -55,7 +55,8 @@ typedef struct outcome {
 #define CALL(o, name, ...) \
     ((o).code ? (void)0 : (void)((o).call = #name, (o).code = cl.name(__VA_ARGS__)))
 /* The same for a call that gives an object. */
-#define MAKE(o, name, ...) ((o).code ? NULL : ((o).call = #name, cl.name(__VA_ARGS__, &(o).code)))
+#define MAKE(o, name, ...) \
+    ((o).code ? nullptr : ((o).call = #name, cl.name(__VA_ARGS__, &(o).code)))
 
 static lf_status check(outcome o, const char *action, lf_error *err)
 {
@@ -78,11 +79,11 @@ static outcome find_devices(const cl_platform_id *platforms, cl_uint count)
 {
     const cl_device_type types[] = {CL_DEVICE_TYPE_GPU, CL_DEVICE_TYPE_ACCELERATOR,
                                     CL_DEVICE_TYPE_CPU};
-    outcome fault = {0};
+    outcome fault = {};
     for (size_t t = 0; t < COUNT(types); t++) {
         for (cl_uint p = 0; p < count && cl.device_count < MAX_DEVICES; p++) {
             cl_uint room = MAX_DEVICES - cl.device_count, found = 0;
-            outcome o = {0};
+            outcome o = {};
             CALL(o, clGetDeviceIDs, platforms[p], types[t], room, cl.devices + cl.device_count,
                  &found);
             if (!o.code) cl.device_count += found < room ? found : room;
@@ -94,14 +95,14 @@ static outcome find_devices(const cl_platform_id *platforms, cl_uint count)
 
 static lf_status start_driver(lf_error *err)
 {
-    void *library = library_open((const char *[]){"libOpenCL.so.1", NULL});
+    void *library = library_open((const char *[]){"libOpenCL.so.1", nullptr});
     if (!library) return FAIL(err, LF_ERR_INPUT, "there is no OpenCL library (libOpenCL.so.1)");
 #define BIND(name) \
     if (!library_bind(library, #name, &cl.name, err)) return LF_ERR_DEVICE;
     DRIVER_FUNCTIONS(BIND)
     cl_platform_id platforms[MAX_PLATFORMS];
     cl_uint count = 0;
-    outcome o = {0};
+    outcome o = {};
     CALL(o, clGetPlatformIDs, MAX_PLATFORMS, platforms, &count);
     if (check(o, "load any driver, such as /etc/OpenCL/vendors lists", err) ||
         check(find_devices(platforms, count < MAX_PLATFORMS ? count : MAX_PLATFORMS),
@@ -128,12 +129,12 @@ static lf_status describe(unsigned index, lf_device_info *info, lf_error *err)
     QUERY(device, CL_DEVICE_VERSION, version);
     QUERY(device, CL_DRIVER_VERSION, driver);
     QUERY(device, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
-    outcome o = {0};
-    CALL(o, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    outcome o = {};
+    CALL(o, clGetDeviceInfo, device, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
     CALL(o, clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof info->units, &info->units,
-         NULL);
+         nullptr);
     CALL(o, clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_SIZE, sizeof info->memory_bytes,
-         &info->memory_bytes, NULL);
+         &info->memory_bytes, nullptr);
     if (check(o, "describe a device", err)) return LF_ERR_DEVICE;
     snprintf(info->name, sizeof info->name, "%.150s", name);
     snprintf(info->driver, sizeof info->driver, "%.90s, driver %.50s", version, driver);
@@ -209,8 +210,8 @@ static lf_status open_device(lf_device *device, unsigned index, lf_error *err)
     session *s = device->driver = calloc(1, sizeof *s);
     if (!s) return FAIL(err, LF_ERR_MEMORY, "no memory for a device");
     s->device = cl.devices[index];
-    outcome o = {0};
-    s->context = MAKE(o, clCreateContext, NULL, 1, &s->device, NULL, NULL);
+    outcome o = {};
+    s->context = MAKE(o, clCreateContext, nullptr, 1, &s->device, nullptr, nullptr);
     s->queue = MAKE(o, clCreateCommandQueue, s->context, s->device, CL_QUEUE_PROFILING_ENABLE);
     if (o.code) {
         close_device(device);
@@ -230,32 +231,34 @@ static lf_status allocate(lf_device *device, size_t bytes, void **handle, lf_err
 {
     const session *s = device->driver;
     const cl_uint zero = 0;
-    outcome o = {0};
+    outcome o = {};
     bytes = (bytes + sizeof zero - 1) / sizeof zero * sizeof zero;
-    *handle = MAKE(o, clCreateBuffer, s->context, CL_MEM_READ_WRITE, bytes, NULL);
-    CALL(o, clEnqueueFillBuffer, s->queue, *handle, &zero, sizeof zero, 0, bytes, 0, NULL, NULL);
+    *handle = MAKE(o, clCreateBuffer, s->context, CL_MEM_READ_WRITE, bytes, nullptr);
+    CALL(o, clEnqueueFillBuffer, s->queue, *handle, &zero, sizeof zero, 0, bytes, 0, nullptr,
+         nullptr);
     CALL(o, clFinish, s->queue);
     return check(o, "allocate", err);
 }
 
-static void release(lf_device *device, device_buffer buffer)
+static void release(lf_device *, device_buffer buffer)
 {
-    (void)device;
     cl.clReleaseMemObject(buffer.handle);
 }
 
 static lf_status write_buffer(lf_device *device, void *handle, const void *from, size_t bytes,
                               lf_error *err)
 {
-    outcome o = {0};
-    CALL(o, clEnqueueWriteBuffer, queue_of(device), handle, CL_TRUE, 0, bytes, from, 0, NULL, NULL);
+    outcome o = {};
+    CALL(o, clEnqueueWriteBuffer, queue_of(device), handle, CL_TRUE, 0, bytes, from, 0, nullptr,
+         nullptr);
     return check(o, "copy to the device", err);
 }
 
 static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err)
 {
-    outcome o = {0};
-    CALL(o, clEnqueueReadBuffer, queue_of(device), handle, CL_TRUE, 0, bytes, to, 0, NULL, NULL);
+    outcome o = {};
+    CALL(o, clEnqueueReadBuffer, queue_of(device), handle, CL_TRUE, 0, bytes, to, 0, nullptr,
+         nullptr);
     return check(o, "copy from the device", err);
 }
 
@@ -263,11 +266,11 @@ static lf_status copy(lf_device *device, void *to, void *from, size_t bytes, lf_
 {
     const cl_uchar zero = 0;
     cl_command_queue queue = queue_of(device);
-    outcome o = {0};
+    outcome o = {};
     if (from)
-        CALL(o, clEnqueueCopyBuffer, queue, from, to, 0, 0, bytes, 0, NULL, NULL);
+        CALL(o, clEnqueueCopyBuffer, queue, from, to, 0, 0, bytes, 0, nullptr, nullptr);
     else
-        CALL(o, clEnqueueFillBuffer, queue, to, &zero, 1, 0, bytes, 0, NULL, NULL);
+        CALL(o, clEnqueueFillBuffer, queue, to, &zero, 1, 0, bytes, 0, nullptr, nullptr);
     return check(o, "copy within the device", err);
 }
 
@@ -279,8 +282,8 @@ static lf_status texture_new(lf_device *device, device_buffer buffer, size_t tex
     cl_image_desc description = {.image_type = CL_MEM_OBJECT_IMAGE1D_BUFFER,
                                  .image_width = buffer.bytes / texel_bytes,
                                  .buffer = buffer.handle};
-    outcome o = {0};
-    *texture = MAKE(o, clCreateImage, s->context, CL_MEM_READ_ONLY, &format, &description, NULL);
+    outcome o = {};
+    *texture = MAKE(o, clCreateImage, s->context, CL_MEM_READ_ONLY, &format, &description, nullptr);
     return check(o, "make an image of that format", err);
 }
 
@@ -315,13 +318,13 @@ static lf_status build(const session *s, cl_program program, build_options optio
 {
     char flags[FLAGS_SIZE];
     write_flags(s->device, options, flags);
-    outcome o = {0};
-    CALL(o, clBuildProgram, program, 1, &s->device, flags, NULL, NULL);
+    outcome o = {};
+    CALL(o, clBuildProgram, program, 1, &s->device, flags, nullptr, nullptr);
     if (o.code != CL_BUILD_PROGRAM_FAILURE) return check(o, "build the kernel", err);
     size_t size = 0;
-    cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &size);
     char *log = calloc(size + 1, 1);
-    if (log) cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+    if (log) cl.clGetProgramBuildInfo(program, s->device, CL_PROGRAM_BUILD_LOG, size, log, nullptr);
     lf_status status =
         log && *log ? compiler_refuses("OpenCL", log, err) : check(o, "build the kernel", err);
     free(log);
@@ -330,13 +333,13 @@ static lf_status build(const session *s, cl_program program, build_options optio
 
 static lf_status take_binary(cl_program program, device_binary *binary, lf_error *err)
 {
-    outcome o = {0};
+    outcome o = {};
     CALL(o, clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES, sizeof binary->size, &binary->size,
-         NULL);
+         nullptr);
     if (!o.code && !(binary->data = malloc(binary->size + 1)))
         return FAIL(err, LF_ERR_MEMORY, "no memory for a compiled kernel");
     CALL(o, clGetProgramInfo, program, CL_PROGRAM_BINARIES, sizeof binary->data, &binary->data,
-         NULL);
+         nullptr);
     return check(o, "hand over the compiled kernel", err);
 }
 
@@ -344,9 +347,9 @@ static lf_status compile(lf_device *device, const char *text, build_options opti
                          device_binary *binary, lf_error *err)
 {
     const session *s = device->driver;
-    outcome o = {0};
-    *binary = (device_binary){0};
-    cl_program program = MAKE(o, clCreateProgramWithSource, s->context, 1, &text, NULL);
+    outcome o = {};
+    *binary = (device_binary){};
+    cl_program program = MAKE(o, clCreateProgramWithSource, s->context, 1, &text, nullptr);
     if (o.code) return check(o, "take the kernel's text", err);
     lf_status status = build(s, program, options, err);
     if (!status) status = take_binary(program, binary, err);
@@ -358,9 +361,9 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
 {
     const session *s = device->driver;
     const unsigned char *data = (const unsigned char *)binary.data;
-    outcome o = {0};
+    outcome o = {};
     kernel->module =
-        MAKE(o, clCreateProgramWithBinary, s->context, 1, &s->device, &binary.size, &data, NULL);
+        MAKE(o, clCreateProgramWithBinary, s->context, 1, &s->device, &binary.size, &data, nullptr);
     if (o.code) return check(o, "load the kernel", err);
     lf_status status = build(s, kernel->module, kernel->options, err);
     if (!status) {
@@ -371,17 +374,15 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
     return status;
 }
 
-static void unload(lf_device *device, device_kernel *kernel)
+static void unload(lf_device *, device_kernel *kernel)
 {
-    (void)device;
     cl.clReleaseKernel(kernel->function);
     cl.clReleaseProgram(kernel->module);
 }
 
 /* OpenCL 1.2 cannot say how many groups stay resident. Too many only queue up. */
-static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t pool_bytes)
+static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t)
 {
-    (void)pool_bytes;
     group_shape shape = kernel->options.shape;
     unsigned likely = device->info.gpu ? THREADS_PER_UNIT / shape.size : CPU_GROUPS_PER_UNIT;
     return (kernel_facts){shape.per_unit ? shape.per_unit : likely, -1, -1};
@@ -390,14 +391,15 @@ static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size
 /* clFinish need not fail with a kernel that did, whose event then holds the error. */
 static outcome await(cl_command_queue queue, cl_event run, double *ms)
 {
-    outcome o = {0};
+    outcome o = {};
     cl_int state = CL_COMPLETE;
     cl_ulong start = 0, end = 0;
     CALL(o, clFinish, queue);
-    CALL(o, clGetEventInfo, run, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, NULL);
+    CALL(o, clGetEventInfo, run, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr);
     if (state < 0) return (outcome){state, "the kernel's event"};
-    CALL(o, clGetEventProfilingInfo, run, CL_PROFILING_COMMAND_START, sizeof start, &start, NULL);
-    CALL(o, clGetEventProfilingInfo, run, CL_PROFILING_COMMAND_END, sizeof end, &end, NULL);
+    CALL(o, clGetEventProfilingInfo, run, CL_PROFILING_COMMAND_START, sizeof start, &start,
+         nullptr);
+    CALL(o, clGetEventProfilingInfo, run, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
     *ms = (double)(end - start) / 1e6;
     return o;
 }
@@ -405,15 +407,15 @@ static outcome await(cl_command_queue queue, cl_event run, double *ms)
 static lf_status launch(lf_device *device, const device_kernel *kernel, unsigned groups,
                         const device_arguments *arguments, double *ms, lf_error *err)
 {
-    outcome o = {0};
+    outcome o = {};
     for (unsigned i = 0; i < arguments->count; i++)
         CALL(o, clSetKernelArg, kernel->function, i, arguments->sizes[i], arguments->values[i]);
     if (arguments->pool_bytes)
-        CALL(o, clSetKernelArg, kernel->function, arguments->count, arguments->pool_bytes, NULL);
+        CALL(o, clSetKernelArg, kernel->function, arguments->count, arguments->pool_bytes, nullptr);
     size_t local = kernel->options.shape.size, global = local * groups;
-    cl_event run = NULL;
-    CALL(o, clEnqueueNDRangeKernel, queue_of(device), kernel->function, 1, NULL, &global, &local, 0,
-         NULL, &run);
+    cl_event run = nullptr;
+    CALL(o, clEnqueueNDRangeKernel, queue_of(device), kernel->function, 1, nullptr, &global, &local,
+         0, nullptr, &run);
     if (!o.code) o = await(queue_of(device), run, ms);
     if (run) cl.clReleaseEvent(run);
     return check(o, "run the kernel", err);

@@ -11,7 +11,7 @@
 
 enum { FIRST_TO_TARGET = 1 << 16, MOST_GROWTH_TO_TARGET = 8 };
 
-static const double batch_bytes = 32e6;
+constexpr double batch_bytes = 32e6;
 
 typedef struct listener {
     size_t detector; /* Its number in the scene, from 1. */
@@ -24,9 +24,8 @@ typedef struct launch_progress {
     bool counts; /* A retrace adds no photons. */
 } launch_progress;
 
-static bool report_progress(void *user, uint64_t done, uint64_t all)
+static bool report_progress(void *user, uint64_t done, uint64_t)
 {
-    (void)all;
     const launch_progress *launch = user;
     const probe_run *run = launch->exposure->run;
     const lf_fnirs_params *params = run->params;
@@ -45,10 +44,10 @@ lf_status exposure_launch(const exposure *e, lf_run_params *params, lf_result **
     params->tuning = run->params->tuning;
     if (params->tuning.mode == LF_TUNE_AGAIN && run->done) params->tuning.mode = LF_TUNE_ALWAYS;
     if (params->tickets) params->tuning = (lf_tuning){.mode = LF_TUNE_NEVER};
-    params->progress = run->params->progress ? report_progress : NULL;
+    params->progress = run->params->progress ? report_progress : nullptr;
     params->progress_user = &launch;
     lf_status status = lf_run(run->device, e->scene, params, out, err);
-    params->progress_user = NULL;
+    params->progress_user = nullptr;
     if (status) return status;
     double run_ms = report->run_ms + (*out)->transport_ms;
     if (launch.counts) *report = (*out)->placement;

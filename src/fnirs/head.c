@@ -130,7 +130,7 @@ static lf_status build(lf_head *head, const lf_volume *volume, const double *aff
 lf_status lf_head_create(const lf_volume *volume, const double to_world[12], lf_head **out,
                          lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     lf_head *head = calloc(1, sizeof *head);
     if (!head) return FAIL(err, LF_ERR_MEMORY, "no memory for a head");
     lf_status status = build(head, volume, to_world, err);

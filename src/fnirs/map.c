@@ -39,7 +39,7 @@ static lf_status retrace(channel_map *map, const exposure *e, lf_result **out, l
 
 static lf_status fold(channel_map *map, const exposure *e, lf_error *err)
 {
-    lf_result *result = NULL;
+    lf_result *result = nullptr;
     lf_status status = ready_mean(map, e, err);
     if (!status) status = retrace(map, e, &result, err);
     /* Pages that no light has reached are left untouched, and so take no memory. */
@@ -69,7 +69,7 @@ lf_status channel_map_add(channel_map *map, const exposure *e, lf_ticket ticket,
 lf_status channel_map_deliver(channel_map *map, const exposure *e, size_t channel, lf_error *err)
 {
     const lf_fnirs_params *params = e->run->params;
-    lf_result *result = NULL;
+    lf_result *result = nullptr;
     lf_status status = map->count ? retrace(map, e, &result, err) : ready_mean(map, e, err);
     if (!status)
         status =
@@ -84,5 +84,5 @@ void channel_map_free(channel_map *map)
     free(map->tickets);
     free(map->factors);
     free(map->mean);
-    *map = (channel_map){0};
+    *map = (channel_map){};
 }

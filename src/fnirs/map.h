@@ -8,7 +8,7 @@ typedef struct channel_map {
     lf_ticket *tickets;
     float *factors;
     size_t count, room;
-    float *mean;   /* Over the photons retraced so far, or NULL. */
+    float *mean;   /* Over the photons retraced so far, or nullptr. */
     double weight; /* Of those. */
 } channel_map;
 

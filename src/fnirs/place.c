@@ -5,8 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-static const double smoothing_mm = 10, smoothing_voxels = 5;
-static const double margin = 1.0 / 256; /* Of a voxel: how far inside it an optode is kept. */
+constexpr double smoothing_mm = 10;
+constexpr double smoothing_voxels = 5;
+constexpr double margin = 1.0 / 256; /* Of a voxel: how far inside it an optode is kept. */
 enum { PROBE_VOXELS = 2, PROBE_STEPS_PER_VOXEL = 64 };
 
 typedef struct face {
@@ -146,7 +147,7 @@ double lf_head_place(const lf_head *head, lf_optode *optode)
     }
     if (isinf(s.least_square)) return NAN;
 
-    double *at = s.nearest.centre, inward[3] = {0}, given[3];
+    double *at = s.nearest.centre, inward[3] = {}, given[3];
     inward[s.nearest.axis] = -s.nearest.side;
     smooth_normal(head, at, inward);
     keep_in_voxel(head, s.nearest.voxel, at);

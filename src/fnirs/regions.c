@@ -5,7 +5,7 @@
 
 enum { UNSORTED = BODY + 1 };
 
-static const double speck_mm3 = 100;
+constexpr double speck_mm3 = 100;
 
 typedef struct flood {
     lf_head *head;

@@ -113,14 +113,14 @@ static lf_fnirs_result *new_result(const probe_run *run)
     }
     if (fits) return result;
     lf_fnirs_free(result);
-    return NULL;
+    return nullptr;
 }
 
 lf_status lf_fnirs_run(lf_device *device, const lf_head *head, const lf_montage *montage,
                        const lf_fnirs_params *params, lf_fnirs_result **out, lf_error *err)
 {
     static const lf_fnirs_params defaults = LF_FNIRS_DEFAULTS;
-    *out = NULL;
+    *out = nullptr;
     probe_run run = {
         .device = device, .head = head, .montage = montage, .params = params ? params : &defaults};
     lf_status status = check_params(run.params, err);
@@ -130,7 +130,7 @@ lf_status lf_fnirs_run(lf_device *device, const lf_head *head, const lf_montage 
     uint64_t *keys = malloc(montage->channel_count * sizeof *keys);
     for (size_t i = 0; keys && i < montage->channel_count; i++)
         keys[i] = exposure_key(&run, &montage->channels[i]);
-    size_t *order = keys ? order_by_key(keys, montage->channel_count, 1) : NULL;
+    size_t *order = keys ? order_by_key(keys, montage->channel_count, 1) : nullptr;
     status = run.result && order
                  ? run_exposures(&run, keys, order, err)
                  : FAIL(err, LF_ERR_MEMORY, "no memory for %zu channels", montage->channel_count);

@@ -55,9 +55,8 @@ typedef struct raw_file {
     size_t bytes_left;
 } raw_file;
 
-static lf_status write_block(void *user, const void *block, size_t size, lf_error *err)
+static lf_status write_block(void *user, const void *block, size_t size, lf_error *)
 {
-    (void)err;
     raw_file *file = user;
     file->bytes_left -= size;
     /* The last block gives the file its length, and a pipe refuses to seek. */

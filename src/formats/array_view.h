@@ -4,11 +4,10 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are written as memory holds them");
+static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "files are written as memory holds them");
 
 enum { ARRAY_BLOCK_BYTES = 128 * 1024 }; /* Fits a core's cache, and is often all zeros. */
 
@@ -23,7 +22,7 @@ struct array_view {
     value_type type;
     size_t count;
     const void *source; /* The values themselves, or what `fill` makes them from. */
-    array_fill *fill;   /* Or NULL. */
+    array_fill *fill;   /* Or nullptr. */
 };
 
 size_t value_bytes(value_type type);

@@ -53,9 +53,8 @@ lf_status ascii_write(FILE *stream, photon_output *output, lf_error *err)
     return LF_OK;
 }
 
-lf_status faces_write(FILE *stream, photon_output *output, lf_error *err)
+lf_status faces_write(FILE *stream, photon_output *output, lf_error *)
 {
-    (void)err;
     const lf_result *result = output->results->result;
     for (size_t i = 0; i < result->face_count; i++) {
         const lf_face face = result->faces[i];

@@ -93,7 +93,7 @@ static const struct {
 
 const char *benchmark_name(size_t index)
 {
-    return index < COUNT(benchmarks) ? benchmarks[index].name : NULL;
+    return index < COUNT(benchmarks) ? benchmarks[index].name : nullptr;
 }
 
 lf_status benchmark_layers(const char *name, const char *const **layers, lf_error *err)

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const uint64_t MOST_ITEMS = 1000000000000000;
+constexpr uint64_t MOST_ITEMS = 1000000000000000;
 
 static const struct {
     const char *word, *example;
@@ -78,10 +78,10 @@ static lf_status read_input(binding *one, unsigned threads, lf_error *err)
     return status;
 }
 
-/* Gives the first array of the roles in the mask whose length is known, or NULL. */
+/* Gives the first array of the roles in the mask whose length is known, or nullptr. */
 static const binding *find_length(const bindings *bound, unsigned role_mask, const binding **rival)
 {
-    const binding *first = NULL;
+    const binding *first = nullptr;
     size_t first_count = 0, count;
     for (const binding *one = bound->each; one < bound->each + bound->count; one++) {
         if (!(role_mask >> one->parameter->role & 1) || !one->spec.has_shape) continue;
@@ -97,7 +97,8 @@ static const binding *find_length(const bindings *bound, unsigned role_mask, con
 /* An item usually writes one entry. Failing that, it usually reads one. */
 static lf_status infer_items(bindings *bound, npy_shape *shape, lf_error *err)
 {
-    const binding *rival = NULL, *found = find_length(bound, 1 << LF_OUT | 1 << LF_INOUT, &rival);
+    const binding *rival = nullptr,
+                  *found = find_length(bound, 1 << LF_OUT | 1 << LF_INOUT, &rival);
     if (!found) found = find_length(bound, 1 << LF_TABLE, &rival);
     if (!found)
         return FAIL(err, LF_ERR_INPUT, "-n ITEMS is needed, since no array gives the count");
@@ -124,7 +125,7 @@ static lf_status count_items(bindings *bound, const char *text, spec_size *size,
 static lf_status make_value(binding *one, spec_size *size, lf_error *err)
 {
     const lf_parameter *p = one->parameter;
-    lf_status status = npy_new_entries(p->name, &p->type, &(npy_shape){0}, &one->array, err);
+    lf_status status = npy_new_entries(p->name, &p->type, &(npy_shape){}, &one->array, err);
     if (status) return status;
     status = spec_parse_value(one->spec.numbers, &p->type, size, one->array.data, err);
     return binding_blame(one, status, err);
@@ -198,5 +199,5 @@ void bindings_free(bindings *bound)
     }
     free(bound->each);
     free(bound->arguments);
-    *bound = (bindings){0};
+    *bound = (bindings){};
 }

@@ -8,8 +8,8 @@
 typedef struct binding_request {
     const char *const *words; /* Each is NAME=SPEC. They must outlive the bindings. */
     size_t word_count;
-    const char *items; /* A count or a shape. NULL takes it from the arrays, if they agree. */
-    const char *size;  /* The number that N stands for in the words and in `items`, or NULL. */
+    const char *items; /* A count or a shape. nullptr takes it from the arrays, if they agree. */
+    const char *size;  /* The number that N stands for in the words and in `items`, or nullptr. */
     uint64_t seed;     /* Of generated arrays. */
     unsigned threads;  /* For converting and generating; 0 means all. */
 } binding_request;
@@ -27,7 +27,7 @@ typedef struct bindings {
     binding *each; /* This and `arguments` are in the order of the kernel's parameters. */
     lf_argument *arguments;
     uint64_t items;
-    const char *items_from; /* The array whose length gave `items`, or NULL. */
+    const char *items_from; /* The array whose length gave `items`, or nullptr. */
     bool uses_size;         /* N appeared. */
 } bindings;
 

@@ -36,11 +36,11 @@ static bool take_count(cursor *c, uint64_t *count)
     return size && take(c, count, size);
 }
 
-/* A count and so many bytes, as text to be freed, or NULL. */
+/* A count and so many bytes, as text to be freed, or nullptr. */
 static char *take_text(cursor *c, bool encode)
 {
     uint64_t size;
-    if (!take_count(c, &size) || size > (size_t)(c->end - c->at)) return NULL;
+    if (!take_count(c, &size) || size > (size_t)(c->end - c->at)) return nullptr;
     const char *bytes = c->at;
     c->at += size;
     if (!encode) return strndup(bytes, size);
@@ -57,24 +57,24 @@ static cJSON *take_node(cursor *c, int depth)
     bool packed = skip(c, "[$U#");
     if (packed || skip(c, "S")) {
         char *text = take_text(c, packed);
-        cJSON *node = text ? cJSON_CreateString(text) : NULL;
+        cJSON *node = text ? cJSON_CreateString(text) : nullptr;
         free(text);
         return node;
     }
-    if (skip(c, "D")) return take(c, &real, sizeof real) ? cJSON_CreateNumber(real) : NULL;
+    if (skip(c, "D")) return take(c, &real, sizeof real) ? cJSON_CreateNumber(real) : nullptr;
     bool object = skip(c, "{");
     if (!object && !skip(c, "["))
-        return take_count(c, &count) ? cJSON_CreateNumber((double)count) : NULL;
+        return take_count(c, &count) ? cJSON_CreateNumber((double)count) : nullptr;
     cJSON *node = object ? cJSON_CreateObject() : cJSON_CreateArray();
     while (!skip(c, object ? "}" : "]")) {
-        char *key = object ? take_text(c, false) : NULL;
-        cJSON *child = depth < MOST_DEPTH && (key || !object) ? take_node(c, depth + 1) : NULL;
+        char *key = object ? take_text(c, false) : nullptr;
+        cJSON *child = depth < MOST_DEPTH && (key || !object) ? take_node(c, depth + 1) : nullptr;
         bool taken = child;
         if (taken) json_put(node, key, child);
         free(key);
         if (taken) continue;
         cJSON_Delete(node);
-        return NULL;
+        return nullptr;
     }
     return node;
 }

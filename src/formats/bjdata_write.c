@@ -39,7 +39,7 @@ static void put_bytes(void *stream, const void *bytes, size_t size)
 /* The length goes first, and a pipe cannot be rewound, so the packed bytes wait in memory. */
 static lf_status put_array(tree_writer *w, lf_error *err)
 {
-    char *packed = NULL;
+    char *packed = nullptr;
     size_t size = 0;
     FILE *memory = open_memstream(&packed, &size);
     if (!memory) return FAIL(err, LF_ERR_MEMORY, "no memory to compress the output");
@@ -63,7 +63,7 @@ static lf_status put_node(tree_writer *w, const cJSON *node, lf_error *err)
     if (jdata_is_place(node)) {
         status = put_array(w, err);
     } else if (cJSON_IsRaw(node)) { /* From json_put_count. */
-        put_count(w->stream, strtoull(node->valuestring, NULL, 10));
+        put_count(w->stream, strtoull(node->valuestring, nullptr, 10));
     } else if (cJSON_IsNumber(node)) {
         if (node->valueint >= 0 && node->valueint == node->valuedouble)
             put_count(w->stream, (uint64_t)node->valueint);

@@ -5,7 +5,6 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 

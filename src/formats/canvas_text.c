@@ -8,17 +8,18 @@
 #include <string.h>
 
 /* The font is built in. Its pages stay on disk until a picture needs them. */
-__asm__(".pushsection .rodata\n"
-        ".balign 8\n"
-        "font_data: .incbin \"" FONT_PATH "\"\n"
-        ".popsection");
-extern const unsigned char font_data[] __attribute__((visibility("hidden")));
+static const unsigned char font_data[] = {
+#embed FONT_PATH
+};
 
 enum { MINUS_SIGN = 0x2212 };
-static const double capital_height = 0.73, raised_size = 0.7, raised_by = 0.4; /* Of the size. */
+/* Of the size. */
+constexpr double capital_height = 0.73;
+constexpr double raised_size = 0.7;
+constexpr double raised_by = 0.4;
 
 typedef struct text_run {
-    canvas *canvas; /* NULL to measure only. */
+    canvas *canvas; /* nullptr to measure only. */
     stbtt_fontinfo font;
     text_style style;
     int x, y; /* The start of the baseline. */
@@ -32,9 +33,9 @@ static void draw_glyph(const text_run *run, int code, float scale, double along,
     for (int i = 0; cover && i < width * height; i++) {
         int forward = (int)along + left + i % width, down = top - rise + i / width;
         canvas_blend(run->canvas, run->x + (run->style.upward ? down : forward),
-                     run->y + (run->style.upward ? -forward : down), (colour){0}, cover[i] / 255.0);
+                     run->y + (run->style.upward ? -forward : down), (colour){}, cover[i] / 255.0);
     }
-    stbtt_FreeBitmap(cover, NULL);
+    stbtt_FreeBitmap(cover, nullptr);
 }
 
 /* Gives the text's length in pixels. */
@@ -49,7 +50,7 @@ static double set_text(const text_run *run, const char *text)
         float scale = stbtt_ScaleForMappingEmToPixels(&run->font,
                                                       (float)(raised ? raised_size * size : size));
         if (run->canvas) draw_glyph(run, code, scale, along, raised ? (int)(raised_by * size) : 0);
-        stbtt_GetCodepointHMetrics(&run->font, code, &advance, NULL);
+        stbtt_GetCodepointHMetrics(&run->font, code, &advance, nullptr);
         along += (double)scale * advance;
     }
     return along;

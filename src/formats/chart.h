@@ -2,11 +2,10 @@
 #ifndef FORMATS_CHART_H
 #define FORMATS_CHART_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 
-/* Any text may be NULL, and may hold any bytes. What is too long for its place is cut short. */
+/* Any text may be nullptr, and may hold any bytes. What is too long for its place is cut short. */
 
 typedef enum chart_scale {
     CHART_LINEAR, /* Includes 0. */

@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* Within these, no arithmetic on the range overflows. */
-static const double LARGEST = 1e100, SMALLEST = 1e-100;
+constexpr double LARGEST = 1e100;
+constexpr double SMALLEST = 1e-100;
 
 ruler ruler_begin(chart_scale scale, double from, double to)
 {

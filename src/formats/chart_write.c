@@ -39,7 +39,7 @@ static const font HEADING = {18, "font-weight='bold'"}, PANEL_HEADING = {14, "fo
                   PLAIN = {12, ""}, FAINT = {12, "fill='" FAINT_INK "'"};
 
 /* The viewer chooses the font, so widths are a generous guess. */
-static const double LETTER_WIDTH = 0.6;
+constexpr double LETTER_WIDTH = 0.6;
 
 static bool starts_letter(char byte)
 {

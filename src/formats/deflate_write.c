@@ -33,8 +33,8 @@ typedef struct batch {
 
 typedef struct workspace {
     struct isal_zstream stream;
-    _Alignas(16) uint8_t level_buffer[ISAL_DEF_LVL1_DEFAULT];
-    _Alignas(16) uint8_t scratch[ARRAY_BLOCK_BYTES];
+    alignas(16) uint8_t level_buffer[ISAL_DEF_LVL1_DEFAULT];
+    alignas(16) uint8_t scratch[ARRAY_BLOCK_BYTES];
 } workspace;
 
 static bool feed(struct isal_zstream *stream, size_t size, uint16_t flush)
@@ -59,7 +59,7 @@ static packed_block pack(workspace *work, const void *bytes, size_t size, bool g
      * differently, though valid, as the address of `stream` changes. A short lead avoids that. */
     size_t lead = size > LEAD_BYTES ? LEAD_BYTES : 0;
     if ((lead && !feed(stream, lead, SYNC_FLUSH)) || !feed(stream, size - lead, FULL_FLUSH))
-        return (packed_block){0};
+        return (packed_block){};
     uint32_t checksum = gzip ? crc32_gzip_refl(0, bytes, size) : isal_adler32(1, bytes, size);
     return (packed_block){size, stream->total_out, checksum, false};
 }
@@ -67,7 +67,7 @@ static packed_block pack(workspace *work, const void *bytes, size_t size, bool g
 static void pack_block(void *shared, size_t index)
 {
     batch *b = shared;
-    b->blocks[index] = (packed_block){0};
+    b->blocks[index] = (packed_block){};
     workspace *work = malloc(sizeof *work);
     if (!work) return;
     size_t size;
@@ -81,7 +81,7 @@ static void pack_block(void *shared, size_t index)
 
 static const packed_block *packed_zeros(batch *b)
 {
-    workspace *work = b->zeros.packed_size ? NULL : calloc(1, sizeof *work);
+    workspace *work = b->zeros.packed_size ? nullptr : calloc(1, sizeof *work);
     if (work) b->zeros = pack(work, work->scratch, ARRAY_BLOCK_BYTES, b->gzip, b->packed_zeros);
     free(work);
     return &b->zeros;
@@ -107,7 +107,7 @@ static bool put_blocks(const byte_sink *sink, const array_view *array, bool gzip
     if (!b) return false;
     b->array = array;
     b->gzip = gzip;
-    b->zeros = (packed_block){0};
+    b->zeros = (packed_block){};
     bool ok = true;
     size_t blocks = array_block_count(array);
     for (b->first = 0; ok && b->first < blocks; b->first += BATCH_BLOCKS) {

@@ -13,9 +13,8 @@ static void put_spread(FILE *stream, const lf_dose_spread *spread, double joules
                 joules * spread->most);
 }
 
-lf_status dose_write(FILE *stream, photon_output *output, lf_error *err)
+lf_status dose_write(FILE *stream, photon_output *output, lf_error *)
 {
-    (void)err;
     const double joules = output->job->source_joules;
     fputs("label,volume_mm3,absorbed_share,absorbed_J,"
           "min_dose_J_per_mm3,mean_dose_J_per_mm3,max_dose_J_per_mm3,"
@@ -46,9 +45,8 @@ static void put_histogram(FILE *stream, const lf_tissue_dose *tissue, const lf_d
     }
 }
 
-lf_status dvh_write(FILE *stream, photon_output *output, lf_error *err)
+lf_status dvh_write(FILE *stream, photon_output *output, lf_error *)
 {
-    (void)err;
     const double joules = output->job->source_joules;
     fputs("label,quantity,at_least,volume_mm3,volume_share\n", stream);
     for (size_t i = 0; i < output->results->dose.count; i++) {

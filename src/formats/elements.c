@@ -47,19 +47,19 @@ static const element elements[] = {
 
 const element *element_numbered(size_t atomic_number)
 {
-    return atomic_number - 1 < COUNT(elements) ? &elements[atomic_number - 1] : NULL;
+    return atomic_number - 1 < COUNT(elements) ? &elements[atomic_number - 1] : nullptr;
 }
 
 const element *element_named(span symbol)
 {
     size_t length = span_length(symbol);
-    if (length < 1 || length > 2) return NULL;
+    if (length < 1 || length > 2) return nullptr;
     int first = toupper((unsigned char)symbol.at[0]);
     int second = length == 2 ? tolower((unsigned char)symbol.at[1]) : '\0';
     if (first == 'D' && !second) first = 'H';
     for (const element *e = elements; e < elements + COUNT(elements); e++)
         if (e->symbol[0] == first && e->symbol[1] == second) return e;
-    return NULL;
+    return nullptr;
 }
 
 const element *element_of_atom(span name)

@@ -10,7 +10,7 @@ typedef struct element {
     uint32_t colour; /* 0xRRGGBB. */
 } element;
 
-/* Each gives NULL if there is none. */
+/* Each gives nullptr if there is none. */
 const element *element_numbered(size_t atomic_number);
 /* By its symbol, in any letter case. D is hydrogen. */
 const element *element_named(span symbol);

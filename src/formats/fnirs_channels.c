@@ -74,8 +74,8 @@ lf_status fnirs_pair_optodes(fnirs_job *job, double most_distance_mm, double mos
 enum { SOURCE, DETECTOR, WAVELENGTH };
 
 static const table_column columns[] = {
-    [SOURCE] = {"source", "", NULL, true},
-    [DETECTOR] = {"detector", "", NULL, true},
+    [SOURCE] = {"source", "", nullptr, true},
+    [DETECTOR] = {"detector", "", nullptr, true},
     [WAVELENGTH] = {"wavelength_nominal", "wavelength wavelengthnm", "nm", false},
 };
 

@@ -48,7 +48,7 @@ typedef struct tissue_word {
 
 static tissue_word word_of(const fnirs_job *job, size_t tissue)
 {
-    tissue_word word = {0};
+    tissue_word word = {};
     char *end = word.text;
     bool gap = false;
     for (const char *c = job->tissue_names[tissue]; *c; c++) {
@@ -85,11 +85,10 @@ channel_quality fnirs_quality(const fnirs_output *output, size_t channel)
     return output->params->target_error > 0 && !c->target_met ? ABOVE_TARGET : GOOD;
 }
 
-lf_status fnirs_write_channels(FILE *stream, void *user, lf_error *err)
+lf_status fnirs_write_channels(FILE *stream, void *user, lf_error *)
 {
     static const char *const qualities[] = {"ok", "above_target", "few_photons", "no_photons",
                                             "not_run"};
-    (void)err;
     const fnirs_output *output = user;
     const fnirs_job *job = output->job;
     fputs("source,detector,wavelength_nm,distance_mm,quality,reading,reading_error,photons,"
@@ -113,9 +112,8 @@ lf_status fnirs_write_channels(FILE *stream, void *user, lf_error *err)
     return LF_OK;
 }
 
-lf_status fnirs_write_times(FILE *stream, void *user, lf_error *err)
+lf_status fnirs_write_times(FILE *stream, void *user, lf_error *)
 {
-    (void)err;
     const fnirs_output *output = user;
     const double width_ns = 1e9 * output->params->max_time_s / output->params->time_bins;
     fputs("source,detector,wavelength_nm,start_ns,end_ns,reading,reading_error,photons\n", stream);
@@ -131,10 +129,9 @@ lf_status fnirs_write_times(FILE *stream, void *user, lf_error *err)
     return LF_OK;
 }
 
-lf_status fnirs_write_optodes(FILE *stream, void *user, lf_error *err)
+lf_status fnirs_write_optodes(FILE *stream, void *user, lf_error *)
 {
     static const char *const types[] = {"", "source", "detector", "n/a"};
-    (void)err;
     const fnirs_job *job = ((const fnirs_output *)user)->job;
     fputs("name,type,x_mm,y_mm,z_mm,inward_x,inward_y,inward_z,moved_mm\n", stream);
     for (size_t i = 0; i < job->optode_count; i++) {

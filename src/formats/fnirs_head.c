@@ -48,7 +48,7 @@ lf_status fnirs_read_head(fnirs_job *job, const char *path, lf_error *err)
                     "%s: not supported: meshes and other heads that are not .nii or .nii.gz", path);
     npy_array array;
     nii_scale scale;
-    lf_volume volume = {0};
+    lf_volume volume = {};
     lf_status status = nii_read(path, &array, &scale, &job->frame, err);
     if (status) goto done;
     status = take_grid(&job->frame, &array, &volume, err);
@@ -67,14 +67,14 @@ enum { LABEL, WAVELENGTH, MUA, MUS, REDUCED, ANISOTROPY, INDEX, NAME };
 
 static const char per_mm[] = "1/mm /mm mm1 permm";
 static const table_column columns[] = {
-    [LABEL] = {"label", "id", NULL, true},
+    [LABEL] = {"label", "id", nullptr, true},
     [WAVELENGTH] = {"wavelength", "wavelengthnm lambda", "nm", true},
     [MUA] = {"mua", "muapermm", per_mm, true},
     [MUS] = {"mus", "muspermm", per_mm, false},
     [REDUCED] = {"musp", "mus' musprime musppermm", per_mm, false},
-    [ANISOTROPY] = {"g", "anisotropy", NULL, false},
-    [INDEX] = {"n", "refractiveindex", NULL, true},
-    [NAME] = {"name", "tissue", NULL, false},
+    [ANISOTROPY] = {"g", "anisotropy", nullptr, false},
+    [INDEX] = {"n", "refractiveindex", nullptr, true},
+    [NAME] = {"name", "tissue", nullptr, false},
 };
 
 static lf_medium read_medium(table *t)
@@ -106,7 +106,7 @@ static lf_medium *admit_wavelength(fnirs_job *job, table *t)
     if (place < job->wavelength_count && known[place] == nm) return row;
     if (job->wavelength_count == MOST_WAVELENGTHS)
         table_fail(t, "there are more than %d wavelengths", MOST_WAVELENGTHS);
-    if (t->status) return NULL;
+    if (t->status) return nullptr;
     size_t later = job->wavelength_count++ - place;
     memmove(known + place + 1, known + place, later * sizeof *known);
     memmove(row + tissues, row, later * tissues * sizeof *row);

@@ -30,7 +30,7 @@ typedef struct fnirs_job {
     char tissue_names[LF_MAX_TISSUES][NAME_BYTES]; /* Or "". */
 
     const char *optodes_path;
-    char *sidecar_path; /* The coordsystem.json that was read, or NULL. */
+    char *sidecar_path; /* The coordsystem.json that was read, or nullptr. */
     char system[NAME_BYTES];
     const char *unit;
     listed_optode *listed;
@@ -44,7 +44,7 @@ typedef struct fnirs_job {
 lf_status fnirs_read_head(fnirs_job *job, const char *path, lf_error *err);
 lf_status fnirs_read_tissues(fnirs_job *job, const char *path, lf_error *err);
 
-/* `unit` is "mm", "cm" or "m". NULL takes it from a BIDS coordsystem.json, or else means mm. */
+/* `unit` is "mm", "cm" or "m". nullptr takes it from a BIDS coordsystem.json, or else means mm. */
 lf_status fnirs_read_optodes(fnirs_job *job, const char *path, const char *unit, lf_error *err);
 
 /* Either of these two chooses the channels, and places the optodes that they need. */

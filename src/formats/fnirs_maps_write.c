@@ -23,11 +23,11 @@ lf_status fnirs_keep_map(void *user, size_t channel, const float *map, lf_error 
     if (!output->maps) output->maps = calloc(output->job->channel_count, sizeof *output->maps);
     if (!output->maps) return no_memory(err);
     free(output->maps[channel].bytes);
-    output->maps[channel] = (packed_map){0};
+    output->maps[channel] = (packed_map){};
     FILE *memory = open_memstream(&output->maps[channel].bytes, &output->maps[channel].size);
     if (!memory) return no_memory(err);
     const uint32_t *size = lf_head_describe(output->job->head)->size;
-    array_view values = {VALUE_FLOAT, (size_t)size[0] * size[1] * size[2], map, NULL};
+    array_view values = {VALUE_FLOAT, (size_t)size[0] * size[1] * size[2], map, nullptr};
     lf_status status =
         deflate_write(&(byte_sink){put_bytes, memory}, &values, true, output->threads, err);
     bool failed = ferror(memory);
@@ -54,12 +54,12 @@ lf_status fnirs_write_maps(FILE *stream, void *user, lf_error *err)
                                 .size = {size[0], size[1], size[2], job->channel_count},
                                 .frame = job->frame,
                                 .description = "Mean path in each voxel (mm), for each channel"};
-    packed_map header = {0};
+    packed_map header = {};
     FILE *memory = open_memstream(&header.bytes, &header.size);
     if (!memory) return no_memory(err);
     nii_write_header(memory, image, &(lf_scene_def){.gate_width_s = 1e-6});
     lf_status status = fclose(memory) ? no_memory(err) : LF_OK;
-    array_view bytes = {VALUE_UINT8, header.size, header.bytes, NULL};
+    array_view bytes = {VALUE_UINT8, header.size, header.bytes, nullptr};
     if (!status) status = deflate_write(&(byte_sink){put_bytes, stream}, &bytes, true, 1, err);
     free(header.bytes);
     for (size_t i = 0; !status && i < job->channel_count; i++)

@@ -18,7 +18,7 @@ static const struct length_unit *unit_named(const char *name)
 {
     for (size_t i = 0; name && i < COUNT(units); i++)
         if (!strcasecmp(name, units[i].name)) return &units[i];
-    return NULL;
+    return nullptr;
 }
 
 static lf_status parse_sidecar(fnirs_job *job, const char *text, size_t size, lf_error *err)
@@ -105,10 +105,10 @@ lf_status fnirs_read_optodes(fnirs_job *job, const char *path, const char *unit,
     unit = job->unit;
     bool mm = unit_named(unit) == units;
     const table_column columns[] = {
-        {"name", "label optode", NULL, true}, {"type", "", NULL, true},
-        {"x", mm ? "xmm" : "", unit, true},   {"y", mm ? "ymm" : "", unit, true},
-        {"z", mm ? "zmm" : "", unit, true},   {"template_x", "", unit, false},
-        {"template_y", "", unit, false},      {"template_z", "", unit, false},
+        {"name", "label optode", nullptr, true}, {"type", "", nullptr, true},
+        {"x", mm ? "xmm" : "", unit, true},      {"y", mm ? "ymm" : "", unit, true},
+        {"z", mm ? "zmm" : "", unit, true},      {"template_x", "", unit, false},
+        {"template_y", "", unit, false},         {"template_z", "", unit, false},
     };
     table t;
     table_open(&t, path, columns, COUNT(columns));

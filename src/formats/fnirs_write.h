@@ -15,7 +15,7 @@ typedef struct fnirs_output {
     const fnirs_job *job;
     const lf_fnirs_params *params;
     const lf_fnirs_result *result;
-    packed_map *maps; /* One for each channel, or NULL. */
+    packed_map *maps; /* One for each channel, or nullptr. */
     unsigned threads; /* 0 means all. */
 } fnirs_output;
 

@@ -51,7 +51,7 @@ static void refuse_commas_in_numbers(scanner *s, const char *start)
 /* Stays on the line, so that a fault that the caller finds is placed there. */
 static record peek_record(scanner *s, const char *what, size_t least, size_t most)
 {
-    record r = {0};
+    record r = {};
     const char *start = s->at;
     while (r.count < least || (r.count < most && number_follows(s)))
         r.numbers[r.count++] = scan_number(s, what);
@@ -108,11 +108,11 @@ static void read_media(scanner *s, cJSON *domain)
     size_t count = check_count(s, peek_record(s, what, 1, 1).numbers[0], what, LF_MAX_MEDIA - 1);
     scan_skip_row(s);
     cJSON *media = cJSON_AddArrayToObject(domain, "Media");
-    json_put(media, NULL, new_list((double[]){0, 0, 1, 1}, 4));
+    json_put(media, nullptr, new_list((double[]){0, 0, 1, 1}, 4));
     for (size_t i = 0; i < count && !s->status; i++) {
         record r = read_record(s, "a medium's mus, g, mua and n", 4, 4);
         const double *n = r.numbers;
-        json_put(media, NULL, new_list((double[]){n[2], n[0], n[1], n[3]}, 4));
+        json_put(media, nullptr, new_list((double[]){n[2], n[0], n[1], n[3]}, 4));
     }
 }
 
@@ -125,11 +125,11 @@ static bool read_detectors(scanner *s, cJSON *optode)
     if (count && head.count < 2) scan_number(s, "the detectors' radius");
     scan_skip_row(s);
     cJSON *detectors = cJSON_AddArrayToObject(optode, "Detector");
-    record r = {0};
+    record r = {};
     for (size_t i = 0; i < count && !s->status; i++) {
         r = read_record(s, "a detector's x, y and z", 3, 4);
         if (r.count < 4) r.numbers[3] = head.numbers[1];
-        json_put(detectors, NULL, new_list(r.numbers, 4));
+        json_put(detectors, nullptr, new_list(r.numbers, 4));
     }
     return count == 1 && r.numbers[3] == 0;
 }

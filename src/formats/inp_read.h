@@ -8,7 +8,7 @@
 bool inp_is_file(const char *path, const char *text);
 
 /* Gives the JSON input that means the same. After a failure *root has as much as was read, or is
- * NULL. */
+ * nullptr. */
 lf_status inp_read(const char *path, cJSON **root, lf_error *err);
 
 #endif

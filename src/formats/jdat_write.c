@@ -60,7 +60,7 @@ static void put_info(cJSON *info, const photon_output *output)
     json_put_count(info, "TotalSource", job_source_count(output->job));
     cJSON *media = cJSON_AddArrayToObject(info, "Media");
     for (size_t i = 0; i < scene->media_count; i++)
-        json_put(media, NULL, json_new_medium(&scene->media[i]));
+        json_put(media, nullptr, json_new_medium(&scene->media[i]));
 }
 
 lf_status jdat_write(FILE *stream, photon_output *output, lf_error *err)

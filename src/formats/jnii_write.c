@@ -40,7 +40,7 @@ static void put_frame(cJSON *header, const output_image *image, bool from_input)
     cJSON *rows = cJSON_AddArrayToObject(header, "Affine");
     for (int axis = 0; axis < 3; axis++) {
         affine[axis][3] += image->corner_mm[axis];
-        json_put_numbers(rows, NULL, affine[axis], COUNT(affine[axis]));
+        json_put_numbers(rows, nullptr, affine[axis], COUNT(affine[axis]));
     }
 }
 
@@ -59,7 +59,7 @@ static axes list_axes(const photon_output *output, const output_image *image)
 {
     const photon_job *job = output->job;
     const lf_field_shape *shape = &output_field(output)->shape;
-    axes list = {0};
+    axes list = {};
     bool shared = !job->dump_mask && shape->patterns > 1;
     if (shared) add_axis(&list, shape->patterns, 1);
     for (int axis = 0; axis < (image->grid ? 3 : 1); axis++)

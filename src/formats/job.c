@@ -14,10 +14,10 @@ static const char *strings_add(job_strings *strings, const char *text)
     for (size_t i = 0; i < strings->count; i++)
         if (strcmp(strings->items[i], text) == 0) return strings->items[i];
     char **items = realloc(strings->items, (strings->count + 1) * sizeof *items);
-    if (!items) return NULL;
+    if (!items) return nullptr;
     strings->items = items;
     items[strings->count] = strdup(text);
-    return items[strings->count] ? items[strings->count++] : NULL;
+    return items[strings->count] ? items[strings->count++] : nullptr;
 }
 
 static void strings_free(job_strings *strings)
@@ -46,7 +46,7 @@ const char *job_add_input(photon_job *job, const char *path)
 lf_status job_find_input(job_loader *loader, const char *name, const char **path, lf_error *err)
 {
     const option_value *root = &loader->given.root;
-    const char *slash = loader->json_path ? strrchr(loader->json_path, '/') : NULL;
+    const char *slash = loader->json_path ? strrchr(loader->json_path, '/') : nullptr;
     char places[3][4096];
     size_t count = 0;
     if (name[0] != '/' && root->given && !root->tree)
@@ -69,7 +69,7 @@ void job_free_voxels(photon_job *job)
     if (voxels != job->volume_file.data && voxels != job->volume_array.data) free((void *)voxels);
     mapping_close(&job->volume_file);
     npy_close(&job->volume_array);
-    job->scene.volume.voxels = NULL;
+    job->scene.volume.voxels = nullptr;
 }
 
 void job_free(photon_job *job)
@@ -97,5 +97,5 @@ void job_free(photon_job *job)
     cJSON_Delete(job->settled);
     strings_free(&job->inputs);
     strings_free(&job->notes);
-    *job = (photon_job){0};
+    *job = (photon_job){};
 }

@@ -47,7 +47,7 @@ typedef struct job_region {
 typedef struct job_screen {
     double corner[2], extent[2];
     size_t pixels[2]; /* Zeros if there is none. */
-    float *pattern;   /* A factor for each pixel's retraced photons, or NULL. */
+    float *pattern;   /* A factor for each pixel's retraced photons, or nullptr. */
     bool save_image;
 } job_screen;
 
@@ -73,13 +73,14 @@ typedef struct photon_job {
 
     char *origin; /* The input's name, for messages. */
     char *id;     /* The session's name. */
-    char *stem;   /* The path of the outputs, less their endings. NULL until it is known. */
+    char *stem;   /* The path of the outputs, less their endings. nullptr until it is known. */
     job_format format;
     job_zip zip;
-    char *report_path, *png_path; /* Or NULL. */
-    char *log_path;               /* Takes the summary in place of standard output, or NULL. */
+    char *report_path, *png_path; /* Or nullptr. */
+    char *log_path;               /* Takes the summary in place of standard output, or nullptr. */
     bool dump_mask;               /* Write the labels instead of running. */
-    char *dump_path; /* Takes the settings instead of running, or NULL. "-" is standard output. */
+    char
+        *dump_path; /* Takes the settings instead of running, or nullptr. "-" is standard output. */
     struct cJSON *settled; /* Those settings, less the volume or mesh. */
     bool save_dose;
     double source_joules; /* What the dose is scaled to. */
@@ -91,7 +92,7 @@ typedef struct photon_job {
     mapping volume_file;      /* Holds the voxels, if they are used as they lie in a file. */
     npy_array volume_array;   /* Holds them, if they came from NIfTI or NPY. */
     const char *geometry_key; /* The key or file that gave the volume or mesh, for messages. */
-    const char *media_path;   /* The file that gave the media, or NULL if the JSON did. */
+    const char *media_path;   /* The file that gave the media, or nullptr if the JSON did. */
 } photon_job;
 
 static inline bool job_simulates(const photon_job *job)

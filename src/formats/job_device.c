@@ -11,9 +11,9 @@
 static device_names list_gpus(const char *given, bool discrete)
 {
     lf_device_info devices[2 * MOST_DEVICES];
-    size_t count = lf_device_list(devices, COUNT(devices), NULL);
+    size_t count = lf_device_list(devices, COUNT(devices), nullptr);
     const char *back_end = given;
-    device_names names = {0};
+    device_names names = {};
     for (const lf_device_info *d = devices; d < devices + count; d++) {
         if (!given && !(discrete ? d->discrete : d->gpu)) continue;
         if (!back_end) back_end = d->id;
@@ -25,7 +25,7 @@ static device_names list_gpus(const char *given, bool discrete)
 
 device_names discrete_gpus(void)
 {
-    return list_gpus(NULL, true);
+    return list_gpus(nullptr, true);
 }
 
 static lf_status name_numbered(const photon_flags *flags, device_names *out, lf_error *err)
@@ -71,7 +71,7 @@ lf_status photon_flags_name_devices(const photon_flags *flags, device_names *out
 
 lf_status photon_flags_open_device(const photon_flags *flags, lf_device **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     device_names names;
     lf_status status = photon_flags_name_devices(flags, &names, err);
     if (status) return status;
@@ -79,5 +79,5 @@ lf_status photon_flags_open_device(const photon_flags *flags, lf_device **out, l
         return FAIL(
             err, LF_ERR_UNSUPPORTED,
             "not supported here: several devices in one run; `lightfast photon` takes them");
-    return lf_device_open(names.count ? names.ids[0] : NULL, flags->threads, out, err);
+    return lf_device_open(names.count ? names.ids[0] : nullptr, flags->threads, out, err);
 }

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The string that follows `"key":` in text that cannot be parsed whole, or NULL. */
+/* The string that follows `"key":` in text that cannot be parsed whole, or nullptr. */
 static cJSON *find_string(const char *text, const char *key)
 {
     char quoted[32];
@@ -14,9 +14,9 @@ static cJSON *find_string(const char *text, const char *key)
     for (const char *at = text; (at = strcasestr(at, quoted));) {
         at += length;
         at += strspn(at, ": \t\r\n");
-        if (*at == '"') return cJSON_ParseWithOpts(at, NULL, false);
+        if (*at == '"') return cJSON_ParseWithOpts(at, nullptr, false);
     }
-    return NULL;
+    return nullptr;
 }
 
 /* A document of just the keys that name the outputs and the dialect. */
@@ -37,7 +37,7 @@ static lf_status parse_object(const char *text, size_t size, const char *origin,
     lf_status status = json_parse(text, size, root, err);
     if (!status && !cJSON_IsObject(*root)) {
         cJSON_Delete(*root);
-        *root = NULL;
+        *root = nullptr;
         status = FAIL(err, LF_ERR_INPUT, "must be a JSON object, in { and }");
     }
     if (status) error_prefix(err, "%s", origin);
@@ -68,7 +68,7 @@ static lf_status add_document(job_loader *loader, const char *text, size_t size,
 static lf_status add_benchmark(job_loader *loader, lf_error *err)
 {
     const option_value *bench = &loader->given.bench;
-    const char *const *layers = NULL;
+    const char *const *layers = nullptr;
     lf_status status = option_blame(bench, benchmark_layers(bench->text, &layers, err), err);
     for (; !status && *layers; layers++)
         status = add_document(loader, *layers, strlen(*layers), loader->job->origin, err);
@@ -148,7 +148,7 @@ lf_status job_read_documents(job_loader *loader, lf_error *err)
     const char *overrides = loader->given.overrides.text;
     if (overrides) {
         lf_status status =
-            add_document(loader, overrides, strlen(overrides), "-j", first ? NULL : err);
+            add_document(loader, overrides, strlen(overrides), "-j", first ? nullptr : err);
         if (!first) first = status;
     }
     bool mesh = loader->given.mesh_file.given;

@@ -58,9 +58,9 @@ static photon_action choose_action(const settings *given, int argc)
 
 lf_status photon_flags_parse(int argc, char *const *argv, photon_flags *flags, lf_error *err)
 {
-    option_value slots[SETTINGS_MAX_ROWS] = {0};
+    option_value slots[SETTINGS_MAX_ROWS] = {};
     settings given;
-    lf_status status = settings_resolve(FOR_BOTH, argc, argv, slots, NULL, &given, err);
+    lf_status status = settings_resolve(FOR_BOTH, argc, argv, slots, nullptr, &given, err);
     *flags = (photon_flags){.action = choose_action(&given, argc),
                             .list_devices = given.print_devices.number != 0,
                             .argc = argc,
@@ -71,10 +71,10 @@ lf_status photon_flags_parse(int argc, char *const *argv, photon_flags *flags, l
 
 char *photon_flags_help(void)
 {
-    char *text = NULL;
+    char *text = nullptr;
     size_t size;
     FILE *out = open_memstream(&text, &size);
-    if (!out) return NULL;
+    if (!out) return nullptr;
     fputs("For any input (a flag beats the JSON key in brackets):\n", out);
     option_print_help(&settings_table, 0, out);
     fputs("\nFor voxels, as in MCX:\n", out);

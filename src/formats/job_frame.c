@@ -17,7 +17,7 @@ static double without_rounding(double value)
 {
     char digits[32];
     snprintf(digits, sizeof digits, "%.6g", value);
-    return strtod(digits, NULL);
+    return strtod(digits, nullptr);
 }
 
 static double shortest(const double edges[3])
@@ -124,10 +124,7 @@ void job_stretch_positions(photon_job *job)
     stretch(job, job->region.corners[1]);
 }
 
-#define MEMBER(key, field, count)              \
-    {                                          \
-        key, offsetof(nii_frame, field), count \
-    }
+#define MEMBER(key, field, count) {key, offsetof(nii_frame, field), count}
 
 /* They have the names of NIfTI's fields. */
 static const struct {
@@ -150,7 +147,7 @@ lf_status job_read_frame(job_loader *loader, lf_error *err)
     if (!given->given) return LF_OK;
     lf_status status = LF_OK;
     for (size_t i = 0; i < COUNT(members) && !status; i++) {
-        double numbers[12] = {0};
+        double numbers[12] = {};
         status = json_member_numbers(given->tree, members[i].key, numbers, members[i].count, err);
         memcpy((char *)frame + members[i].offset, numbers, members[i].count * sizeof *numbers);
     }

@@ -78,7 +78,7 @@ static lf_status convert(npy_array *array, size_t values, bool values_lead, lf_s
     const bool fortran_order = array->fortran_order;
     array->shape = (npy_shape){2, {array->count / values, values}};
     array->fortran_order = values > 1 && fortran_order != values_lead;
-    if (npy_convert(array, scalar, 0, NULL) == LF_OK) return LF_OK;
+    if (npy_convert(array, scalar, 0, nullptr) == LF_OK) return LF_OK;
     /* Once more in its true shape, so that the message has the voxel's indices. */
     array->shape = shape;
     array->fortran_order = fortran_order;

@@ -13,12 +13,12 @@ typedef struct key_walk {
     bool seen[SETTINGS_MAX_ROWS];
 } key_walk;
 
-/* What follows `prefix` in the key of a row that serves this dialect, or NULL. */
+/* What follows `prefix` in the key of a row that serves this dialect, or nullptr. */
 static const char *key_after(const key_walk *walk, size_t index, const char *prefix)
 {
     const option *row = &settings_table.rows[index];
-    if (!row->key || !option_applies(row, 1U << walk->job->dialect)) return NULL;
-    return strncasecmp(row->key, prefix, strlen(prefix)) == 0 ? row->key + strlen(prefix) : NULL;
+    if (!row->key || !option_applies(row, 1U << walk->job->dialect)) return nullptr;
+    return strncasecmp(row->key, prefix, strlen(prefix)) == 0 ? row->key + strlen(prefix) : nullptr;
 }
 
 /* JSON has no comments, so people disable a key by putting _ or # before it. */
@@ -107,7 +107,7 @@ static lf_status gather_section(key_walk *walk, const cJSON *object, const char 
 {
     lf_status first = LF_OK;
     for (const cJSON *member = object->child; member; member = member->next) {
-        lf_status status = gather_member(walk, member, section, first ? NULL : err);
+        lf_status status = gather_member(walk, member, section, first ? nullptr : err);
         if (!first) first = status;
     }
     return first;

@@ -8,7 +8,7 @@
 enum { ENTRY_NUMBERS = 4 };
 
 typedef struct list_form {
-    const char *members[6]; /* The required ones first. NULL ends them. */
+    const char *members[6]; /* The required ones first. nullptr ends them. */
     size_t widths[5];       /* Of the required ones. 0 ends them. */
     size_t most;
 } list_form;
@@ -76,7 +76,7 @@ static lf_status read_listed_media(job_loader *loader, lf_medium **media, size_t
     json_array table;
     lf_status status = read_list(loader->job, &loader->given.media, &form, &table, err);
     if (!status) status = json_array_to_floats(&table, err);
-    _Static_assert(sizeof(lf_medium) == ENTRY_NUMBERS * sizeof(float), "a row is a medium");
+    static_assert(sizeof(lf_medium) == ENTRY_NUMBERS * sizeof(float), "a row is a medium");
     *media = table.data;
     *count = table.size[0];
     return status;
@@ -98,7 +98,7 @@ lf_status job_read_media(job_loader *loader, lf_error *err)
 {
     photon_job *job = loader->job;
     const option_value *listed = &loader->given.media;
-    lf_medium *media = NULL;
+    lf_medium *media = nullptr;
     lf_status status;
     if (listed->given) {
         status = read_listed_media(loader, &media, &job->scene.media_count, err);
@@ -147,7 +147,7 @@ static lf_status read_aim(job_loader *loader, const cJSON *entry, lf_detector *d
         return FAIL(err, LF_ERR_INPUT,
                     "adjoint output needs its Dir, which points into the tissue");
     if (!given) return LF_OK;
-    double direction[4] = {0};
+    double direction[4] = {};
     lf_status status = json_vector_read(given, direction, 3, 4, err);
     if (status) error_prefix(err, "Dir");
     memcpy(detector->direction, direction, sizeof detector->direction);

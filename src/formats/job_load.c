@@ -9,7 +9,7 @@
 static bool join(char **out, const char *first, const char *second, const char *third)
 {
     if (asprintf(out, "%s%s%s", first, second, third) >= 0) return true;
-    *out = NULL;
+    *out = nullptr;
     return false;
 }
 
@@ -18,7 +18,7 @@ static const char *session_name(const job_loader *loader, bool input_is_sound)
     const option_value *id = &loader->given.id;
     if (id->given && id->text[0]) return id->text;
     /* A broken input may have meant any name, and a guess could set another run's files aside. */
-    if (!input_is_sound) return NULL;
+    if (!input_is_sound) return nullptr;
     for (size_t i = 0; i < loader->document_count; i++)
         if (cJSON_HasObjectItem(loader->documents[i].root, "Session")) return "default";
     return loader->json_path ? loader->json_path : "default";
@@ -28,9 +28,9 @@ static const char *session_name(const job_loader *loader, bool input_is_sound)
 static const char *dump_target(const option_value *dump)
 {
     double stage;
-    if (!dump->given) return NULL;
+    if (!dump->given) return nullptr;
     if (!option_parse_number(dump->text, &stage)) return dump->text;
-    return stage != 0 ? "-" : NULL;
+    return stage != 0 ? "-" : nullptr;
 }
 
 static lf_status name_outputs(job_loader *loader, bool input_is_sound, lf_error *err)
@@ -77,22 +77,22 @@ static lf_status read_settings(const photon_flags *flags, job_loader *loader, lf
     lf_status first = photon_flags_parse(flags->argc, flags->argv, &again, err);
 
     /* The input decides what some flags mean, so they are read once to find it and once after. */
-    option_value slots[SETTINGS_MAX_ROWS] = {0};
-    settings_resolve(FOR_BOTH, flags->argc, flags->argv, slots, NULL, &loader->given, NULL);
-    lf_status parsed = job_read_documents(loader, first ? NULL : err);
+    option_value slots[SETTINGS_MAX_ROWS] = {};
+    settings_resolve(FOR_BOTH, flags->argc, flags->argv, slots, nullptr, &loader->given, nullptr);
+    lf_status parsed = job_read_documents(loader, first ? nullptr : err);
     if (!first) first = parsed;
 
     memset(slots, 0, sizeof slots);
     for (size_t i = 0; i < loader->document_count; i++) {
-        lf_status keys = job_gather_keys(job, &loader->documents[i], slots, first ? NULL : err);
+        lf_status keys = job_gather_keys(job, &loader->documents[i], slots, first ? nullptr : err);
         if (!first) first = keys;
     }
     lf_status values = settings_resolve(1U << job->dialect, flags->argc, flags->argv, slots,
-                                        job->origin, &loader->given, first ? NULL : err);
+                                        job->origin, &loader->given, first ? nullptr : err);
     if (!first) first = values;
-    lf_status named = name_outputs(loader, parsed == LF_OK, first ? NULL : err);
+    lf_status named = name_outputs(loader, parsed == LF_OK, first ? nullptr : err);
     if (!first) first = named;
-    named = name_inputs(loader, first ? NULL : err);
+    named = name_inputs(loader, first ? nullptr : err);
     return first ? first : named;
 }
 
@@ -121,7 +121,7 @@ lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named,
     if (!status) status = job_read_screen(&loader, err);
     if (!status) status = job_read_media(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_basis(&loader, err);
-    lf_status told = named ? named(user, status ? NULL : err) : LF_OK;
+    lf_status told = named ? named(user, status ? nullptr : err) : LF_OK;
     if (!status) status = told;
     if (!status && job->dialect == DIALECT_MCX) status = job_read_volume(&loader, err);
     if (!status && job->dialect == DIALECT_MMC) status = job_read_mesh(&loader, err);

@@ -33,7 +33,7 @@ PRINTF_LIKE(2) void job_note(photon_job *job, const char *format, ...);
  * beside the JSON file. *path lives in job->inputs, and is the first of these if none exists. */
 lf_status job_find_input(job_loader *loader, const char *name, const char **path, lf_error *err);
 
-/* Gives the job's own copy of `path`, or NULL if memory ran out. */
+/* Gives the job's own copy of `path`, or nullptr if memory ran out. */
 const char *job_add_input(photon_job *job, const char *path);
 
 void job_free_voxels(photon_job *job);
@@ -53,14 +53,14 @@ lf_status job_parse_file(const char *path, cJSON **root, lf_error *err);
 lf_status job_gather_keys(photon_job *job, const job_document *document, option_value *slots,
                           lf_error *err);
 
-/* Refuses a member that looks like one of `known`, which ends with NULL, and notes other strangers
- * as members of `place`. */
+/* Refuses a member that looks like one of `known`, which ends with nullptr, and notes other
+ * strangers as members of `place`. */
 lf_status job_check_members(photon_job *job, const cJSON *object, const char *place,
                             const char *const *known, lf_error *err);
 
 /* benchmarks.c */
 
-/* Gives the case's JSON in up to three layers, followed by NULL. */
+/* Gives the case's JSON in up to three layers, followed by nullptr. */
 lf_status benchmark_layers(const char *name, const char *const **layers, lf_error *err);
 
 /* Each of these fills its part of the job, and has a file of its own. */
@@ -85,7 +85,7 @@ lf_status job_check_replay(job_loader *loader, lf_error *err);
 /* Whether the output type retraces photons, if they are replayed. In job_quantity.c. */
 bool job_replay_retraces(const job_loader *loader);
 
-/* The name that -E gives in place of a number, or NULL. */
+/* The name that -E gives in place of a number, or nullptr. */
 const char *job_replay_file(const settings *given);
 
 /* Whether the detectors that have a Dir are sources too, and adding one. In job_source.c. */

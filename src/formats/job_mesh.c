@@ -125,7 +125,7 @@ static lf_status read_geometry(job_loader *loader, lf_error *err)
         lf_status status = read_inline(&given->mesh_nodes, store_nodes, mesh, err);
         return status ? status : read_inline(&given->mesh_elements, store_elements, mesh, err);
     }
-    mesh_file file = {0};
+    mesh_file file = {};
     lf_status status = given->mesh_file.given ? LF_OK : refuse_implicit_structures(loader, err);
     if (!status) status = read_files(loader, &file, err);
     mesh->nodes = file.mesh.nodes;
@@ -133,7 +133,7 @@ static lf_status read_geometry(job_loader *loader, lf_error *err)
     mesh->labels = file.mesh.labels;
     mesh->node_count = file.mesh.node_count;
     mesh->element_count = file.mesh.element_count;
-    file.mesh = (lf_mesh){0};
+    file.mesh = (lf_mesh){};
     for (size_t i = 0; i < COUNT(file.paths) && file.paths[i] && !status; i++) {
         job->geometry_key = job_add_input(job, file.paths[i]);
         if (!job->geometry_key) status = FAIL(err, LF_ERR_MEMORY, "no memory for a file's name");

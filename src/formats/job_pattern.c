@@ -51,7 +51,7 @@ static lf_status check_count(const cJSON *pattern, size_t count, double sets, lf
 static lf_status read_described(job_loader *loader, const cJSON *pattern, json_array *weights,
                                 lf_error *err)
 {
-    static const char *const members[] = {"Nx", "Ny", "Nz", "Data", NULL};
+    static const char *const members[] = {"Nx", "Ny", "Nz", "Data", nullptr};
     lf_status status =
         job_check_members(loader->job, pattern, "Optode.Source.Pattern", members, err);
     if (status) return status;
@@ -94,7 +94,7 @@ lf_status job_read_pattern(job_loader *loader, lf_error *err)
     }
     if (!given->given) return option_blame(given, FAIL(err, LF_ERR_INPUT, "is missing"), err);
 
-    json_array weights = {0};
+    json_array weights = {};
     bool described = cJSON_IsObject(given->tree) && !json_is_jdata(given->tree);
     lf_status status =
         (described ? read_described : read_array)(loader, given->tree, &weights, err);

@@ -18,15 +18,15 @@ typedef enum photon_action {
 typedef struct photon_flags {
     photon_action action;
     bool list_devices;  /* -I: list the devices, then run. */
-    const char *device; /* Names for lf_device_open, or NULL. */
+    const char *device; /* Names for lf_device_open, or nullptr. */
     unsigned gpu;       /* A bit for each GPU that -G chose. `device` is then their back end. */
     unsigned threads;   /* For lf_device_open. */
     lf_tuning tuning;
     bool settles; /* A program may set it after parsing, so that settings_write can be used. */
     int argc;
     char *const *argv;
-    /* Or NULL. A program may set it after parsing: keys that replace the input's, or stand for one.
-     * The arrays that it lends must outlive the job. */
+    /* Or nullptr. A program may set it after parsing: keys that replace the input's, or stand for
+     * one. The arrays that it lends must outlive the job. */
     const struct cJSON *document;
 } photon_flags;
 
@@ -40,10 +40,10 @@ lf_status photon_flags_open_device(const photon_flags *flags, lf_device **out, l
 
 /* Called once in a load, before the volume or mesh is read, which may take long. The job then
  * names its outputs and inputs. After a fault it is still called, with as much as could be learnt
- * and with `err` NULL. */
+ * and with `err` nullptr. */
 typedef lf_status job_named(void *user, lf_error *err);
 
-/* Fills `job`, which needs job_free whatever the status. `named` may be NULL.
+/* Fills `job`, which needs job_free whatever the status. `named` may be nullptr.
  * It writes nothing: the folder of `stem` may not exist yet. */
 lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named, void *user,
                    lf_error *err);
@@ -53,10 +53,10 @@ void job_free(photon_job *job);
  * becomes "head.json: Domain.Media[2].g: ...". Other messages stay as they are. */
 void job_locate_error(const photon_job *job, lf_error *err);
 
-/* The flags with their keys and meanings, a line each. Free the text. NULL if memory ran out. */
+/* The flags with their keys and meanings, a line each. Free the text. nullptr if memory ran out. */
 char *photon_flags_help(void);
 
-/* The name of a built-in case, or NULL past the last. */
+/* The name of a built-in case, or nullptr past the last. */
 const char *benchmark_name(size_t index);
 
 #endif

@@ -9,7 +9,7 @@ const char *job_replay_file(const settings *given)
 {
     double seed;
     const char *text = given->seed.text;
-    return text && !option_parse_number(text, &seed) ? text : NULL;
+    return text && !option_parse_number(text, &seed) ? text : nullptr;
 }
 
 static lf_status keep_detector(seed_list *seeds, uint32_t detector, lf_error *err)
@@ -51,7 +51,7 @@ lf_status job_read_replay(job_loader *loader, lf_error *err)
     const settings *given = &loader->given;
     const option_value *detector = &given->replay_detector, *listed = &given->replay_seeds;
     const char *name = job_replay_file(given);
-    seed_list seeds = {0};
+    seed_list seeds = {};
     lf_status status = LF_OK;
     if (name)
         status = option_blame(&given->seed, read_file(loader, name, &seeds, err), err);

@@ -129,9 +129,9 @@ static void read_trajectories(const settings *given, photon_job *job)
 
 static lf_status read_faces(const char *letters, lf_scene_def *scene, lf_error *err)
 {
-    static const char kinds[] = {
-        [LF_BOUNDARY_DEFAULT] = '_', [LF_BOUNDARY_FRESNEL] = 'r', [LF_BOUNDARY_OPEN] = 'a',
-        [LF_BOUNDARY_MIRROR] = 'm',  [LF_BOUNDARY_CYCLIC] = 'c',  '\0'};
+    static const char kinds[] = {[LF_BOUNDARY_DEFAULT] = '_', [LF_BOUNDARY_FRESNEL] = 'r',
+                                 [LF_BOUNDARY_OPEN] = 'a',    [LF_BOUNDARY_MIRROR] = 'm',
+                                 [LF_BOUNDARY_CYCLIC] = 'c',  '\0'};
     if (strlen(letters) > 12) return FAIL(err, LF_ERR_INPUT, "has more than 12 letters");
     for (size_t i = 0; letters[i]; i++) {
         const char *allowed = i < 6 ? kinds : "01_";

@@ -26,7 +26,7 @@ static lf_status read_side(const option_value *value, job_screen *screen, int si
 
 static lf_status read_pattern(job_loader *loader, job_screen *screen, lf_error *err)
 {
-    json_array weights = {0};
+    json_array weights = {};
     lf_status status = job_read_weights(loader, loader->given.screen_pattern.tree, &weights, err);
     if (!status && weights.rank > 1) status = json_array_reorder(&weights, true, err);
     if (!status) status = json_array_to_floats(&weights, err);
@@ -95,7 +95,7 @@ lf_status job_screen_image(const photon_job *job, const lf_scene *scene, job_res
     const size_t *pixels = job->screen.pixels, gates = job->scene.gate_count;
     size_t count = pixels[0] * pixels[1] * gates, pixel;
     double *sums = calloc(count, sizeof *sums);
-    results->image = sums ? malloc(count * sizeof *results->image) : NULL;
+    results->image = sums ? malloc(count * sizeof *results->image) : nullptr;
     for (size_t row = 0; results->image && row < result->record_count; row++) {
         const lf_arrival *arrival = &result->arrivals[row];
         double gate = (arrival->time_s - job->scene.gate_start_s) / job->scene.gate_width_s;

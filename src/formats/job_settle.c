@@ -7,7 +7,7 @@
 
 static cJSON *new_setting(const option *row, const option_value *value)
 {
-    if (!value->given && !row->fallback) return NULL;
+    if (!value->given && !row->fallback) return nullptr;
     double number;
     switch (row->type) {
     case OPTION_WHOLE:
@@ -19,7 +19,7 @@ static cJSON *new_setting(const option *row, const option_value *value)
     case OPTION_TEXT: return cJSON_CreateString(value->text);
     case OPTION_ANY:
         return value->tree ? cJSON_Duplicate(value->tree, true) : cJSON_CreateString(value->text);
-    default: return NULL;
+    default: return nullptr;
     }
 }
 
@@ -33,7 +33,7 @@ static double as_typed(float value)
 {
     char digits[32];
     snprintf(digits, sizeof digits, "%.7g", value);
-    double typed = strtod(digits, NULL);
+    double typed = strtod(digits, nullptr);
     return (float)typed == value ? typed : value;
 }
 
@@ -42,9 +42,9 @@ static void settle_media(cJSON *root, const lf_scene_def *scene)
     cJSON *media = cJSON_CreateArray();
     for (size_t i = 0; i < scene->media_count; i++) {
         cJSON *medium = json_new_medium(&scene->media[i]);
-        for (cJSON *member = medium ? medium->child : NULL; member; member = member->next)
+        for (cJSON *member = medium ? medium->child : nullptr; member; member = member->next)
             member->valuedouble = as_typed((float)member->valuedouble);
-        json_put(media, NULL, medium);
+        json_put(media, nullptr, medium);
     }
     json_set_path(root, "Domain.Media", media);
 }
@@ -65,7 +65,7 @@ static void settle_detectors(cJSON *root)
 
 static void settle_pattern(cJSON *root, const lf_source *source)
 {
-    json_set_path(root, "Optode.Source.Pattern", NULL);
+    json_set_path(root, "Optode.Source.Pattern", nullptr);
     if (!source->pattern) return;
     bool flat = source->type == LF_SOURCE_PATTERN;
     if (source->pattern_sets > 1)
@@ -82,34 +82,34 @@ static void settle_replay(cJSON *root, const photon_job *job)
 {
     const job_screen *screen = &job->screen;
     int pixels = (int)(screen->pixels[0] * screen->pixels[1]);
-    json_set_path(root, "Session.ReplaySeeds", NULL);
+    json_set_path(root, "Session.ReplaySeeds", nullptr);
     set_number(root, "Session.ReplayDetector", job->run.retraced_detector);
     json_set_path(root, "Optode.DetPattern",
-                  screen->pattern ? cJSON_CreateFloatArray(screen->pattern, pixels) : NULL);
+                  screen->pattern ? cJSON_CreateFloatArray(screen->pattern, pixels) : nullptr);
 }
 
 static void settle_volume(cJSON *root, const job_loader *loader)
 {
     const photon_job *job = loader->job;
     const uint32_t *size = job->scene.volume.size;
-    json_set_path(root, "Domain.VolumeFile", NULL);
+    json_set_path(root, "Domain.VolumeFile", nullptr);
     json_set_path(root, "Domain.Step",
-                  job->step_mm[0] > 0 ? cJSON_CreateDoubleArray(job->step_mm, 3) : NULL);
+                  job->step_mm[0] > 0 ? cJSON_CreateDoubleArray(job->step_mm, 3) : nullptr);
     json_set_path(root, "Domain.Dim",
                   cJSON_CreateDoubleArray((double[]){size[0], size[1], size[2]}, 3));
     set_number(root, "Domain.OriginType", 1 - job_corner(loader));
     json_set_path(root, "Domain.Frame",
-                  nii_frame_is_given(&job->frame) ? job_new_frame(&job->frame) : NULL);
+                  nii_frame_is_given(&job->frame) ? job_new_frame(&job->frame) : nullptr);
     /* A list of shapes is easier to read and to change than its voxels, if it is all there is. */
     if (!cJSON_IsArray(loader->given.shapes.tree) || loader->given.more_shapes.given)
-        json_set_path(root, "Shapes", NULL);
+        json_set_path(root, "Shapes", nullptr);
 }
 
 static void settle_mesh(cJSON *root, const lf_scene_def *scene)
 {
     double step = scene->mesh.grid_step;
-    json_set_path(root, "Mesh", NULL);
-    json_set_path(root, "Domain.MeshID", NULL);
+    json_set_path(root, "Mesh", nullptr);
+    json_set_path(root, "Domain.MeshID", nullptr);
     json_set_path(root, "Domain.Step", cJSON_CreateDoubleArray((double[]){step, step, step}, 3));
     set_number(root, "Forward.N0", as_typed(scene->media[0].n));
     set_number(root, "Mesh.InitElem", -1); /* MMC needs the key, and then searches. */

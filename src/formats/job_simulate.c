@@ -98,7 +98,7 @@ static lf_status run_patterned(const photon_job *job, job_control control, lf_de
     params.tickets = tickets;
     params.ticket_count = count;
     params.ticket_factors = factors;
-    params.target = (lf_target){0};
+    params.target = (lf_target){};
     if (!status) status = lf_run(device, scene, &params, out, err);
     if (!status) take_totals(*out, found);
     lf_result_free(found);
@@ -144,9 +144,9 @@ static lf_status derive(const photon_job *job, const lf_scene *scene, const lf_r
 lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene *scene,
                        job_control control, job_results *out, lf_error *err)
 {
-    *out = (job_results){0};
+    *out = (job_results){};
     lf_run_params params = choose_params(job, control);
-    bool *region = NULL, *readings = NULL;
+    bool *region = nullptr, *readings = nullptr;
     lf_status status = check(job, scene, err);
     if (!status && job->region.given) status = job_flag_region(job, scene, &region, err);
     if (!status && job->product_count) status = job_flag_readings(job, scene, &readings, err);
@@ -158,7 +158,7 @@ lf_status job_simulate(const photon_job *job, lf_device *device, const lf_scene 
                      : run_first(control, device, scene, &params, &out->result, err);
     if (out->result && job->most_waypoints) {
         params.photons = out->result->photons;
-        params.progress = NULL;
+        params.progress = nullptr;
         status = lf_trace(device, scene, &params, job->most_waypoints, &out->trajectories, err);
     }
     if (!status && out->result) status = derive(job, scene, &params, out, err);
@@ -176,5 +176,5 @@ void job_results_free(job_results *results)
     free(results->image);
     free(results->trajectories.points);
     lf_dose_free(&results->dose);
-    *results = (job_results){0};
+    *results = (job_results){};
 }

@@ -17,7 +17,7 @@ typedef enum job_content {
 } job_content;
 
 typedef struct job_field {
-    const float *values; /* NULL if the job has none. */
+    const float *values; /* nullptr if the job has none. */
     lf_field_shape shape;
     size_t count;
 } job_field;
@@ -32,7 +32,7 @@ typedef struct job_results {
     lf_dose dose;
 } job_results;
 
-/* Stands in for lf_run. It leaves *out NULL if it has done only a part of the run. */
+/* Stands in for lf_run. It leaves *out nullptr if it has done only a part of the run. */
 typedef lf_status job_runner(void *user, lf_device *device, const lf_scene *scene,
                              const lf_run_params *params, lf_result **out, lf_error *err);
 

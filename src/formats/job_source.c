@@ -133,7 +133,7 @@ lf_status job_read_source(job_loader *loader, lf_error *err)
     lf_source_type type;
     lf_status status = read_type(given->source_type.text, &type, err);
     if (status) return option_blame(&given->source_type, status, err);
-    json_array tables[TABLES] = {0};
+    json_array tables[TABLES] = {};
     status = read_tables(given, tables, err);
     if (!status) status = choose_sources(loader, type, tables, err);
     for (size_t i = 0; i < TABLES; i++)

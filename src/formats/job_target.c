@@ -28,7 +28,7 @@ static lf_status read_region(job_loader *loader, const option_value *value, lf_e
     size_t count = 0;
     if (value->text)
         count = split_numbers(value->text, numbers);
-    else if (!json_vector_read(value->tree, numbers, 1, BOX_NUMBERS, NULL))
+    else if (!json_vector_read(value->tree, numbers, 1, BOX_NUMBERS, nullptr))
         count = isnan(numbers[1]) ? 1 : BOX_NUMBERS;
     region->given = true;
     double label = numbers[0];

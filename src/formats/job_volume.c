@@ -66,11 +66,11 @@ static void replace_voxels(photon_job *job, const void *voxels, lf_voxel_type ty
     volume->type = type;
 }
 
-/* Zeroed labels of the volume's size, or NULL with a message. */
+/* Zeroed labels of the volume's size, or nullptr with a message. */
 static void *new_labels(const lf_volume *volume, lf_voxel_type type, lf_error *err)
 {
     size_t bytes = voxel_count(volume) * voxel_bytes(type);
-    void *labels = bytes <= system_memory_bytes() ? calloc(bytes, 1) : NULL;
+    void *labels = bytes <= system_memory_bytes() ? calloc(bytes, 1) : nullptr;
     if (!labels) error_set(err, "%.3g GB of voxels do not fit in memory", (double)bytes / 1e9);
     return labels;
 }
@@ -169,7 +169,7 @@ static lf_status read_shapes(job_loader *loader, const cJSON *json, const char *
     if (!json) {
         status = FAIL(err, LF_ERR_INPUT, "Shapes: is missing");
     } else if (json_is_jdata(json) && !job->scene.volume.voxels && !list->count) {
-        json_array array = {0};
+        json_array array = {};
         status = borrow_voxels(loader, json, &array)
                      ? LF_OK
                      : json_array_read(json, LF_MAX_VOXELS, &array, err);
@@ -189,7 +189,7 @@ static lf_status read_shapes_document(job_loader *loader, const char *source, sh
 {
     bool written_out = json_is_inline(source);
     const char *origin = written_out ? "-P" : source;
-    cJSON *root = NULL;
+    cJSON *root = nullptr;
     lf_status status = written_out ? json_parse(source, strlen(source), &root, err)
                                    : job_parse_file(source, &root, err);
     if (status && written_out) error_prefix(err, "%s", origin);
@@ -230,8 +230,8 @@ static lf_status prepare_canvas(job_loader *loader, const shape_list *list, lf_e
         return FAIL(err, LF_ERR_INPUT, "shapes paint labels, but Domain.MediaFormat is %s",
                     loader->given.media_format.text);
     if (list->grid_size[0] != 0) {
-        replace_voxels(job, NULL, LF_VOXEL_LABEL8);
-        job->frame = (nii_frame){0};
+        replace_voxels(job, nullptr, LF_VOXEL_LABEL8);
+        job->frame = (nii_frame){};
         lf_status status = voxels_set_size(volume, list->grid_size, err);
         if (status) return status;
     }
@@ -265,7 +265,7 @@ static lf_status paint(job_loader *loader, const shape_list *list, lf_error *err
 lf_status job_read_volume(job_loader *loader, lf_error *err)
 {
     const char *more = loader->given.more_shapes.text;
-    shape_list list = {0};
+    shape_list list = {};
     loader->job->scene.volume.type = voxel_type(&loader->given);
     lf_status status = read_base(loader, &list, err);
     if (!status && more && !json_is_inline(more)) status = job_find_input(loader, more, &more, err);

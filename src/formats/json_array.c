@@ -156,7 +156,7 @@ cJSON *json_array_lend(const json_array *array)
     while (type < COUNT(types) &&
            (types[type].kind != array->kind || types[type].width != array->width))
         type++;
-    if (type == COUNT(types)) return NULL;
+    if (type == COUNT(types)) return nullptr;
     cJSON *node = cJSON_CreateObject(), *sizes = cJSON_AddArrayToObject(node, "_ArraySize_");
     cJSON *data = cJSON_AddRawToObject(node, "_ArrayData_", "null");
     bool whole = sizes && data && cJSON_AddStringToObject(node, "_ArrayType_", types[type].name) &&
@@ -165,7 +165,7 @@ cJSON *json_array_lend(const json_array *array)
         whole = cJSON_AddItemToArray(sizes, cJSON_CreateNumber((double)array->size[axis]));
     if (!whole) {
         cJSON_Delete(node);
-        return NULL;
+        return nullptr;
     }
     memcpy(&data->valuedouble, &array->data, sizeof array->data);
     return node;
@@ -174,7 +174,7 @@ cJSON *json_array_lend(const json_array *array)
 bool json_array_borrow(const cJSON *node, json_array *array)
 {
     const cJSON *data = cJSON_GetObjectItem(node, "_ArrayData_");
-    if (!cJSON_IsRaw(data) || read_header(node, array, NULL)) return false;
+    if (!cJSON_IsRaw(data) || read_header(node, array, nullptr)) return false;
     array->count = (size_t)complete_sizes(array);
     memcpy(&array->data, &data->valuedouble, sizeof array->data);
     return true;
@@ -184,7 +184,7 @@ static lf_status read_jdata(const cJSON *node, size_t most, json_array *array, l
 {
     lf_status status = read_header(node, array, err);
     if (status) return status;
-    json_array lent = {0};
+    json_array lent = {};
     if (json_array_borrow(node, &lent)) {
         status = allocate(array, err);
         if (!status) memcpy(array->data, lent.data, array->count * array->width);
@@ -213,12 +213,12 @@ static lf_status read_jdata(const cJSON *node, size_t most, json_array *array, l
 
 lf_status json_array_read(const cJSON *node, size_t most, json_array *array, lf_error *err)
 {
-    *array = (json_array){0};
+    *array = (json_array){};
     lf_status status =
         json_is_jdata(node) ? read_jdata(node, most, array, err) : read_lists(node, array, err);
     if (status) {
         free(array->data);
-        array->data = NULL;
+        array->data = nullptr;
     }
     return status;
 }
@@ -241,7 +241,7 @@ lf_status json_array_reorder(json_array *array, bool first_fastest, lf_error *er
 {
     if (array->first_fastest == first_fastest) return LF_OK;
     json_array turned = *array;
-    turned.data = NULL;
+    turned.data = nullptr;
     turned.first_fastest = first_fastest;
     lf_status status = allocate(&turned, err);
     if (status) return status;
@@ -265,7 +265,7 @@ lf_status json_array_to_floats(json_array *array, lf_error *err)
 {
     if (array->kind == NUMBER_REAL && array->width == sizeof(float)) return LF_OK;
     json_array floats = *array;
-    floats.data = NULL;
+    floats.data = nullptr;
     floats.kind = NUMBER_REAL;
     floats.width = sizeof(float);
     lf_status status = allocate(&floats, err);
@@ -290,7 +290,7 @@ lf_status json_table_read(const cJSON *node, size_t most, json_array *table, lf_
                              : json_array_reorder(table, false, err);
     if (status) {
         free(table->data);
-        table->data = NULL;
+        table->data = nullptr;
     }
     return status;
 }

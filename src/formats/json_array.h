@@ -26,7 +26,7 @@ cJSON *json_array_lend(const json_array *array);
  */
 bool json_array_borrow(const cJSON *node, json_array *array);
 
-/* A lone number is an array of rank 0. On failure `data` is NULL. A packed array of over `most`
+/* A lone number is an array of rank 0. On failure `data` is nullptr. A packed array of over `most`
  * numbers is refused before it is expanded; the caller judges any other. */
 lf_status json_array_read(const cJSON *node, size_t most, json_array *array, lf_error *err);
 

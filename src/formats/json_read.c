@@ -29,7 +29,7 @@ static const char *likely_cause(const char *text, const char *fault)
     if (*fault == '\\') return "write a backslash twice, or use /";
     if (strncasecmp(word, "nan", 3) == 0 || strncasecmp(word, "inf", 3) == 0)
         return "write \"_NaN_\", \"_Inf_\" or \"-_Inf_\", with the quotes";
-    return NULL;
+    return nullptr;
 }
 
 static lf_status refuse_syntax(const char *text, const char *fault, lf_error *err)

@@ -5,7 +5,6 @@
 #include <lightfast/error.h>
 
 #include <cjson/cJSON.h>
-#include <stdbool.h>
 
 /* `text` has a NUL after its `size` bytes. A syntax error is given by line and column. */
 lf_status json_parse(const char *text, size_t size, cJSON **out, lf_error *err);

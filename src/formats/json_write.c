@@ -25,7 +25,7 @@ void json_put_counts(cJSON *object, const char *key, const size_t *counts, size_
 {
     cJSON *list = cJSON_AddArrayToObject(object, key);
     for (size_t i = 0; i < length; i++)
-        json_put_count(list, NULL, counts[i]);
+        json_put_count(list, nullptr, counts[i]);
 }
 
 void json_put_numbers(cJSON *object, const char *key, const double *numbers, size_t length)
@@ -74,7 +74,7 @@ static void spell(double number, char *text, size_t size)
                            : "\"-_Inf_\"");
     for (int digits = 15; isfinite(number) && digits <= 17; digits++) {
         snprintf(text, size, "%.*g", digits, number);
-        if (strtod(text, NULL) == number) return;
+        if (strtod(text, nullptr) == number) return;
     }
 }
 

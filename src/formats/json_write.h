@@ -1,4 +1,4 @@
-/* What cJSON lacks for writing. Like its own, these calls do nothing to a NULL object. */
+/* What cJSON lacks for writing. Like its own, these calls do nothing to a nullptr object. */
 #ifndef FORMATS_JSON_WRITE_H
 #define FORMATS_JSON_WRITE_H
 
@@ -19,11 +19,11 @@ cJSON *json_new_text(const char *text);
 void json_put_device(cJSON *object, const lf_device *device);
 cJSON *json_new_medium(const lf_medium *medium);
 
-/* Adds `item` to `parent`, which is an array if `key` is NULL, or else frees it. */
+/* Adds `item` to `parent`, which is an array if `key` is nullptr, or else frees it. */
 void json_put(cJSON *parent, const char *key, cJSON *item);
 
 /* Puts `item` in place of the member at `path`, such as "Optode.Source.Pos", and makes any objects
- * that are missing above it. A NULL item removes the member. */
+ * that are missing above it. A nullptr item removes the member. */
 void json_set_path(cJSON *root, const char *path, cJSON *item);
 
 /* Makes every number print so that it reads back the same: cJSON drops the last bit of some, and

@@ -15,7 +15,7 @@ typedef struct mch_header {
     uint32_t sources, reserved;
 } mch_header;
 
-_Static_assert(sizeof(mch_header) == 64, "the header has no padding");
+static_assert(sizeof(mch_header) == 64, "the header has no padding");
 
 /* With several sources, a detector's column also holds this times the source's number from 1.
  * The sum must be exact in a float. */

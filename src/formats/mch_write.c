@@ -90,9 +90,8 @@ lf_status mch_write(FILE *stream, photon_output *output, lf_error *err)
     return status;
 }
 
-lf_status mct_write(FILE *stream, photon_output *output, lf_error *err)
+lf_status mct_write(FILE *stream, photon_output *output, lf_error *)
 {
-    (void)err;
     const lf_trajectories *paths = &output->results->trajectories;
     mch_header header = new_header(output);
     header.columns = WAYPOINT_WORDS;

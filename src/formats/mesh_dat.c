@@ -18,7 +18,7 @@ static size_t read_header(scanner *s, int64_t most, int64_t *first)
 
 void mesh_read_dat_nodes(scanner *s, mesh_draft *draft)
 {
-    size_t count = read_header(s, LF_MAX_ELEMENTS, NULL);
+    size_t count = read_header(s, LF_MAX_ELEMENTS, nullptr);
     draft->nodes = scan_allocate(s, count, 4, sizeof *draft->nodes, "nodes");
     draft->node_count = count;
     draft->first_node = 1;
@@ -41,10 +41,10 @@ void mesh_read_dat_elements(scanner *s, mesh_draft *draft)
 /* Rows past the count are passed over: a label that needs one of them is refused later. */
 lf_status mesh_file_read_media(const char *path, lf_medium **media, size_t *count, lf_error *err)
 {
-    *media = NULL;
+    *media = nullptr;
     *count = 0;
     scanner s = scan_open(path, err);
-    size_t rows = read_header(&s, LF_MAX_MEDIA - 1, NULL);
+    size_t rows = read_header(&s, LF_MAX_MEDIA - 1, nullptr);
     scan_end_row(&s);
     lf_medium *read = calloc(rows + 1, sizeof *read);
     if (!read) {

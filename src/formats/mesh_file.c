@@ -26,14 +26,15 @@ void mesh_file_free(mesh_file *file)
     free((void *)file->mesh.labels);
     free(file->paths[0]);
     free(file->paths[1]);
-    *file = (mesh_file){0};
+    *file = (mesh_file){};
 }
 
-/* Reads file->paths, in which NULL means that memory ran out. `second` is NULL for one file. */
+/* Reads file->paths, in which nullptr means that memory ran out. `second` is nullptr for one file.
+ */
 static lf_status read_files(mesh_reader *first, mesh_reader *second, mesh_file *file, lf_error *err)
 {
     mesh_reader *readers[2] = {first, second};
-    mesh_draft draft = {0};
+    mesh_draft draft = {};
     lf_status status = LF_OK;
     if (!file->paths[0] || (second && !file->paths[1]))
         status = FAIL(err, LF_ERR_MEMORY, "no memory for the path of a mesh");
@@ -57,7 +58,7 @@ static char *with_ending(const char *path, const char *ending)
     if (ends_in(path, ending)) return strdup(path);
     int stem = (int)(strrchr(path, '.') + 1 - path);
     char *other;
-    if (asprintf(&other, "%.*s%s", stem, path, ending) < 0) return NULL;
+    if (asprintf(&other, "%.*s%s", stem, path, ending) < 0) return nullptr;
     /* Each bit of `capitals` is a letter. The last round has none of them set, like the first. */
     size_t length = strlen(ending);
     for (unsigned capitals = 1; capitals <= 1U << length && access(other, F_OK); capitals++)
@@ -78,12 +79,12 @@ char *mesh_file_other_half(const char *path)
 
 lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err)
 {
-    *file = (mesh_file){0};
+    *file = (mesh_file){};
     if (!mesh_file_knows(path))
         return FAIL(err, LF_ERR_INPUT, "%s: a mesh file must end in .msh, .node or .ele", path);
     if (ends_in(path, "msh")) {
         file->paths[0] = strdup(path);
-        return read_files(mesh_read_gmsh, NULL, file, err);
+        return read_files(mesh_read_gmsh, nullptr, file, err);
     }
     *file = (mesh_file){.paths = {with_ending(path, "node"), with_ending(path, "ele")}};
     return read_files(mesh_read_tetgen_nodes, mesh_read_tetgen_elements, file, err);

@@ -5,16 +5,16 @@
 #include <lightfast/scene.h>
 
 /* A reader that fails leaves this empty. Everything in it comes from malloc, so a caller may take
- * an array over by copying the pointer and setting it to NULL here. */
+ * an array over by copying the pointer and setting it to nullptr here. */
 typedef struct mesh_file {
     lf_mesh mesh;   /* Nodes, elements counted from 0, labels and the counts. The rest is zero. */
-    char *paths[2]; /* The files that were read. The second is NULL if there was one. */
+    char *paths[2]; /* The files that were read. The second is nullptr if there was one. */
 } mesh_file;
 
 /* Whether `path` ends in .msh, .node or .ele, in any letter case. */
 bool mesh_file_knows(const char *path);
 
-/* Whether `path` is one of TetGen's pair. If so, free the other's path; NULL means no memory. */
+/* Whether `path` is one of TetGen's pair. If so, free the other's path; nullptr means no memory. */
 bool mesh_file_is_half(const char *path);
 char *mesh_file_other_half(const char *path);
 

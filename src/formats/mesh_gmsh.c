@@ -300,7 +300,7 @@ static uint32_t find_node(gmsh *g, int64_t tag)
 static gmsh_type read_type(gmsh *g)
 {
     int64_t number = read_int(g, "an element type");
-    gmsh_type type = (uint64_t)number < COUNT(gmsh_types) ? gmsh_types[number] : (gmsh_type){0};
+    gmsh_type type = (uint64_t)number < COUNT(gmsh_types) ? gmsh_types[number] : (gmsh_type){};
     if (!type.nodes)
         scan_fail(g->s, LF_ERR_UNSUPPORTED,
                   "element type %" PRId64 " is not supported; use tetrahedra of 4 or 10 nodes",

@@ -6,7 +6,7 @@ enum { GMSH_TETRAHEDRON = 4, GMSH_TETRAHEDRON_10 = 11 };
 
 typedef struct gmsh_type {
     int nodes;
-    const char *solid; /* The name, or NULL for points, lines and surfaces. */
+    const char *solid; /* The name, or nullptr for points, lines and surfaces. */
 } gmsh_type;
 
 /* Up to the fifth order. */

@@ -112,7 +112,7 @@ scanner scan_open(const char *path, lf_error *err)
 lf_status scan_close(scanner *s)
 {
     free(s->data);
-    s->data = NULL;
+    s->data = nullptr;
     return s->status;
 }
 
@@ -173,7 +173,7 @@ void *scan_allocate(scanner *s, size_t count, size_t values, size_t size, const 
     if (count > ((size_t)(s->end - s->at) + 1) / (2 * values))
         scan_fail(s, LF_ERR_INPUT, "the header gives %zu %s, but the file is too short for them",
                   count, what);
-    if (s->status) return NULL;
+    if (s->status) return nullptr;
     void *items = calloc(count ? count : 1, size);
     if (!items) scan_fail(s, LF_ERR_MEMORY, "no memory for %zu %s", count, what);
     return items;

@@ -8,7 +8,6 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -44,7 +43,7 @@ void scan_skip_titles(scanner *s);
 void scan_end_file(scanner *s, size_t count, const char *what);
 
 /* Zeroed room for `count` items of `size` bytes, each of at least `values` values in the file.
- * NULL if the rest of the file is too short for them, or after any other error. */
+ * nullptr if the rest of the file is too short for them, or after any other error. */
 void *scan_allocate(scanner *s, size_t count, size_t values, size_t size, const char *what);
 
 #endif

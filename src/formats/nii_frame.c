@@ -47,7 +47,7 @@ void nii_frame_affine(const nii_frame *frame, double affine[3][4])
 
 static double sform_product(const nii_frame *frame, int a, int b)
 {
-    const double(*rows)[4] = frame->rows;
+    const double (*rows)[4] = frame->rows;
     return rows[0][a] * rows[0][b] + rows[1][a] * rows[1][b] + rows[2][a] * rows[2][b];
 }
 

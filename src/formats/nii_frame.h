@@ -3,7 +3,6 @@
 #ifndef FORMATS_NII_FRAME_H
 #define FORMATS_NII_FRAME_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* Scanners and resampling leave edges that differ in their last few digits. */

@@ -38,8 +38,8 @@ static void *in_order(void *field, size_t size, bool swapped)
 }
 
 /* The versions have fields of the same names and of different types. Each is taken just once. */
-#define TAKE(field)                                                                            \
-    (in_order((char *)raw + offsetof(__typeof__(*raw), field), sizeof raw->field, h->swapped), \
+#define TAKE(field)                                                                        \
+    (in_order((char *)raw + offsetof(typeof(*raw), field), sizeof raw->field, h->swapped), \
      (double)raw->field)
 /* NOLINTBEGIN(bugprone-macro-parentheses): `list` is a member's name. */
 #define TAKE_3(list) TAKE(list[1]), TAKE(list[2]), TAKE(list[3])
@@ -196,11 +196,11 @@ static lf_status clean_frame(nii_frame *frame, lf_error *err)
 lf_status nii_read(const char *path, npy_array *array, nii_scale *scale, nii_frame *frame,
                    lf_error *err)
 {
-    *array = (npy_array){0};
+    *array = (npy_array){};
     gzFile file = gzopen(path, "rbe"); /* It passes a plain file through. */
     if (!file) return FAIL(err, LF_ERR_IO, "cannot open \"%s\": %s", path, strerror(errno));
     gzbuffer(file, READ_BUFFER_BYTES);
-    header h = {0};
+    header h = {};
     lf_status status = read_header(file, &h, err);
     if (!status) status = clean_frame(&h.frame, err);
     if (!status) status = read_voxels(file, path, &h, array, err);

@@ -37,11 +37,11 @@ void nii_write_header(FILE *stream, output_image image, const lf_scene_def *scen
         fwrite(&header, sizeof header, 1, stream);
     } else {
         nifti_2_header header = {HEADER_FIELDS(nifti_2_header, image, *scene),
-                                 .magic = "n+2\0\r\n\032\n"};
+                                 .magic = {'n', '+', '2', 0, '\r', '\n', 032, '\n'}};
         memcpy(header.descrip, image.description, sizeof header.descrip);
         fwrite(&header, sizeof header, 1, stream);
     }
-    fwrite(&(nifti1_extender){0}, sizeof(nifti1_extender), 1, stream);
+    fwrite(&(nifti1_extender){}, sizeof(nifti1_extender), 1, stream);
 }
 
 static void fill_unshared(const array_view *array, size_t first, size_t count, void *values)

@@ -37,7 +37,7 @@ typedef struct npy_array {
     npy_field *fields;
     size_t field_count;
     bool fields_left_out; /* The file has members that `fields` lacks. */
-    void *data;           /* Never NULL. Writing to it does not change the file. */
+    void *data;           /* Never nullptr. Writing to it does not change the file. */
 
     mapping file; /* One of these two holds the data. */
     void *memory;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/system.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,7 +12,7 @@ bool npy_shape_count(const npy_shape *shape, size_t *count)
 {
     *count = 1;
     for (size_t axis = 0; axis < shape->rank; axis++)
-        if (__builtin_mul_overflow(*count, shape->size[axis], count)) return false;
+        if (ckd_mul(count, *count, shape->size[axis])) return false;
     return true;
 }
 
@@ -38,7 +39,7 @@ lf_type npy_scalar_type(lf_scalar scalar, lf_field *field)
 
 lf_status npy_set_type(npy_array *array, const lf_type *type, lf_error *err)
 {
-    char *descr = npy_descr_of_type(type, NULL);
+    char *descr = npy_descr_of_type(type, nullptr);
     npy_field *fields = calloc(type->field_count, sizeof *fields);
     if (!descr || !fields) {
         free(descr);
@@ -61,7 +62,7 @@ lf_status npy_set_type(npy_array *array, const lf_type *type, lf_error *err)
 lf_status npy_allocate(const npy_array *array, size_t item_size, void **memory, lf_error *err)
 {
     /* The system may promise more than it has, and kill the program when that is used. */
-    *memory = NULL;
+    *memory = nullptr;
     if (!array->count || !item_size)
         *memory = malloc(1);
     else if (array->count <= system_memory_bytes() / item_size)
@@ -103,9 +104,9 @@ lf_status npy_new(const char *name, lf_scalar scalar, const npy_shape *shape, np
 
 void npy_close(npy_array *array)
 {
-    npy_adopt(array, NULL);
+    npy_adopt(array, nullptr);
     free(array->name);
     free(array->descr);
     free(array->fields);
-    *array = (npy_array){0};
+    *array = (npy_array){};
 }

@@ -145,5 +145,5 @@ lf_status npy_convert(npy_array *array, lf_scalar scalar, unsigned threads, lf_e
                     array->descr, scalar_name(scalar));
     lf_field field;
     lf_type type = npy_scalar_type(scalar, &field);
-    return npy_convert_fields(array, &type, &(size_t){0}, threads, err);
+    return npy_convert_fields(array, &type, &(size_t){}, threads, err);
 }

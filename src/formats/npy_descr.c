@@ -20,7 +20,7 @@ static part element_of(part whole, npy_shape *shape)
     const char *last = whole.fields[whole.count - 1].path + whole.named;
     part element = whole;
     while (*first == '[' && shape->rank < NPY_MAX_RANK) {
-        size_t length = strtoull(last + 1, NULL, 10) + 1;
+        size_t length = strtoull(last + 1, nullptr, 10) + 1;
         shape->size[shape->rank++] = length;
         element.count /= length;
         first = strchr(first, ']') + 1;
@@ -62,7 +62,7 @@ static void print_part(FILE *out, part whole)
     size_t offset = fields->offset;
     fputc('[', out);
     for (size_t i = 0; i < whole.count;) {
-        npy_shape shape = {0};
+        npy_shape shape = {};
         part member = member_at(whole, i), element = element_of(member, &shape);
         print_padding(out, offset, fields[i].offset);
         fprintf(out, "('%.*s', ", (int)(member.named - whole.named - 1),
@@ -82,7 +82,7 @@ static void print_part(FILE *out, part whole)
 /* Only its name tells a float3 from a struct of x, y and z. */
 static bool is_vector(const lf_type *type)
 {
-    static const char *const stems[] = {"char", "short", "int", "long", "float", "double", NULL};
+    static const char *const stems[] = {"char", "short", "int", "long", "float", "double", nullptr};
     const char *name = type->name + (type->name[0] == 'u');
     for (const char *const *stem = stems; *stem; stem++) {
         if (strncmp(name, *stem, strlen(*stem)) != 0) continue;
@@ -101,12 +101,12 @@ char *npy_descr_of_type(const lf_type *type, npy_shape *shape)
         shape->size[shape->rank++] = type->field_count;
         whole.named = strlen(type->fields->path);
     }
-    char *text = NULL;
+    char *text = nullptr;
     size_t length;
     FILE *out = open_memstream(&text, &length);
-    if (!out) return NULL;
+    if (!out) return nullptr;
     print_part(out, whole);
     if (!fclose(out)) return text;
     free(text);
-    return NULL;
+    return nullptr;
 }

@@ -16,7 +16,7 @@ static int component_number(const char *name, size_t length)
     const char *names = length == 1                   ? "xyzw"
                         : length == 2 && *name == 's' ? "0123456789abcdef"
                                                       : "";
-    const char *found = length ? strchr(names, name[length - 1]) : NULL;
+    const char *found = length ? strchr(names, name[length - 1]) : nullptr;
     return found ? (int)(found - names) : -1;
 }
 

@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -166,7 +167,7 @@ static size_t parse_simple_type(parser *p)
     span text = parse_string(p), code = text;
     if (p->status) return 0;
     if (strchr("<>|=", *code.start)) code = (span){code.start + 1, code.length - 1};
-    char kind = *code.start, *end = NULL;
+    char kind = *code.start, *end = nullptr;
     if (kind == 'O') {
         p->status = FAIL(p->err, LF_ERR_UNSUPPORTED,
                          "it holds pickled Python objects; save it with a numeric dtype");
@@ -213,7 +214,7 @@ static size_t parse_shaped_type(parser *p, unsigned depth)
     parse_shape(p, &shape);
     for (size_t axis = shape.rank; axis-- && !p->status;) {
         repeat_fields(p, first, size, shape.size[axis]);
-        if (__builtin_mul_overflow(size, shape.size[axis], &size)) expected(p, "a smaller item");
+        if (ckd_mul(&size, size, shape.size[axis])) expected(p, "a smaller item");
     }
     accept(p, ",");
     expect(p, ")");
@@ -242,7 +243,7 @@ static size_t parse_members(parser *p, unsigned depth)
         p->array->fields_left_out |= name.length && first == p->array->field_count;
         for (size_t k = first; k < p->array->field_count; k++)
             nest(p, &p->array->fields[k], ".", name, offset);
-        if (__builtin_add_overflow(offset, size, &offset)) expected(p, "a smaller item");
+        if (ckd_add(&offset, offset, size)) expected(p, "a smaller item");
     }
     return offset;
 }

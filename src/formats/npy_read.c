@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/file.h"
 
+#include <stdckdint.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,7 +40,7 @@ static lf_status find_header(const unsigned char *bytes, size_t size, size_t *st
 static char *copy_as_utf8(const unsigned char *bytes, size_t size, bool latin1)
 {
     unsigned char *text = malloc(2 * size + 1), *out = text;
-    if (!text) return NULL;
+    if (!text) return nullptr;
     for (size_t i = 0; i < size; i++) {
         bool widen = latin1 && bytes[i] >= 0x80;
         if (widen) *out++ = 0xc0 | bytes[i] >> 6;
@@ -55,7 +56,7 @@ static lf_status check_size(npy_array *array, size_t available, lf_error *err)
     size_t needed;
     npy_shape_text shape = npy_describe_shape(&array->shape);
     if (!npy_shape_count(&array->shape, &array->count) ||
-        __builtin_mul_overflow(array->count, array->item_size, &needed))
+        ckd_mul(&needed, array->count, array->item_size))
         return FAIL(err, LF_ERR_INPUT, "the shape %s is impossibly large", shape.text);
     if (needed <= available) return LF_OK;
     return FAIL(err, LF_ERR_INPUT, "truncated: shape %s needs %zu bytes of data, and it has %zu",
@@ -88,9 +89,9 @@ lf_status npy_parse(const char *name, void *bytes, size_t size, npy_array *array
 
 lf_status npy_read(const char *path, npy_array *array, lf_error *err)
 {
-    *array = (npy_array){0};
-    mapping file = {0};
-    char *memory = NULL;
+    *array = (npy_array){};
+    mapping file = {};
+    char *memory = nullptr;
     size_t size = 0;
     /* Opening a named pipe only to find that it cannot be mapped would end its writer. */
     lf_status status = file_is_regular(path) ? mapping_open(path, &file, err)

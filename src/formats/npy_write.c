@@ -38,7 +38,7 @@ static lf_status write_data(FILE *stream, size_t item_size, const npy_shape *sha
 {
     size_t count;
     npy_shape_count(shape, &count);
-    return array_write(stream, &(array_view){VALUE_UINT8, count * item_size, data, NULL}, err);
+    return array_write(stream, &(array_view){VALUE_UINT8, count * item_size, data, nullptr}, err);
 }
 
 lf_status npy_write_items(FILE *stream, const char *descr, size_t item_size, const npy_shape *shape,

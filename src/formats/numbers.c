@@ -110,7 +110,7 @@ lf_status numbers_explain(const number_batch *batch, size_t index, lf_scalar sca
     if (isnan(value)) return FAIL(err, LF_ERR_INPUT, "NaN cannot be stored as %s", name);
     char text[32];
     snprintf(text, sizeof text, "%.15g", value);
-    if (strtod(text, NULL) != value) snprintf(text, sizeof text, "%.17g", value);
+    if (strtod(text, nullptr) != value) snprintf(text, sizeof text, "%.17g", value);
     if (value != trunc(value))
         return FAIL(err, LF_ERR_INPUT, "%s is not a whole number, as %s needs", text, name);
     return FAIL(err, LF_ERR_INPUT, "%s is out of range for %s", text, name);

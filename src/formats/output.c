@@ -107,7 +107,7 @@ output_image output_describe_image(const photon_output *output)
     image.size[3] = field->shape.gates * field->shape.patterns * output_layers(&field->shape);
     bool wide = job->dialect == DIALECT_MMC && output->content != CONTENT_IMAGE;
     image.values = (array_view){wide ? VALUE_DOUBLE : VALUE_FLOAT, field->count, field->values,
-                                wide ? widen : NULL};
+                                wide ? widen : nullptr};
     quantity_words words = output_quantity(job, output->content);
     snprintf(image.description, sizeof image.description, "Lightfast: %s%s in %s",
              output->content == CONTENT_ERRORS ? "standard error of " : "", words.name, words.unit);
@@ -152,7 +152,7 @@ static void fill_seeds(const array_view *array, size_t first, size_t count, void
 array_view output_seeds(const lf_result *result, size_t first, size_t count)
 {
     return (array_view){VALUE_UINT8, count * sizeof(lf_ticket),
-                        count ? result->arrivals + first : NULL, fill_seeds};
+                        count ? result->arrivals + first : nullptr, fill_seeds};
 }
 
 void output_waypoint(const photon_output *output, size_t index, uint32_t words[WAYPOINT_WORDS])

@@ -15,7 +15,7 @@ enum { ALWAYS_UNPACKED_BYTES = 100000000, MOST_SWELLING = 100 };
 static void unpack(particle_file *file)
 {
     z_stream stream = {.next_in = (Bytef *)file->text.at};
-    char *data = NULL;
+    char *data = nullptr;
     size_t size = 0, capacity = 0;
     double swollen = MOST_SWELLING * (double)span_length(file->text);
     size_t limit = (size_t)fmin(MOST_UNPACKED_GB * 1e9, fmax(ALWAYS_UNPACKED_BYTES, swollen));
@@ -37,10 +37,11 @@ static void unpack(particle_file *file)
     }
     inflateEnd(&stream);
     if (code == Z_OK || code == Z_MEM_ERROR)
-        reader_fail(file, NULL, "it unpacks to more than %zu MB, or than memory holds; gunzip it",
+        reader_fail(file, nullptr,
+                    "it unpacks to more than %zu MB, or than memory holds; gunzip it",
                     limit / 1000000);
     else if (code != Z_STREAM_END)
-        reader_fail(file, NULL, "the gzip stream is damaged or cut short");
+        reader_fail(file, nullptr, "the gzip stream is damaged or cut short");
     free(file->copy);
     file->copy = data;
     file->text = data ? (span){data, data + size} : span_of("");
@@ -55,7 +56,7 @@ static bool starts_with(span text, const char *magic)
 static void load(particle_file *file)
 {
     size_t size = 0;
-    if (mapping_open(file->path, &file->map, NULL) || !file->map.size)
+    if (mapping_open(file->path, &file->map, nullptr) || !file->map.size)
         file->status = file_read(file->path, &file->copy, &size, &file->err);
     if (file->status) return;
     const char *data = file->copy ? file->copy : file->map.data;
@@ -74,7 +75,7 @@ static bool has_ending(const particle_file *file, const char *endings)
     return dot && span_among((span){dot + 1, name.end}, endings);
 }
 
-/* The format that a line near the top gives away, or NULL. */
+/* The format that a line near the top gives away, or nullptr. */
 static const particle_format *format_of_line(particle_file *file, span line, bool first)
 {
     span fields[3];
@@ -86,12 +87,13 @@ static const particle_format *format_of_line(particle_file *file, span line, boo
         return &pdb_format;
     if (span_among(line, "loop_")) return &mmcif_format;
     if (memmem(line.at, span_length(line), "xlo xhi", strlen("xlo xhi")))
-        reader_fail(file, NULL, "this is a LAMMPS data file; write a dump of it with write_dump");
-    if (!first) return NULL;
+        reader_fail(file, nullptr,
+                    "this is a LAMMPS data file; write a dump of it with write_dump");
+    if (!first) return nullptr;
     if (span_count(line, &count)) return &xyz_format;
     /* Point clouds are called .xyz too. */
     bool table = span_split(line, ' ', fields, 3) == 3 && span_number(fields[0], &number);
-    return table ? &csv_format : NULL;
+    return table ? &csv_format : nullptr;
 }
 
 static const particle_format *tell_text_format(particle_file *file)
@@ -99,15 +101,15 @@ static const particle_format *tell_text_format(particle_file *file)
     span top = file->text;
     if (span_length(top) > TELLING_BYTES) top.end = top.at + TELLING_BYTES;
     if (starts_with(top, "\xff\xfe") || starts_with(top, "\xfe\xff"))
-        reader_fail(file, NULL, "the file is in UTF-16; save it as UTF-8 or ASCII");
+        reader_fail(file, nullptr, "the file is in UTF-16; save it as UTF-8 or ASCII");
     if (memchr(top.at, '\0', span_length(top)))
         reader_fail(
-            file, NULL,
+            file, nullptr,
             "it has NUL bytes, so it is not text; of binary files only NPY and gzip are read");
     /* Some of these could pass for PDB or for a table, and be misread. */
     if (has_ending(file, "gro g96 pqr mol mol2 sdf crd psf txyz arc cube vasp vtk ply obj"))
         reader_unknown_format(file);
-    if (!span_length(span_trim(top))) reader_fail(file, NULL, "the file is empty");
+    if (!span_length(span_trim(top))) reader_fail(file, nullptr, "the file is empty");
     file->newline = memchr(top.at, '\n', span_length(top)) ? '\n' : '\r';
     for (bool first = true; top.at < top.end;) {
         span line = span_trim(span_cut(&top, file->newline));
@@ -131,14 +133,15 @@ static void begin(particle_file *file)
     file->format = starts_with(file->text, "\x93NUMPY") ? &npy_format : tell_text_format(file);
     if (file->options.columns && (file->format == &pdb_format || file->format == &mmcif_format ||
                                   file->format == &dump_format))
-        reader_fail(file, NULL, "--columns does not apply: %s names its own", file->format->name);
+        reader_fail(file, nullptr, "--columns does not apply: %s names its own",
+                    file->format->name);
     reader_add(file, &file->frames, file->text.at);
 }
 
 lf_status particles_open(const char *path, const particle_options *options, particle_file **out,
                          lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     particle_file *file = malloc(sizeof *file);
     if (!file) return FAIL(err, LF_ERR_MEMORY, "no memory to read \"%s\"", path);
     *file = (particle_file){.path = path, .options = *options};

@@ -5,7 +5,6 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -30,7 +29,7 @@ typedef enum particle_name {
     PARTICLE_NAMES,
 } particle_name;
 
-/* The arrays that a file does not have are NULL. */
+/* The arrays that a file does not have are nullptr. */
 typedef struct particle_frame {
     size_t count;
     double *positions;
@@ -51,7 +50,7 @@ typedef struct particle_options {
 
 typedef struct particle_file particle_file;
 
-/* On failure *out is NULL. */
+/* On failure *out is nullptr. */
 lf_status particles_open(const char *path, const particle_options *options, particle_file **out,
                          lf_error *err);
 void particles_close(particle_file *file);

@@ -35,7 +35,7 @@ typedef struct plain_name {
 /* Drops a unit, as in "x (nm)", "x [nm]" or "x_nm", and then all but letters and digits. */
 static plain_name simplify(span name)
 {
-    plain_name plain = {0};
+    plain_name plain = {};
     size_t length = 0;
     for (const char *c = name.at; c < name.end && length + 1 < sizeof plain.text; c++) {
         span after = {c + 1, name.end};
@@ -103,7 +103,7 @@ const char *columns_usual(size_t count)
                                         [4] = "x,y,z,radius",
                                         [6] = "x,y,z,red,green,blue",
                                         [7] = "x,y,z,radius,red,green,blue"};
-    return count < COUNT(usual) ? usual[count] : NULL;
+    return count < COUNT(usual) ? usual[count] : nullptr;
 }
 
 bool columns_have_position(const column_map *c)

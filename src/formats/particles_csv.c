@@ -128,7 +128,7 @@ static void read_top(particle_file *file)
         name_columns(file, titles, count, line);
         return;
     }
-    if (settled) reader_fail(file, NULL, "the table has a header but no rows");
+    if (settled) reader_fail(file, nullptr, "the table has a header but no rows");
     reader_unknown_format(file);
 }
 
@@ -150,7 +150,7 @@ static bool same_frame(particle_file *file, span row, span *frame)
 static void locate(particle_file *file)
 {
     if (!file->located) read_top(file);
-    span frame = {0};
+    span frame = {};
     while (file->rest.at < file->rest.end) {
         span row = reader_line(file);
         if (is_ignored(row)) continue;

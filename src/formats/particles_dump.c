@@ -73,7 +73,7 @@ static bool take(span *line, const char *words)
 static void locate(particle_file *file)
 {
     size_t count = 0;
-    span promise = {0};
+    span promise = {};
     bool boxed = false;
     while (!file->status) {
         span line = reader_filled_line(file);

@@ -11,7 +11,7 @@ static const uint32_t palette[] = {0x5b9bd9, 0xf2a541, 0xe0615a, 0x62bf8e, 0xa58
                                    0x56c4cf, 0xee96b8, 0xb08968, 0xa9c45a, 0x6f7bd0, 0xb9bec6};
 
 /* Pure colours glare, and hide the shading. */
-static const double paling = 0.18;
+constexpr double paling = 0.18;
 
 typedef struct entry {
     span name, value; /* One may be empty. */
@@ -102,9 +102,9 @@ static const element *element_of(const kind_table *table, const kind *k)
 {
     span text = label_text(&k->label), given;
     size_t number;
-    if (k->column > PARTICLE_TYPE) return NULL;
+    if (k->column > PARTICLE_TYPE) return nullptr;
     if (look_up(table, STYLE_ELEMENTS, k, &given)) return element_named(given);
-    if (k->column == PARTICLE_TYPE) return NULL;
+    if (k->column == PARTICLE_TYPE) return nullptr;
     if (span_count(text, &number)) return element_numbered(number);
     return !table->atom_names && element_named(text) ? element_named(text) : element_of_atom(text);
 }
@@ -122,7 +122,7 @@ static void describe(kind_table *table, kind *k)
     span value;
     double radius;
     size_t number;
-    k->element = NULL;
+    k->element = nullptr;
     k->element = element_of(table, k);
     k->hidden = look_up(table, STYLE_HIDDEN, k, &value);
     bool sized = look_up(table, STYLE_RADII, k, &value) && span_number(value, &radius);

@@ -14,7 +14,7 @@ typedef struct kind {
     particle_name column;
     bool known, hidden, coloured; /* The last if the list of colours names it. */
     float radius;                 /* From the list of radii, or -1. */
-    const element *element;       /* Or NULL. */
+    const element *element;       /* Or nullptr. */
     colour paint;
 } kind;
 

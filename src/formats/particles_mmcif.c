@@ -35,7 +35,7 @@ static void read_items(particle_file *file)
         line = reader_filled_line(file);
     while (span_length(line) && !span_starts(line, prefix));
     if (!span_length(line))
-        reader_fail(file, NULL, "it has no mmCIF table of atoms; save a crystal's CIF as XYZ");
+        reader_fail(file, nullptr, "it has no mmCIF table of atoms; save a crystal's CIF as XYZ");
     const char *first = line.at;
     file->form = (row_form){' ', false, span_split};
     file->columns = columns_begin(file->options.colour_by);
@@ -60,8 +60,8 @@ static bool ends_table(span row)
 static void locate(particle_file *file)
 {
     if (!file->located) read_items(file);
-    conformer chosen = {0};
-    span model = {0}, fields[MOST_COLUMNS];
+    conformer chosen = {};
+    span model = {}, fields[MOST_COLUMNS];
     for (span row; !ends_table(row = reader_filled_line(file));) {
         size_t count = span_split(row, ' ', fields, MOST_COLUMNS);
         span own_model = field_of(file, fields, count, ROLE_FRAME);

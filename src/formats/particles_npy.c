@@ -38,11 +38,11 @@ static void name_columns(particle_file *file, size_t width)
     for (size_t i = 0; !names && !npy_is_plain(array) && i < width; i++)
         columns_add(&file->columns, span_of(array->fields[i].path + 1));
     if ((size_t)file->columns.count != width || !width)
-        reader_fail(file, NULL, "an array of shape %s has %zu columns; %s",
+        reader_fail(file, nullptr, "an array of shape %s has %zu columns; %s",
                     npy_describe_shape(&array->shape).text, width,
                     names ? "--columns must name as many"
                           : "give 3, 4, 6 or 7 in its last axis, or name them with --columns");
-    columns_check(file, NULL);
+    columns_check(file, nullptr);
 }
 
 static void open_array(particle_file *file)
@@ -53,7 +53,7 @@ static void open_array(particle_file *file)
     if (file->status) return;
     size_t rank = array->shape.rank, plain = npy_is_plain(array);
     if (!array->field_count || rank < 1 + plain || rank > 2 + plain || !array->count) {
-        reader_fail(file, NULL,
+        reader_fail(file, nullptr,
                     "expected numbers in the shape (particles, columns) or (frames, "
                     "particles, columns), but found %.200s in the shape %s",
                     array->descr, npy_describe_shape(&array->shape).text);
@@ -85,8 +85,8 @@ static void read_row(particle_file *file, const double *row, particle_frame *fra
         }
         const char *expected = store_number(&file->columns, role, value, frame, index);
         if (expected)
-            reader_fail(file, NULL, "frame %zu, row %zu: expected %s, but found %g", file->located,
-                        index, expected, value);
+            reader_fail(file, nullptr, "frame %zu, row %zu: expected %s, but found %g",
+                        file->located, index, expected, value);
     }
 }
 

@@ -55,7 +55,7 @@ static bool is_drawn(span row, conformer *chosen)
 /* A frame ends where a break is followed by more atoms. */
 static void locate(particle_file *file)
 {
-    conformer chosen = {0};
+    conformer chosen = {};
     bool ended = false;
     while (file->rest.at < file->rest.end) {
         span row = span_trim(reader_line(file));
@@ -73,12 +73,12 @@ static void locate(particle_file *file)
             reader_add(file, &file->rows, row.at);
         }
     }
-    if (!file->rows.count) reader_fail(file, NULL, "there is no ATOM or HETATM record");
+    if (!file->rows.count) reader_fail(file, nullptr, "there is no ATOM or HETATM record");
     file->form = (row_form){.split = split};
     file->columns = columns_begin(file->options.colour_by);
     for (size_t i = 0; i < COUNT(layout); i++)
         columns_add(&file->columns, span_of(layout[i].name));
-    columns_check(file, NULL);
+    columns_check(file, nullptr);
 }
 
 const particle_format pdb_format = {"PDB", locate, rows_read};

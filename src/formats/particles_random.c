@@ -17,7 +17,7 @@ static double draw(uint64_t *state)
 /* The radii are about 1, and the spheres' volume is about a third of the ball's. */
 lf_status particles_random(size_t count, uint64_t seed, particle_frame *frame, lf_error *err)
 {
-    column_map columns = columns_begin(NULL);
+    column_map columns = columns_begin(nullptr);
     columns_add_list(&columns, "x,y,z,radius,type");
     particles_free(frame);
     lf_status status = frame_allocate(frame, count, &columns, err);

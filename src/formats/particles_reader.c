@@ -38,7 +38,7 @@ void reader_expected(particle_file *file, const char *what, span found)
 
 void reader_unknown_format(particle_file *file)
 {
-    reader_fail(file, NULL,
+    reader_fail(file, nullptr,
                 "it is not XYZ, PDB, mmCIF, NPY, a LAMMPS text dump or a table of x, y and z; "
                 "convert it to one");
 }
@@ -63,7 +63,7 @@ void reader_add(particle_file *file, place_list *list, const char *place)
         size_t capacity = 4 * list->capacity + 1024;
         const char **grown = realloc(list->places, capacity * sizeof *grown);
         if (!grown) {
-            reader_fail(file, NULL, "no memory for %zu rows", list->count);
+            reader_fail(file, nullptr, "no memory for %zu rows", list->count);
             return;
         }
         *list = (place_list){grown, list->count, capacity};
@@ -130,5 +130,5 @@ void reader_allocate(particle_file *file, size_t count, particle_frame *frame)
 void particles_free(particle_frame *frame)
 {
     pages_free(frame->positions, frame->bytes);
-    *frame = (particle_frame){0};
+    *frame = (particle_frame){};
 }

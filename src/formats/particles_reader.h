@@ -78,7 +78,7 @@ struct particle_file {
     size_t array_frames, array_rows;
 };
 
-/* Blames the line that holds `at`, or with NULL the whole file. */
+/* Blames the line that holds `at`, or with nullptr the whole file. */
 PRINTF_LIKE(3) void reader_fail(particle_file *file, const char *at, const char *format, ...);
 void reader_expected(particle_file *file, const char *what, span found);
 void reader_unknown_format(particle_file *file);
@@ -109,7 +109,7 @@ column_map columns_begin(const char *colour_by);
 void columns_add(column_map *columns, span name);
 /* `names` are parted by commas. */
 void columns_add_list(column_map *columns, const char *names);
-/* What columns without names hold, by how many there are; or NULL. */
+/* What columns without names hold, by how many there are; or nullptr. */
 const char *columns_usual(size_t count);
 bool columns_have_position(const column_map *columns);
 /* Refuses columns that lack a position, or the one to colour by. */

@@ -41,14 +41,15 @@ const char *store_number(const column_map *columns, column_role role, double val
     static const char *const coordinates[] = {"a number for x", "a number for y", "a number for z"};
     if (role < ROLE_NUMBERS) {
         frame->positions[3 * index + role] = value;
-        return fabs(value) <= 1e30 ? NULL : coordinates[role];
+        return fabs(value) <= 1e30 ? nullptr : coordinates[role];
     }
     particle_number n = (particle_number)(role - ROLE_NUMBERS);
     if (n == PARTICLE_RADIUS && columns->diameters) value /= 2;
     frame->numbers[n][index] = fabs(value) <= 1e38 ? (float)value : NAN;
-    if (n == PARTICLE_VALUE) return NULL;
-    if (n == PARTICLE_RADIUS) return value >= 0 && value <= 1e30 ? NULL : "a radius of 0 or more";
-    return value >= 0 && value <= 255 ? NULL : "a colour from 0 to 1, or to 255";
+    if (n == PARTICLE_VALUE) return nullptr;
+    if (n == PARTICLE_RADIUS)
+        return value >= 0 && value <= 1e30 ? nullptr : "a radius of 0 or more";
+    return value >= 0 && value <= 255 ? nullptr : "a colour from 0 to 1, or to 255";
 }
 
 static bool is_missing(span field)
@@ -68,14 +69,14 @@ static const char *store_field(const reading *r, column_role role, span field, s
     }
     if (role < ROLE_COLOUR) {
         r->frame->names[role - ROLE_NAMES][index] = label_of(field);
-        return NULL;
+        return nullptr;
     }
     colour paint;
     if (!colour_read(field, &paint)) return "a colour such as #ff8000 (or else use --color-by)";
     r->frame->numbers[PARTICLE_RED][index] = (float)paint.red / 255;
     r->frame->numbers[PARTICLE_GREEN][index] = (float)paint.green / 255;
     r->frame->numbers[PARTICLE_BLUE][index] = (float)paint.blue / 255;
-    return NULL;
+    return nullptr;
 }
 
 /* Says how many fields it has, less any empty ones past the last column. */

@@ -22,7 +22,7 @@ struct particle_style {
 particle_style *style_new(const style_options *options)
 {
     particle_style *s = calloc(1, sizeof *s);
-    if (!s) return NULL;
+    if (!s) return nullptr;
     s->options = *options;
     s->kinds.lists = s->options.lists;
     span_number(list_fallback(options->lists[STYLE_RADII]), &s->radius);
@@ -58,8 +58,8 @@ static double radius_by_spacing(const particle_frame *frame)
 }
 
 /* What a particle's kinds say together. Later columns are the more particular. */
-static inline __attribute__((always_inline)) kind kind_of(particle_style *s,
-                                                          const particle_frame *frame, size_t i)
+[[gnu::always_inline]] static inline kind kind_of(particle_style *s, const particle_frame *frame,
+                                                  size_t i)
 {
     kind all = {.radius = -1};
     for (particle_name column = 0; column < PARTICLE_NAMES; column++) {

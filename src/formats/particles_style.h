@@ -7,7 +7,7 @@
 #include <lightfast/spheres.h>
 
 /* A list is like "Fe=0.8,2=0.5,1": values for the elements, types, residues or classes that it
- * names, and perhaps one for all others. Any may be NULL. They must outlive the style. */
+ * names, and perhaps one for all others. Any may be nullptr. They must outlive the style. */
 typedef enum style_list {
     STYLE_RADII,
     STYLE_COLOURS,
@@ -26,7 +26,7 @@ typedef struct particle_style particle_style;
 
 lf_status style_check_list(style_list which, const char *list, lf_error *err);
 
-/* The lists must have passed that check. NULL if memory ran out. Free it. */
+/* The lists must have passed that check. nullptr if memory ran out. Free it. */
 particle_style *style_new(const style_options *options);
 
 /* Removes hidden particles from a frame just read, and sets the others' radii. */

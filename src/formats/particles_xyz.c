@@ -15,7 +15,7 @@ static span find_properties(span comment)
         if (span_starts(rest, "=") && span_split((span){rest.at + 1, rest.end}, ' ', &value, 1))
             return value;
     }
-    return (span){0};
+    return (span){};
 }
 
 static void add_property(column_map *columns, span name, size_t width)

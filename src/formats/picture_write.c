@@ -133,7 +133,7 @@ static void choose_range(figure *f)
     f->top = highest > 0 ? log10(highest * f->factor) : 0;
 
     enum { BINS = MOST_DECADES * BINS_PER_DECADE };
-    size_t bins[BINS] = {0}, lit = 0, used = 0;
+    size_t bins[BINS] = {}, lit = 0, used = 0;
     for (const slice *s = f->slices; s < f->slices + f->slice_count; s++) {
         for (int i = 0; i < s->size[0] * s->size[1]; i++) {
             if (!(s->pixels[i].value > 0)) continue;
@@ -271,7 +271,7 @@ static void draw_panel(figure *f, const slice *s, int left, int top)
     double grain = pow(10, ceil(log10(longest)) - 4);
     char title[48];
     snprintf(title, sizeof title, "%c = %.10g mm", "xyz"[s->normal],
-             round(s->depth * unit / grain) * grain + 0.0);
+             round(s->depth *unit / grain) * grain + 0.0);
     canvas_text(&f->canvas, left + s->size[0] / 2.0, top - ARROW - 22,
                 (text_style){LARGE_TEXT, 0.5, false}, title);
 }

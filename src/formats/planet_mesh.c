@@ -27,7 +27,7 @@ size_t planet_mesh_vertices(uint32_t width)
 
 void planet_mesh_points(uint32_t width, float *points)
 {
-    ring r = {0};
+    ring r = {};
     for (uint32_t number = 0; number <= width / 2; r = next_ring(r, number++, width)) {
         double down = 2 * M_PI * number / width, radius = r.side ? sin(down) : 0, z = cos(down);
         for (int32_t i = 0; i < ring_size(r); i++, points += 3) {
@@ -70,7 +70,7 @@ void planet_write_mesh(FILE *stream, const terrain *t, double relief)
         paint_store(planet_paint(elevation, p[2]), 1, vertex.colour);
         ply_write_vertex(stream, vertex);
     }
-    ring r = {0};
+    ring r = {};
     for (uint32_t number = 0; number < t->width / 2; r = next_ring(r, number++, t->width))
         write_band(stream, r, next_ring(r, number, t->width));
 }

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* The globe's share of the shorter side. The rest is for its air. */
-static const float globe_share = 0.94f;
+constexpr float globe_share = 0.94f;
 
 typedef struct drawing {
     const terrain *terrain;

@@ -68,7 +68,7 @@ static uint8_t paeth(uint8_t left, uint8_t above, uint8_t corner)
 static size_t filter_piece(const raster *image, size_t start, size_t y, size_t wanted,
                            uint8_t *restrict out)
 {
-    uint8_t row[(PIECE_PIXELS + 2) * MOST_PIXEL_BYTES], above[sizeof row] = {0};
+    uint8_t row[(PIECE_PIXELS + 2) * MOST_PIXEL_BYTES], above[sizeof row] = {};
     size_t size = layouts[image->kind].file_bytes, x = start / size, skip = start % size;
     size_t pixels = image->width - x < PIECE_PIXELS ? image->width - x : PIECE_PIXELS;
     copy_with_left(image, x, y, pixels, row);

@@ -55,7 +55,7 @@ static lf_status read_mch(const char *bytes, size_t size, seed_list *seeds, lf_e
     }
     if (!numbered) {
         free(seeds->detectors);
-        seeds->detectors = NULL;
+        seeds->detectors = nullptr;
     }
     return seeds->count ? LF_OK : FAIL(err, LF_ERR_INPUT, no_photons);
 }

@@ -9,7 +9,7 @@
 /* Free both arrays whatever the status. */
 typedef struct seed_list {
     lf_ticket *tickets;
-    uint32_t *detectors; /* NULL if they were not saved. */
+    uint32_t *detectors; /* nullptr if they were not saved. */
     size_t count;
     size_t sources; /* Of the run that saved them, or 0 if that is unknown. */
 } seed_list;

@@ -12,73 +12,73 @@
 
 /* clang-format off */
 static const option_choice mcx_formats[] = {
-    {"jnii", FORMAT_JNII, NULL}, {"mc2", FORMAT_MC2, NULL}, {"nii", FORMAT_NII, NULL},
-    {"bnii", FORMAT_BNII, NULL}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
+    {"jnii", FORMAT_JNII, nullptr}, {"mc2", FORMAT_MC2, nullptr}, {"nii", FORMAT_NII, nullptr},
+    {"bnii", FORMAT_BNII, nullptr}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
 
 static const option_choice mmc_formats[] = {
-    {"ascii", FORMAT_ASCII, NULL}, {"bin", FORMAT_BIN, NULL}, {"mc2", FORMAT_MC2, NULL},
-    {"nii", FORMAT_NII, NULL}, {"jnii", FORMAT_JNII, NULL}, {"vtk", FORMAT_VTK, NULL},
-    {"bnii", FORMAT_BNII, NULL}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
+    {"ascii", FORMAT_ASCII, nullptr}, {"bin", FORMAT_BIN, nullptr}, {"mc2", FORMAT_MC2, nullptr},
+    {"nii", FORMAT_NII, nullptr}, {"jnii", FORMAT_JNII, nullptr}, {"vtk", FORMAT_VTK, nullptr},
+    {"bnii", FORMAT_BNII, nullptr}, {"hdr", 0, FORMAT}, {"tx3", 0, FORMAT}, {"ubj", 0, FORMAT}, {0}};
 
 static const option_choice zips[] = {
-    {"zlib", ZIP_ZLIB, NULL}, {"gzip", ZIP_GZIP, NULL}, {"base64", ZIP_BASE64, NULL},
-    {"lzip", ZIP_LZIP, NULL}, {"lzma", ZIP_LZMA, NULL}, {"lz4", ZIP_LZ4, NULL},
-    {"lz4hc", ZIP_LZ4HC, NULL}, {0}};
+    {"zlib", ZIP_ZLIB, nullptr}, {"gzip", ZIP_GZIP, nullptr}, {"base64", ZIP_BASE64, nullptr},
+    {"lzip", ZIP_LZIP, nullptr}, {"lzma", ZIP_LZMA, nullptr}, {"lz4", ZIP_LZ4, nullptr},
+    {"lz4hc", ZIP_LZ4HC, nullptr}, {0}};
 
 /* MCX and MMC read only the first letter, so files that say "flux" have always meant fluence. */
 static const option_choice quantities[] = {
-    {"x", LF_FLUX, NULL}, {"f", LF_FLUENCE, NULL}, {"e", LF_ENERGY, NULL},
-    {"fluence", LF_FLUENCE, NULL}, {"flux", LF_FLUENCE, NULL}, {"energy", LF_ENERGY, NULL},
-    {"l", LF_LENGTH, NULL}, {"length", LF_LENGTH, NULL},
-    {"j", LF_JACOBIAN, NULL}, {"jacobian", LF_JACOBIAN, NULL}, {"wl", LF_JACOBIAN, NULL},
-    {"p", LF_SCATTERS, NULL}, {"nscat", LF_SCATTERS, NULL}, {"wp", LF_SCATTERS, NULL},
-    {"m", LF_MOMENTUM, NULL}, {"wm", LF_MOMENTUM, NULL},
-    {"b", LF_JACOBIAN_TIMED, NULL}, {"wltof", LF_JACOBIAN_TIMED, NULL},
-    {"t", LF_SCATTERS_TIMED, NULL}, {"wptof", LF_SCATTERS_TIMED, NULL},
-    {"r", OUTPUT_RF, NULL}, {"rf", OUTPUT_RF, NULL}, {"rfmua", LF_JACOBIAN_RF, NULL},
-    {"s", LF_SCATTERS_RF, NULL}, {"rfmus", LF_SCATTERS_RF, NULL},
-    {"a", ADJOINT(MUA), NULL}, {"adjoint", ADJOINT(MUA), NULL},
-    {"d", ADJOINT(DIFFUSION), NULL}, {"adjoint_dcoeff", ADJOINT(DIFFUSION), NULL},
-    {"u", ADJOINT(MUS), NULL}, {"adjoint_mus", ADJOINT(MUS), NULL},
-    {"v", ADJOINT(MUSP), NULL}, {"adjoint_musp", ADJOINT(MUSP), NULL},
-    {"w", ADJOINT(MUA) | ADJOINT(DIFFUSION), NULL},
-    {"adjoint_mua_d", ADJOINT(MUA) | ADJOINT(DIFFUSION), NULL},
-    {"q", ADJOINT(MUA) | ADJOINT(MUSP), NULL},
-    {"adjoint_mua_musp", ADJOINT(MUA) | ADJOINT(MUSP), NULL}, {0}};
+    {"x", LF_FLUX, nullptr}, {"f", LF_FLUENCE, nullptr}, {"e", LF_ENERGY, nullptr},
+    {"fluence", LF_FLUENCE, nullptr}, {"flux", LF_FLUENCE, nullptr}, {"energy", LF_ENERGY, nullptr},
+    {"l", LF_LENGTH, nullptr}, {"length", LF_LENGTH, nullptr},
+    {"j", LF_JACOBIAN, nullptr}, {"jacobian", LF_JACOBIAN, nullptr}, {"wl", LF_JACOBIAN, nullptr},
+    {"p", LF_SCATTERS, nullptr}, {"nscat", LF_SCATTERS, nullptr}, {"wp", LF_SCATTERS, nullptr},
+    {"m", LF_MOMENTUM, nullptr}, {"wm", LF_MOMENTUM, nullptr},
+    {"b", LF_JACOBIAN_TIMED, nullptr}, {"wltof", LF_JACOBIAN_TIMED, nullptr},
+    {"t", LF_SCATTERS_TIMED, nullptr}, {"wptof", LF_SCATTERS_TIMED, nullptr},
+    {"r", OUTPUT_RF, nullptr}, {"rf", OUTPUT_RF, nullptr}, {"rfmua", LF_JACOBIAN_RF, nullptr},
+    {"s", LF_SCATTERS_RF, nullptr}, {"rfmus", LF_SCATTERS_RF, nullptr},
+    {"a", ADJOINT(MUA), nullptr}, {"adjoint", ADJOINT(MUA), nullptr},
+    {"d", ADJOINT(DIFFUSION), nullptr}, {"adjoint_dcoeff", ADJOINT(DIFFUSION), nullptr},
+    {"u", ADJOINT(MUS), nullptr}, {"adjoint_mus", ADJOINT(MUS), nullptr},
+    {"v", ADJOINT(MUSP), nullptr}, {"adjoint_musp", ADJOINT(MUSP), nullptr},
+    {"w", ADJOINT(MUA) | ADJOINT(DIFFUSION), nullptr},
+    {"adjoint_mua_d", ADJOINT(MUA) | ADJOINT(DIFFUSION), nullptr},
+    {"q", ADJOINT(MUA) | ADJOINT(MUSP), nullptr},
+    {"adjoint_mua_musp", ADJOINT(MUA) | ADJOINT(MUSP), nullptr}, {0}};
 
 static const option_choice media_formats[] = {
-    {"byte", 1, NULL}, {"short", 2, NULL}, {"integer", 4, NULL}, {"mua_float", MEDIA_MUA, NULL},
-    {"muamus_float", MEDIA_MUA_MUS, NULL}, {"asgn_float", MEDIA_ALL, NULL},
+    {"byte", 1, nullptr}, {"short", 2, nullptr}, {"integer", 4, nullptr}, {"mua_float", MEDIA_MUA, nullptr},
+    {"muamus_float", MEDIA_MUA_MUS, nullptr}, {"asgn_float", MEDIA_ALL, nullptr},
     {"svmc", 97, "split voxels"}, {"mixlabel", 98, PACKED}, {"labelplus", 99, PACKED},
     {"muamus_half", 102, PACKED}, {"asgn_byte", 103, PACKED}, {"muamus_short", 104, PACKED}, {0}};
 
 static const option_choice columns[] = {
-    {"D", LF_COLUMN_DETECTOR, NULL}, {"S", LF_COLUMN_SCATTERS, NULL}, {"P", LF_COLUMN_PATHS, NULL},
-    {"M", LF_COLUMN_MOMENTUM, NULL}, {"X", LF_COLUMN_POSITION, NULL},
-    {"V", LF_COLUMN_DIRECTION, NULL}, {"W", LF_COLUMN_WEIGHT, NULL}, {"I", 128, "polarisation"},
+    {"D", LF_COLUMN_DETECTOR, nullptr}, {"S", LF_COLUMN_SCATTERS, nullptr}, {"P", LF_COLUMN_PATHS, nullptr},
+    {"M", LF_COLUMN_MOMENTUM, nullptr}, {"X", LF_COLUMN_POSITION, nullptr},
+    {"V", LF_COLUMN_DIRECTION, nullptr}, {"W", LF_COLUMN_WEIGHT, nullptr}, {"I", 128, "polarisation"},
     {0}};
 
 static const option_choice mcx_debug[] = {
-    {"R", 1, "random-number output"}, {"M", DEBUG_MCX_PATHS, NULL}, {"P", DEBUG_MCX_PROGRESS, NULL},
-    {"T", DEBUG_MCX_ONLY_PATHS, NULL}, {0}};
+    {"R", 1, "random-number output"}, {"M", DEBUG_MCX_PATHS, nullptr}, {"P", DEBUG_MCX_PROGRESS, nullptr},
+    {"T", DEBUG_MCX_ONLY_PATHS, nullptr}, {0}};
 
 static const option_choice mmc_debug[] = {
     {"S", 1, TRACES}, {"C", 2, TRACES}, {"B", 4, TRACES}, {"W", 8, TRACES}, {"D", 16, TRACES},
-    {"I", 32, TRACES}, {"O", 64, TRACES}, {"X", 128, TRACES}, {"A", DEBUG_MMC_FLIGHTS, NULL},
-    {"T", 512, NULL}, {"R", 1024, TRACES}, {"P", DEBUG_MMC_PROGRESS, NULL},
-    {"E", DEBUG_MMC_EXITS, NULL}, {"M", DEBUG_MMC_PATHS, NULL}, {0}};
+    {"I", 32, TRACES}, {"O", 64, TRACES}, {"X", 128, TRACES}, {"A", DEBUG_MMC_FLIGHTS, nullptr},
+    {"T", 512, nullptr}, {"R", 1024, TRACES}, {"P", DEBUG_MMC_PROGRESS, nullptr},
+    {"E", DEBUG_MMC_EXITS, nullptr}, {"M", DEBUG_MMC_PATHS, nullptr}, {0}};
 
 static const option_choice detect_modes[] = {
-    {"0", 0, NULL}, {"1", 1, NULL}, {"3", DETECT_UNTIL_FULL, NULL}, {0}};
+    {"0", 0, nullptr}, {"1", 1, nullptr}, {"3", DETECT_UNTIL_FULL, nullptr}, {0}};
 
 /* The value says whether the output is a grid. MMC's other tracers differ only in speed. */
 static const option_choice tracers[] = {
-    {"g", true, NULL}, {"s", false, NULL}, {"p", false, NULL}, {"h", false, NULL},
-    {"b", false, NULL}, {"grid", true, NULL}, {"elem", false, NULL}, {"plucker", false, NULL},
-    {"havel", false, NULL}, {"badouel", false, NULL}, {0}};
+    {"g", true, nullptr}, {"s", false, nullptr}, {"p", false, nullptr}, {"h", false, nullptr},
+    {"b", false, nullptr}, {"grid", true, nullptr}, {"elem", false, nullptr}, {"plucker", false, nullptr},
+    {"havel", false, nullptr}, {"badouel", false, nullptr}, {0}};
 
 static const option_choice back_ends[] = {
-    {"sse", 0, NULL}, {"opencl", 1, NULL}, {"cuda", 2, NULL}, {"optix", 3, "OptiX"}, {0}};
+    {"sse", 0, nullptr}, {"opencl", 1, nullptr}, {"cuda", 2, nullptr}, {"optix", 3, "OptiX"}, {0}};
 
 #define MCX .variants = FOR_MCX
 #define MMC .variants = FOR_MMC
@@ -99,32 +99,32 @@ static const option_choice back_ends[] = {
 
 static const option rows[] = {
     /* The input and the device. */
-    {"input", 'f', NULL, TEXT(input, "FILE"), .bare = "-",
+    {"input", 'f', nullptr, TEXT(input, "FILE"), .bare = "-",
      .help = "a JSON or .inp file, JSON text, or - for standard input"},
-    {"bench", 'Q', NULL, TEXT(bench, "NAME"), .bare = "",
+    {"bench", 'Q', nullptr, TEXT(bench, "NAME"), .bare = "",
      .help = "a built-in case; without a name, list them"},
-    {"json", 'j', NULL, TEXT(overrides, "JSON"), .help = "keys that replace those of the input"},
-    {"dumpjson", 0, NULL, TEXT(dump_json, "FILE"), .bare = "-",
+    {"json", 'j', nullptr, TEXT(overrides, "JSON"), .help = "keys that replace those of the input"},
+    {"dumpjson", 0, nullptr, TEXT(dump_json, "FILE"), .bare = "-",
      .help = "write the whole job as one JSON input, instead of running"},
-    {"device", 0, NULL, TEXT(device, "NAME"),
+    {"device", 0, nullptr, TEXT(device, "NAME"),
      .help = "cpu, cuda[:N] or opencl[:N]; a list of one kind, or all, shares the run"},
-    {"threads", 0, NULL, WHOLE(threads, 0, 4096), .help = "CPU threads; 0 or absent means all"},
-    {"pin", 0, NULL, TEXT(pin, "NAME=PLACEMENT"), .help = "fix a choice instead of measuring it"},
-    {"retune", 0, NULL, ACTION(retune), .help = "measure the placements again"},
-    {"no-tune", 0, NULL, ACTION(no_tune), .help = "keep the placement that the rule gives"},
-    {"gpu", 'G', NULL, TEXT(gpu, "N"),
+    {"threads", 0, nullptr, WHOLE(threads, 0, 4096), .help = "CPU threads; 0 or absent means all"},
+    {"pin", 0, nullptr, TEXT(pin, "NAME=PLACEMENT"), .help = "fix a choice instead of measuring it"},
+    {"retune", 0, nullptr, ACTION(retune), .help = "measure the placements again"},
+    {"no-tune", 0, nullptr, ACTION(no_tune), .help = "keep the placement that the rule gives"},
+    {"gpu", 'G', nullptr, TEXT(gpu, "N"),
      .help = "the N-th GPU from 1, a mask such as 1101, or -1 for the CPU"},
-    {"compute", 'c', NULL, CHOICE(compute, back_ends), .numbered = true,
+    {"compute", 'c', nullptr, CHOICE(compute, back_ends), .numbered = true,
      .help = "the back end, sse being the CPU"},
-    {"listgpu", 'L', NULL, ACTION(list_devices), .help = "list the devices"},
-    {"printgpu", 'I', NULL, ACTION(print_devices), .help = "list the devices, then run"},
-    {"help", 'h', NULL, ACTION(help), .help = "print this help"},
-    {"version", 'v', NULL, ACTION(version), .help = "print the version"},
+    {"listgpu", 'L', nullptr, ACTION(list_devices), .help = "list the devices"},
+    {"printgpu", 'I', nullptr, ACTION(print_devices), .help = "list the devices, then run"},
+    {"help", 'h', nullptr, ACTION(help), .help = "print this help"},
+    {"version", 'v', nullptr, ACTION(version), .help = "print the version"},
 
     /* The run. */
     {"photon", 'n', "Session.Photons", WHOLE(photons, 0, LF_MAX_PHOTONS),
      .help = "photons to launch, such as 1e7"},
-    {"repeat", 'r', NULL, WHOLE(repeat, -1e9, 1e9), .fallback = "1",
+    {"repeat", 'r', nullptr, WHOLE(repeat, -1e9, 1e9), .fallback = "1",
      .help = "multiplies the photons, if above 0"},
     {"seed", 'E', "Session.RNGSeed", ANY(seed), .argument = "N|FILE",
      .help = "the random seed, 0, less or absent meaning the clock; or a file of detected "
@@ -190,9 +190,9 @@ static const option rows[] = {
      .help = "write each tissue's dose and its dose-volume histograms"},
     {"source-energy", 0, "Session.SourceEnergy", INTO(source_energy, OPTION_REAL), .min = 1e-30,
      .max = 1e30, .argument = "J", .fallback = "1", .help = "the joules launched, for the dose"},
-    {"report", 0, NULL, TEXT(report, "FILE"), .help = "write the summary and timings as JSON"},
-    {"png", 0, NULL, TEXT(png, "FILE"), .help = "draw slices through the source"},
-    {"log", 'l', NULL, SWITCH(log, "0"), .help = "write the summary to NAME.log"},
+    {"report", 0, nullptr, TEXT(report, "FILE"), .help = "write the summary and timings as JSON"},
+    {"png", 0, nullptr, TEXT(png, "FILE"), .help = "draw slices through the source"},
+    {"log", 'l', nullptr, SWITCH(log, "0"), .help = "write the summary to NAME.log"},
     {"debug", 'D', "Session.DebugFlag", MCX, LETTERS(debug, mcx_debug),
      .help = "P shows progress even without a terminal, M writes trajectories, T nothing else"},
     {"debug", 'D', "Session.DebugFlag", MMC, LETTERS(debug, mmc_debug),
@@ -201,7 +201,7 @@ static const option rows[] = {
      .fallback = "1e7", .help = "the most points of trajectories"},
 
     /* The source and the detectors. */
-    {.key = "Optode.Source.Type", TEXT(source_type, NULL), .fallback = "pencil"},
+    {.key = "Optode.Source.Type", TEXT(source_type, nullptr), .fallback = "pencil"},
     {.key = "Optode.Source.Pos", ANY(position)},
     {.key = "Optode.Source.Dir", ANY(direction)},
     {.key = "Optode.Source.Param1", ANY(param1)},
@@ -238,24 +238,24 @@ static const option rows[] = {
     /* Voxels. */
     {.key = "Domain.Dim", MCX, ANY(size)},
     {.key = "Domain.OriginType", MCX, SWITCH(origin_key, "0")},
-    {.key = "Domain.VolumeFile", MCX, TEXT(volume_file, NULL)},
+    {.key = "Domain.VolumeFile", MCX, TEXT(volume_file, nullptr)},
     {.key = "Domain.Frame", MCX, ANY(frame)},
     {.key = "Shapes", MCX, ANY(shapes)},
-    {"srcfrom0", 'z', NULL, MCX, SWITCH(origin_flag, "0"),
+    {"srcfrom0", 'z', nullptr, MCX, SWITCH(origin_flag, "0"),
      .help = "the lowest corner is (0,0,0), not (1,1,1), as with Domain.OriginType 1"},
     {"mediabyte", 'K', "Domain.MediaFormat", MCX, CHOICE(media_format, media_formats),
      .numbered = true, .fallback = "byte", .help = "what a voxel holds"},
-    {"array", 'a', NULL, MCX, SWITCH(z_fastest, "0"), .help = "the volume file has z fastest"},
-    {"shapes", 'P', NULL, MCX, TEXT(more_shapes, "JSON"),
+    {"array", 'a', nullptr, MCX, SWITCH(z_fastest, "0"), .help = "the volume file has z fastest"},
+    {"shapes", 'P', nullptr, MCX, TEXT(more_shapes, "JSON"),
      .help = "{\"Shapes\":[...]} to paint over the volume"},
-    {"dumpmask", 'M', NULL, MCX, SWITCH(dump_mask, "0"),
+    {"dumpmask", 'M', nullptr, MCX, SWITCH(dump_mask, "0"),
      .help = "write the labels instead of running"},
 
     /* Meshes. */
     {"mesh", 0, "Mesh.MeshFile", TEXT(mesh_file, "FILE"),
      .help = "a Gmsh .msh or TetGen .node/.ele mesh, in place of the input's"},
-    {.key = "Mesh.MeshID", MMC, TEXT(mesh_id, NULL)},
-    {.key = "Domain.MeshID", MMC, TEXT(mesh_id, NULL)},
+    {.key = "Mesh.MeshID", MMC, TEXT(mesh_id, nullptr)},
+    {.key = "Domain.MeshID", MMC, TEXT(mesh_id, nullptr)},
     {.key = "Mesh.MeshNode", MMC, ANY(mesh_nodes)},
     {.key = "Mesh.MeshElem", MMC, ANY(mesh_elements)},
     {.key = "Mesh.LengthUnit", MMC, REAL(mesh_unit), .fallback = "1"},
@@ -263,29 +263,29 @@ static const option rows[] = {
      .help = "g for output on a grid, any other for output on the mesh"},
     {"basisorder", 'C', "Session.BasisOrder", MMC, SWITCH(basis_order, "1"),
      .help = "output on the mesh is per node, not per element"},
-    {"gridsize", 0, NULL, MMC, REAL(grid_step), .fallback = "1",
+    {"gridsize", 0, nullptr, MMC, REAL(grid_step), .fallback = "1",
      .help = "the output grid's step in mesh units, unless Domain.Step gives it"},
     {"surface-factor", 0, "Session.DoSurfaceFactor", MMC, SWITCH(surface_factor, "0"),
      .help = "scale fluence at surface nodes by (1 + Reff) / 2, as MMC does"},
 
     /* These tune or debug MCX and MMC, or matter only to a feature that is refused below. */
     {"autopilot", 'A', "Session.DoAutoThread", IGNORED},
-    {"thread", 't', NULL, IGNORED},
-    {"blocksize", 'T', NULL, IGNORED},
-    {"workload", 'W', NULL, IGNORED},
-    {"gategroup", 'g', NULL, IGNORED},
-    {"printlen", 'p', NULL, IGNORED},
-    {"skipradius", 'R', NULL, IGNORED},
-    {"optlevel", 'o', NULL, IGNORED},
-    {"compileropt", 'J', NULL, IGNORED},
-    {"lang", 'y', NULL, IGNORED},
-    {"atomic", 0, NULL, IGNORED},
-    {"faststep", 0, NULL, IGNORED},
-    {"reflectin", 0, NULL, IGNORED},
-    {"internalsrc", 0, NULL, IGNORED},
-    {"maxvoidstep", 0, NULL, IGNORED},
+    {"thread", 't', nullptr, IGNORED},
+    {"blocksize", 'T', nullptr, IGNORED},
+    {"workload", 'W', nullptr, IGNORED},
+    {"gategroup", 'g', nullptr, IGNORED},
+    {"printlen", 'p', nullptr, IGNORED},
+    {"skipradius", 'R', nullptr, IGNORED},
+    {"optlevel", 'o', nullptr, IGNORED},
+    {"compileropt", 'J', nullptr, IGNORED},
+    {"lang", 'y', nullptr, IGNORED},
+    {"atomic", 0, nullptr, IGNORED},
+    {"faststep", 0, nullptr, IGNORED},
+    {"reflectin", 0, nullptr, IGNORED},
+    {"internalsrc", 0, nullptr, IGNORED},
+    {"maxvoidstep", 0, nullptr, IGNORED},
     {"specular", 'V', "Session.DoSpecular", MMC, IGNORED},
-    {"mc", 'm', NULL, MMC, IGNORED}, /* Another estimator of the same light. */
+    {"mc", 'm', nullptr, MMC, IGNORED}, /* Another estimator of the same light. */
     {.key = "Session.Checkpoints", MMC, IGNORED},
     {.key = "Mesh.InitElem", MMC, IGNORED},
     {.key = "Domain.InitElem", MMC, IGNORED},
@@ -296,16 +296,16 @@ static const option rows[] = {
     {.key = "Optode.Source.WaveLength", IGNORED},
     {.key = "Optode.Source.IQUV", IGNORED},
 
-    {"net", 'N', NULL, UNBUILT("downloading cases")},
-    {"interactive", 'i', NULL, UNBUILT("interactive input")},
-    {"trajstokes", 0, NULL, UNBUILT("polarisation")},
-    {"showkernel", 0, NULL, UNBUILT("printing the kernel")},
-    {"gscatter", 0, NULL, UNBUILT("switching to isotropic scattering"), .fallback = "1e9"},
+    {"net", 'N', nullptr, UNBUILT("downloading cases")},
+    {"interactive", 'i', nullptr, UNBUILT("interactive input")},
+    {"trajstokes", 0, nullptr, UNBUILT("polarisation")},
+    {"showkernel", 0, nullptr, UNBUILT("printing the kernel")},
+    {"gscatter", 0, nullptr, UNBUILT("switching to isotropic scattering"), .fallback = "1e9"},
     {.key = "Domain.MieScatter", UNBUILT("polarisation")},
     {.key = "Mesh.MeshROI", MMC, UNBUILT("implicit structures")},
 };
 /* clang-format on */
-_Static_assert(COUNT(rows) <= SETTINGS_MAX_ROWS, "each row needs a slot");
+static_assert(COUNT(rows) <= SETTINGS_MAX_ROWS, "each row needs a slot");
 
 static const char *const variant_names[] = {[DIALECT_MCX] = "voxels", [DIALECT_MMC] = "meshes"};
 
@@ -314,9 +314,9 @@ const option_table settings_table = {rows, COUNT(rows), variant_names};
 lf_status settings_resolve(unsigned variants, int argc, char *const *argv, option_value *slots,
                            const char *origin, settings *out, lf_error *err)
 {
-    *out = (settings){0};
+    *out = (settings){};
     lf_status flags = option_gather_flags(&settings_table, variants, argc, argv, slots, err);
     lf_status values =
-        option_resolve(&settings_table, variants, slots, origin, out, flags ? NULL : err);
+        option_resolve(&settings_table, variants, slots, origin, out, flags ? nullptr : err);
     return flags ? flags : values;
 }

@@ -52,7 +52,7 @@ static void put_mesh(cJSON *section, const photon_job *job, array_view *array)
     const lf_mesh *mesh = &job->scene.mesh;
     cJSON *nodes = cJSON_AddArrayToObject(section, "MeshNode");
     for (size_t i = 0; i < mesh->node_count; i++)
-        json_put_numbers(nodes, NULL, mesh->nodes + 3 * i, 3);
+        json_put_numbers(nodes, nullptr, mesh->nodes + 3 * i, 3);
     *array = (array_view){VALUE_UINT32, 5 * mesh->element_count, mesh, fill_elements};
     json_put(section, "MeshElem",
              jdata_new_array(array, (size_t[]){mesh->element_count, 5}, 2, false, job->zip));
@@ -63,10 +63,10 @@ lf_status settings_write(FILE *stream, photon_output *output, lf_error *err)
     const photon_job *job = output->job;
     cJSON *root = cJSON_Duplicate(job->settled, true);
     /* In the order of their places: Session is the first section. */
-    array_view arrays[2] = {0}, *array = arrays;
+    array_view arrays[2] = {}, *array = arrays;
     if (job->run.tickets) {
         const size_t size[] = {job->run.ticket_count, sizeof(lf_ticket)};
-        *array = (array_view){VALUE_UINT8, size[0] * size[1], job->run.tickets, NULL};
+        *array = (array_view){VALUE_UINT8, size[0] * size[1], job->run.tickets, nullptr};
         json_set_path(root, "Session.ReplaySeeds",
                       jdata_new_array(array++, size, 2, false, job->zip));
     }

@@ -14,9 +14,9 @@ typedef struct painting {
 
 size_t voxel_bytes(lf_voxel_type type)
 {
-    static const size_t bytes[] = {
-        [LF_VOXEL_LABEL8] = 1, [LF_VOXEL_LABEL16] = 2, [LF_VOXEL_LABEL32] = 4,
-        [LF_VOXEL_MUA] = 4,    [LF_VOXEL_MUA_MUS] = 8, [LF_VOXEL_MEDIUM] = sizeof(lf_medium)};
+    static const size_t bytes[] = {[LF_VOXEL_LABEL8] = 1,  [LF_VOXEL_LABEL16] = 2,
+                                   [LF_VOXEL_LABEL32] = 4, [LF_VOXEL_MUA] = 4,
+                                   [LF_VOXEL_MUA_MUS] = 8, [LF_VOXEL_MEDIUM] = sizeof(lf_medium)};
     return bytes[type];
 }
 

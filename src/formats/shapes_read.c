@@ -184,17 +184,17 @@ typedef struct shape_command {
 } shape_command;
 
 static const shape_command commands[] = {
-    {"Name", NULL, 0, {NULL}},
-    {"Origin", read_origin, 0, {NULL}},
+    {"Name", nullptr, 0, {nullptr}},
+    {"Origin", read_origin, 0, {nullptr}},
     {"Grid", read_grid, 0, {"Tag", "Size"}},
     {"Sphere", read_sphere, 0, {"Tag", "O", "R"}},
     {"Box", read_box, 0, {"Tag", "O", "Size"}},
     {"Subgrid", read_subgrid, 0, {"Tag", "O", "Size"}},
     {"Cylinder", read_cylinder, 0, {"Tag", "C0", "C1", "R"}},
     {"UpperSpace", read_half_space, 0, {"Tag", "Coef", "Equ"}},
-    {"XLayers", read_layers, 0, {NULL}},
-    {"YLayers", read_layers, 1, {NULL}},
-    {"ZLayers", read_layers, 2, {NULL}},
+    {"XLayers", read_layers, 0, {nullptr}},
+    {"YLayers", read_layers, 1, {nullptr}},
+    {"ZLayers", read_layers, 2, {nullptr}},
     {"XSlabs", read_slabs, 0, {"Tag", "Bound"}},
     {"YSlabs", read_slabs, 1, {"Tag", "Bound"}},
     {"ZSlabs", read_slabs, 2, {"Tag", "Bound"}},
@@ -236,7 +236,7 @@ lf_status shapes_read(const cJSON *json, double origin, shape_list *list, photon
     /* MATLAB writes a list of one as the entry alone. */
     bool listed = cJSON_IsArray(json);
     const cJSON *entry = listed ? json->child : json;
-    for (size_t i = 0; entry; i++, entry = listed ? entry->next : NULL) {
+    for (size_t i = 0; entry; i++, entry = listed ? entry->next : nullptr) {
         if (!cJSON_IsObject(entry))
             return FAIL(err, LF_ERR_INPUT, "Shapes[%zu]: must be an object, in { and }", i);
         for (reader.body = entry->child; reader.body; reader.body = reader.body->next) {

@@ -28,7 +28,7 @@ static double magnitude(const job_field *field, size_t cell)
     for (size_t each = 0; each < layers * shape->patterns; each++) {
         size_t first =
             each / shape->patterns * layer + cell * shape->patterns + each % shape->patterns;
-        double sums[2] = {0};
+        double sums[2] = {};
         for (size_t i = 0; i < shape->gates * shape->parts; i++)
             sums[i % shape->parts] +=
                 field->values[first + i / shape->parts * gate + i % shape->parts * part];
@@ -83,7 +83,7 @@ static void sample_row(void *shared, size_t row)
     const sampler *task = shared;
     const slice *s = task->slice;
     size_t width = (size_t)s->size[0];
-    remembered_sum last[4] = {0};
+    remembered_sum last[4] = {};
     double point[3];
     point[s->normal] = s->depth;
     point[s->axis[1]] = pixel_centre(s, 1, row);

@@ -137,7 +137,7 @@ bool span_count(span s, size_t *count)
 
 span_shown span_show(span s)
 {
-    span_shown shown = {0};
+    span_shown shown = {};
     for (size_t i = 0; i < span_length(s) && i + 1 < sizeof shown.text; i++)
         shown.text[i] = (char)(s.at[i] == '\t'                    ? ' '
                                : s.at[i] >= ' ' && s.at[i] <= '~' ? s.at[i]

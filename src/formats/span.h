@@ -2,7 +2,6 @@
 #ifndef FORMATS_SPAN_H
 #define FORMATS_SPAN_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

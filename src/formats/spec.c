@@ -30,7 +30,7 @@ static const generator_form *find_form(const char *text)
     size_t length = strcspn(text, ":");
     for (const generator_form *form = forms; form < forms + COUNT(forms); form++)
         if (strlen(form->name) == length && !strncmp(text, form->name, length)) return form;
-    return NULL;
+    return nullptr;
 }
 
 static bool ends_in_npy(const char *text)
@@ -54,7 +54,7 @@ static const char *substitute(const char *word, spec_size *size)
 
 static lf_status parse_count(const char *word, spec_size *size, uint64_t *count, lf_error *err)
 {
-    if (!number_parse(substitute(word, size), LF_UINT64, count, NULL)) return LF_OK;
+    if (!number_parse(substitute(word, size), LF_UINT64, count, nullptr)) return LF_OK;
     return FAIL(err, LF_ERR_INPUT, "\"%s\" is not a count, such as 1000 or 2.5e6", word);
 }
 
@@ -66,7 +66,7 @@ lf_status spec_parse_shape(const char *text, uint64_t most, spec_size *size, npy
     /* A vector type takes one more axis in a file. */
     for (shape->rank = 0; rest && shape->rank < NPY_MAX_RANK - 1;) {
         uint64_t length;
-        lf_status status = parse_count(strsep(&rest, "x"), size, &length, NULL);
+        lf_status status = parse_count(strsep(&rest, "x"), size, &length, nullptr);
         if (status)
             return FAIL(err, status, "\"%s\" is not a length or a shape, such as 2.5e6 or 720x960",
                         text);
@@ -140,14 +140,14 @@ static lf_status parse_output(char *text, spec_size *size, spec *out, lf_error *
     if (form) return parse_generator(text, size, out, err);
     if (looks_numeric(text)) return parse_length(text, size, out, err);
     out->output = text;
-    char *colon = ends_in_npy(text) ? NULL : strrchr(text, ':');
+    char *colon = ends_in_npy(text) ? nullptr : strrchr(text, ':');
     if (!colon) return LF_OK;
     *colon = '\0';
-    if (!*text) out->output = NULL;
+    if (!*text) out->output = nullptr;
     return parse_length(colon + 1, size, out, err);
 }
 
-/* The colon before an INOUT's output, or NULL. Either path may hold colons of its own. */
+/* The colon before an INOUT's output, or nullptr. Either path may hold colons of its own. */
 static char *find_divide(char *text)
 {
     if (!find_form(text)) {
@@ -179,7 +179,7 @@ static lf_status parse_inout(char *text, spec_size *size, spec *out, lf_error *e
 
 lf_status spec_parse(char *text, lf_role role, spec_size *size, spec *out, lf_error *err)
 {
-    *out = (spec){0};
+    *out = (spec){};
     if (!*text) return FAIL(err, LF_ERR_INPUT, "nothing follows the \"=\"");
     switch (role) {
     case LF_TABLE: return parse_input(text, size, out, err);

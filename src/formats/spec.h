@@ -7,14 +7,14 @@
 #include "formats/npy.h"
 
 typedef struct spec_size {
-    const char *text; /* What N stands for; NULL outside a sweep. */
+    const char *text; /* What N stands for; nullptr outside a sweep. */
     bool used;        /* Set when N is met. */
 } spec_size;
 
 /* Its strings point into the text that was parsed. */
 typedef struct spec {
-    const char *input, *output; /* Paths, or NULL. */
-    char *numbers;              /* Of a value, with commas between; or NULL. */
+    const char *input, *output; /* Paths, or nullptr. */
+    char *numbers;              /* Of a value, with commas between; or nullptr. */
     generator generator;        /* If there is neither an input nor numbers. */
     bool has_shape;             /* Otherwise a generated array has an entry for each item. */
     npy_shape shape;

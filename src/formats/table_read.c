@@ -37,10 +37,11 @@ static bool is_heading_of(span heading, const table_column *column)
     return span_equals(name, squeeze(&own, "", title)) || span_among(name, column->names);
 }
 
-/* Gives the first required column that these headings lack, or NULL, and counts those they have. */
+/* Gives the first required column that these headings lack, or nullptr, and counts those they have.
+ */
 static const table_column *find_columns(table *t, const span *headings, size_t *found)
 {
-    const table_column *missing = NULL;
+    const table_column *missing = nullptr;
     *found = 0;
     for (size_t c = t->column_count; c--;) {
         t->places[c] = -1;

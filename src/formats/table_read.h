@@ -13,7 +13,7 @@ enum { TABLE_MOST_COLUMNS = 12 };
 typedef struct table_column {
     const char *title; /* For messages. It is a name too. */
     const char *names;
-    const char *units; /* That a heading may give in brackets. NULL allows any. */
+    const char *units; /* That a heading may give in brackets. nullptr allows any. */
     bool required;
 } table_column;
 

@@ -8,7 +8,6 @@
 #include <lz4frame.h>
 #include <lzma.h>
 #include <nettle/base64.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -72,7 +71,7 @@ static size_t expand_lz4_frame(const uint8_t *in, size_t in_size, uint8_t *out, 
 {
     LZ4F_dctx *context;
     if (LZ4F_isError(LZ4F_createDecompressionContext(&context, LZ4F_VERSION))) return DAMAGED;
-    size_t done = room, wanted = LZ4F_decompress(context, out, &done, in, &in_size, NULL);
+    size_t done = room, wanted = LZ4F_decompress(context, out, &done, in, &in_size, nullptr);
     LZ4F_freeDecompressionContext(context);
     if (wanted == 0) return done;
     return !LZ4F_isError(wanted) && done == room ? TOO_LONG : DAMAGED;
@@ -98,7 +97,7 @@ static decoder *find_decoder(const char *codec)
                     {"lz4hc", expand_lz4}};
     for (size_t i = 0; i < COUNT(decoders); i++)
         if (strcasecmp(codec, decoders[i].name) == 0) return decoders[i].decode;
-    return NULL;
+    return nullptr;
 }
 
 lf_status unzip_base64(const char *codec, const char *text, void *out, size_t size, lf_error *err)

@@ -57,7 +57,7 @@ static void put_array(vtk_file *file, const char *name, int components, array_vi
     if (file->status) return;
     /* One block: the count of blocks, their size, the last one's size, and its packed size. */
     uint64_t header[4] = {1, array_bytes(&array), array_bytes(&array), 0};
-    char *text = NULL, header_text[BASE64_ENCODE_RAW_LENGTH(sizeof header) + 1] = "";
+    char *text = nullptr, header_text[BASE64_ENCODE_RAW_LENGTH(sizeof header) + 1] = "";
     file->status = pack(file, &array, &text, &header[3]);
     if (!file->status) {
         base64_encode_raw(header_text, sizeof header, (const uint8_t *)header);
@@ -95,7 +95,7 @@ static void name_part(const photon_output *output, size_t index, char *name, siz
         if (*letters[axis]) rest /= sizes[axis];
         if (sizes[axis] > 1)
             used += snprintf(name + used, room - (size_t)used, "_%s%0*zu", letters[axis],
-                             snprintf(NULL, 0, "%zu", sizes[axis]), place + 1);
+                             snprintf(nullptr, 0, "%zu", sizes[axis]), place + 1);
     }
     if (shape->parts > 1) snprintf(name + used, room - (size_t)used, rest ? "_im" : "_re");
 }
@@ -137,17 +137,14 @@ static void fill_points(const array_view *array, size_t first, size_t count, voi
         ((double *)values)[i] = scene->mesh.nodes[first + i] * scene->unit_mm;
 }
 
-static void fill_offsets(const array_view *array, size_t first, size_t count, void *values)
+static void fill_offsets(const array_view *, size_t first, size_t count, void *values)
 {
-    (void)array;
     for (size_t i = 0; i < count; i++)
         ((uint32_t *)values)[i] = (uint32_t)(4 * (first + i + 1));
 }
 
-static void fill_types(const array_view *array, size_t first, size_t count, void *values)
+static void fill_types(const array_view *, size_t, size_t count, void *values)
 {
-    (void)array;
-    (void)first;
     memset(values, VTK_TETRA, count);
 }
 
@@ -164,14 +161,14 @@ lf_status vtu_write(FILE *stream, photon_output *output, lf_error *err)
               (array_view){VALUE_DOUBLE, 3 * mesh->node_count, scene, fill_points});
     fputs("</Points>\n<Cells>\n", stream);
     put_array(&file, "connectivity", 1,
-              (array_view){VALUE_UINT32, 4 * cells, mesh->elements, NULL});
-    put_array(&file, "offsets", 1, (array_view){VALUE_UINT32, cells, NULL, fill_offsets});
-    put_array(&file, "types", 1, (array_view){VALUE_UINT8, cells, NULL, fill_types});
+              (array_view){VALUE_UINT32, 4 * cells, mesh->elements, nullptr});
+    put_array(&file, "offsets", 1, (array_view){VALUE_UINT32, cells, nullptr, fill_offsets});
+    put_array(&file, "types", 1, (array_view){VALUE_UINT8, cells, nullptr, fill_types});
     fputs("</Cells>\n<PointData>\n", stream);
     if (mesh->basis == LF_BASIS_NODES) put_gates(&file);
     fputs("</PointData>\n<CellData>\n", stream);
     if (mesh->basis == LF_BASIS_ELEMENTS) put_gates(&file);
-    put_array(&file, "label", 1, (array_view){VALUE_UINT32, cells, mesh->labels, NULL});
+    put_array(&file, "label", 1, (array_view){VALUE_UINT32, cells, mesh->labels, nullptr});
     fputs("</CellData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", stream);
     return file.status;
 }

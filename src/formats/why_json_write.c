@@ -52,7 +52,7 @@ static cJSON *new_gap(const lf_gap *gap)
         json_new_text(lf_cause_name(gap->explanation ? gap->explanation->cause : LF_UNEXPLAINED)));
     cJSON *experiments = cJSON_AddArrayToObject(object, "experiments");
     for (size_t i = 0; i < gap->experiment_count; i++)
-        json_put(experiments, NULL, new_experiment(&gap->experiments[i]));
+        json_put(experiments, nullptr, new_experiment(&gap->experiments[i]));
     return object;
 }
 
@@ -76,9 +76,9 @@ static cJSON *new_ranking(const lf_ranking *r)
     cJSON *timings = cJSON_AddArrayToObject(object, "timings"),
           *gaps = cJSON_AddArrayToObject(object, "gaps");
     for (size_t i = 0; i < r->timing_count; i++)
-        json_put(timings, NULL, new_timing(&r->timings[i]));
+        json_put(timings, nullptr, new_timing(&r->timings[i]));
     for (size_t i = 0; i < r->gap_count; i++)
-        json_put(gaps, NULL, new_gap(&r->gaps[i]));
+        json_put(gaps, nullptr, new_gap(&r->gaps[i]));
     return object;
 }
 
@@ -92,7 +92,7 @@ static void put_why(cJSON *object, const lf_why *why)
     cJSON_AddBoolToObject(object, "placement_matters", why->matters);
     cJSON *rankings = cJSON_AddArrayToObject(object, "rankings");
     for (size_t i = 0; i < why->ranking_count; i++)
-        json_put(rankings, NULL, new_ranking(&why->rankings[i]));
+        json_put(rankings, nullptr, new_ranking(&why->rankings[i]));
 }
 
 lf_status why_write_json(FILE *stream, const why_results *results, lf_error *err)
@@ -101,12 +101,12 @@ lf_status why_write_json(FILE *stream, const why_results *results, lf_error *err
     json_put(root, "subject", json_new_text(results->subject));
     json_put_device(cJSON_AddObjectToObject(root, "device"), results->device);
     if (!results->swept) put_why(root, results->each[0]);
-    cJSON *sweep = results->swept ? cJSON_AddArrayToObject(root, "sweep") : NULL;
+    cJSON *sweep = results->swept ? cJSON_AddArrayToObject(root, "sweep") : nullptr;
     for (size_t i = 0; sweep && i < results->count; i++) {
         cJSON *one = cJSON_CreateObject();
         cJSON_AddNumberToObject(one, "size", results->sizes[i]);
         put_why(one, results->each[i]);
-        json_put(sweep, NULL, one);
+        json_put(sweep, nullptr, one);
     }
     return json_write(stream, root, err);
 }

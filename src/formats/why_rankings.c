@@ -13,7 +13,7 @@ size_t ranking_columns(const lf_ranking *ranking)
 
 const lf_timing *ranking_best_of(const lf_ranking *ranking, const char *choice)
 {
-    const lf_timing *best = NULL;
+    const lf_timing *best = nullptr;
     for (const lf_timing *t = ranking->timings; t < ranking->timings + ranking->timing_count; t++)
         if (!strcmp(t->choice, choice) && (!best || (!*t->skipped && !(best->ms <= t->ms))))
             best = t;
@@ -24,7 +24,7 @@ const lf_timing *ranking_best(const lf_ranking *ranking)
 {
     for (const lf_timing *t = ranking->timings; t < ranking->timings + ranking->timing_count; t++)
         if (!t->for_comparison && !*t->skipped) return ranking_best_of(ranking, t->choice);
-    return NULL;
+    return nullptr;
 }
 
 const lf_ranking *why_ranking_of(const lf_why *why, const char *knob)

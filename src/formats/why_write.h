@@ -22,9 +22,9 @@ lf_status why_write_svg(FILE *stream, const why_results *results, lf_error *err)
 
 /* How many timings each choice has: one for each number of items. */
 size_t ranking_columns(const lf_ranking *ranking);
-/* The fastest timing of a choice. It is a skipped one if all are, and NULL if there is none. */
+/* The fastest timing of a choice. It is a skipped one if all are, and nullptr if there is none. */
 const lf_timing *ranking_best_of(const lf_ranking *ranking, const char *choice);
-/* The fastest that tuning could pick, or NULL. */
+/* The fastest that tuning could pick, or nullptr. */
 const lf_timing *ranking_best(const lf_ranking *ranking);
 
 /* Sizes may rank the knobs in different orders, but have the same ones. */

@@ -35,7 +35,7 @@ static lf_status codec_failed(const char *name, lf_error *err)
     return FAIL(err, LF_ERR_MEMORY, "no memory to compress the output with %s", name);
 }
 
-/* Here and below, a NULL block ends the stream. */
+/* Here and below, a nullptr block ends the stream. */
 static lf_status lzma_put(void *user, const void *block, size_t size, lf_error *err)
 {
     const encoder *e = user;
@@ -60,8 +60,8 @@ static lf_status lzma_write(encoder *e, const array_view *array, lf_error *err)
         return codec_failed("lzma", err);
     e->codec = &stream;
     lf_status status = array_visit(array, lzma_put, e, err);
-    if (!status) status = lzma_put(e, NULL, 0, err);
-    e->codec = NULL;
+    if (!status) status = lzma_put(e, nullptr, 0, err);
+    e->codec = nullptr;
     lzma_end(&stream);
     return status;
 }
@@ -87,7 +87,7 @@ static lf_status lzip_write(encoder *e, const array_view *array, lf_error *err)
     e->codec = LZ_compress_open(DICTIONARY_BYTES, MATCH_BYTES, INT64_MAX);
     bool opened = e->codec && LZ_compress_errno(e->codec) == LZ_ok;
     lf_status status = opened ? array_visit(array, lzip_put, e, err) : codec_failed("lzip", err);
-    if (!status) status = lzip_put(e, NULL, 0, err);
+    if (!status) status = lzip_put(e, nullptr, 0, err);
     LZ_compress_close(e->codec);
     return status;
 }
@@ -103,8 +103,9 @@ static lf_status lz4_drain(const encoder *e, size_t made, lf_error *err)
 static lf_status lz4_put(void *user, const void *block, size_t size, lf_error *err)
 {
     const encoder *e = user;
-    size_t made = block ? LZ4F_compressUpdate(e->codec, e->buffer, BUFFER_BYTES, block, size, NULL)
-                        : LZ4F_compressEnd(e->codec, e->buffer, BUFFER_BYTES, NULL);
+    size_t made = block
+                      ? LZ4F_compressUpdate(e->codec, e->buffer, BUFFER_BYTES, block, size, nullptr)
+                      : LZ4F_compressEnd(e->codec, e->buffer, BUFFER_BYTES, nullptr);
     return lz4_drain(e, made, err);
 }
 
@@ -119,14 +120,13 @@ static lf_status lz4_write(encoder *e, const array_view *array, int level, lf_er
     lf_status status =
         lz4_drain(e, LZ4F_compressBegin(context, e->buffer, BUFFER_BYTES, &settings), err);
     if (!status) status = array_visit(array, lz4_put, e, err);
-    if (!status) status = lz4_put(e, NULL, 0, err);
+    if (!status) status = lz4_put(e, nullptr, 0, err);
     LZ4F_freeCompressionContext(context);
     return status;
 }
 
-static lf_status plain_put(void *user, const void *block, size_t size, lf_error *err)
+static lf_status plain_put(void *user, const void *block, size_t size, lf_error *)
 {
-    (void)err;
     const encoder *e = user;
     e->sink->put(e->sink->user, block, size);
     return LF_OK;
@@ -135,7 +135,7 @@ static lf_status plain_put(void *user, const void *block, size_t size, lf_error 
 lf_status zip_write(const byte_sink *sink, const array_view *array, job_zip zip, unsigned threads,
                     lf_error *err)
 {
-    encoder e = {sink, malloc(BUFFER_BYTES), NULL};
+    encoder e = {sink, malloc(BUFFER_BYTES), nullptr};
     if (!e.buffer) return codec_failed(zip_type_name(zip), err);
     lf_status status = LF_OK;
     switch (zip) {

@@ -29,7 +29,7 @@ struct lf_lookup {
 lf_status lf_lookup_create(lf_device *device, const lf_lookup_params *params, lf_lookup **out,
                            lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (params && params->size != sizeof *params)
         return FAIL(err, LF_ERR_INPUT, "params: must start from LF_LOOKUP_DEFAULTS");
     lf_lookup *lookup = calloc(1, sizeof *lookup);
@@ -57,7 +57,7 @@ void lf_lookup_free(lf_lookup *lookup)
 
 call call_begin(lf_lookup *lookup, lf_placement_report *report, lf_error *err)
 {
-    if (report) *report = (lf_placement_report){0};
+    if (report) *report = (lf_placement_report){};
     return (call){.lookup = lookup, .report = report, .err = err};
 }
 
@@ -193,7 +193,7 @@ lf_status call_run(call *c, step which, uint64_t items)
     /* A new address may not suit a texture. */
     bool again =
         s->ready && items <= options.safe_items &&
-        (!has_tied_table(&s->launch) || !variant_fit(&s->launch, &s->launch.variant, NULL));
+        (!has_tied_table(&s->launch) || !variant_fit(&s->launch, &s->launch.variant, nullptr));
     if (!c->status) c->status = again ? run_again(c, s, items) : run_afresh(c, s, items, options);
     if (!c->status && c->report) add_report(c->report, &s->choice, which < CHIEF_STEPS);
     s->shape = c->shape;
@@ -223,17 +223,17 @@ bool call_met_fault(call *c)
         return met && !c->status;
     }
     /* A run that was cancelled may have set it too. */
-    lf_error *err = c->status ? NULL : c->err;
+    lf_error *err = c->status ? nullptr : c->err;
     lf_status status = lf_memory_read(device, word, &met, sizeof met, err);
-    if (met) status = lf_memory_write(device, word, &(uint32_t){0}, sizeof met, err);
+    if (met) status = lf_memory_write(device, word, &(uint32_t){}, sizeof met, err);
     if (!c->status) c->status = status;
     return met && !c->status;
 }
 
 const void *call_view(call *c, lf_array array, void **copy)
 {
-    *copy = NULL;
-    if (c->status) return NULL;
+    *copy = nullptr;
+    if (c->status) return nullptr;
     if (!array.on_device || c->lookup->device->kind == DEVICE_CPU) return array.data;
     size_t bytes = array.length * lf_scalar_size(array.scalar);
     *copy = malloc(bytes);
@@ -241,5 +241,5 @@ const void *call_view(call *c, lf_array array, void **copy)
                       : FAIL(c->err, LF_ERR_MEMORY, "no memory for a copy of %zu bytes", bytes);
     if (!c->status) return *copy;
     free(*copy);
-    return *copy = NULL;
+    return *copy = nullptr;
 }

@@ -65,7 +65,7 @@ lf_array call_scratch(call *c, step which, lf_scalar scalar, size_t length);
 /* Whether a kernel met a bad entry, which faults.h can then find. */
 bool call_met_fault(call *c);
 
-/* The array on the host, or NULL after a failure. Free *copy. */
+/* The array on the host, or nullptr after a failure. Free *copy. */
 const void *call_view(call *c, lf_array array, void **copy);
 
 #endif

@@ -13,5 +13,5 @@ const char *lf_lookup_device(lf_lookup_job job, size_t items, size_t entries, un
     double cpu_ns = (double)entries > cached_entries ? each[job].uncached_ns : each[job].cached_ns;
     double cpu = cpu_ns * (double)items / (threads ? threads : system_threads());
     double gpu = open_ns + bus_ns_a_byte * each[job].bus_bytes * ((double)items + (double)entries);
-    return cpu <= gpu ? "cpu" : NULL;
+    return cpu <= gpu ? "cpu" : nullptr;
 }

@@ -29,7 +29,7 @@ static lf_status make_guide(call *c, lf_array xp, lf_array guide)
 static lf_status evaluate(call *c, lf_array x, lf_curve curve, lf_array guide, lf_array out)
 {
     uint32_t buckets = (uint32_t)guide.length - 1;
-    int own_left = curve.left != NULL, own_right = curve.right != NULL;
+    int own_left = curve.left != nullptr, own_right = curve.right != nullptr;
     double left = own_left ? *curve.left : 0, right = own_right ? *curve.right : 0;
     launch *l = call_launch(c, STEP_INTERP);
     give_array(l, name_by_width("real", x).text, x);

@@ -2,9 +2,8 @@
 #include "lookup/arguments.h"
 #include "lookup/faults.h"
 
-_Static_assert((int)LF_RAISE == MODE_RAISE && (int)LF_CLIP == MODE_CLIP &&
-                   (int)LF_WRAP == MODE_WRAP,
-               "the kernel takes the mode as it is");
+static_assert((int)LF_RAISE == MODE_RAISE && (int)LF_CLIP == MODE_CLIP && (int)LF_WRAP == MODE_WRAP,
+              "the kernel takes the mode as it is");
 
 static lf_status check_table(lf_array table, size_t row_length, size_t indices, lf_error *err)
 {

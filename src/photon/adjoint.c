@@ -77,7 +77,7 @@ static void multiply_values(const pair *p)
  * the tissue has the room. Beyond its edge the field is not continued, so it is not used. */
 static const double *stencil(const multiplier *m, size_t cell, size_t stride, size_t size)
 {
-    static const double central[5] = {0, -0.5, 0, 0.5, 0}, none[5] = {0};
+    static const double central[5] = {0, -0.5, 0, 0.5, 0}, none[5] = {};
     static const double one_sided[2][2][5] = {{{0, -1, 1, 0, 0}, {0.5, -2, 1.5, 0, 0}},
                                               {{0, 0, -1, 1, 0}, {0, 0, -1.5, 2, -0.5}}};
     size_t place = cell / stride % size, before = 0, after = 0;
@@ -100,7 +100,7 @@ static void multiply_grid_gradients(const pair *p)
         double complex sum = 0;
         for (size_t axis = 0, stride = 1; axis < 3; stride *= info->cells[axis++]) {
             const double *weights = stencil(m, cell, stride, info->cells[axis]);
-            double complex slopes[2] = {0};
+            double complex slopes[2] = {};
             for (size_t i = 0; i < 5; i++)
                 for (int which = 0; which < 2 && weights[i] != 0; which++)
                     slopes[which] += weights[i] * fluence(p, which, cell + i * stride - 2 * stride);
@@ -113,7 +113,7 @@ static void multiply_grid_gradients(const pair *p)
 /* The mean over an element of the product of two fields that are linear in it. */
 static double complex mean_product(const pair *p, const uint32_t nodes[4])
 {
-    double complex sums[2] = {0}, own = 0;
+    double complex sums[2] = {}, own = 0;
     for (int corner = 0; corner < 4; corner++) {
         sums[0] += fluence(p, 0, nodes[corner]);
         sums[1] += fluence(p, 1, nodes[corner]);
@@ -127,7 +127,7 @@ static double complex gradient_product(const pair *p, const uint32_t nodes[4], d
 {
     double complex sum = 0;
     for (int axis = 0; axis < 3; axis++) {
-        double complex slopes[2] = {0};
+        double complex slopes[2] = {};
         for (int corner = 0; corner < 4; corner++)
             for (int which = 0; which < 2; which++)
                 slopes[which] += g[corner][axis] * fluence(p, which, nodes[corner]);
@@ -225,7 +225,7 @@ lf_status lf_adjoint_multiply(const lf_scene *scene, const lf_run_params *params
                               const lf_result *result, size_t detectors, lf_adjoint_kind kind,
                               lf_adjoint *out, lf_error *err)
 {
-    *out = (lf_adjoint){0};
+    *out = (lf_adjoint){};
     lf_status status = lf_adjoint_check(scene, kind, err);
     if (status) return status;
     lf_field_shape shape = result->shape;
@@ -258,7 +258,7 @@ lf_status lf_adjoint_multiply(const lf_scene *scene, const lf_run_params *params
         status = FAIL(err, LF_ERR_MEMORY, "%.3g GB of Jacobians for %zu pairs do not fit in memory",
                       (double)out->count * sizeof(float) / 1e9, m.sources * detectors);
         free(out->values);
-        *out = (lf_adjoint){0};
+        *out = (lf_adjoint){};
     }
     free(m.fluences);
     free(m.factors);

@@ -132,7 +132,7 @@ static void count_cavities(const survey *s, size_t rows, lf_cavities *out)
 
 lf_status lf_volume_find_cavities(const lf_volume *volume, lf_cavities *out, lf_error *err)
 {
-    *out = (lf_cavities){0};
+    *out = (lf_cavities){};
     const uint32_t *size = volume->size;
     const int fast = volume->z_fastest ? 2 : 0;
     double voxels = (double)size[0] * size[1] * size[2];

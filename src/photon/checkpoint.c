@@ -122,7 +122,7 @@ lf_status checkpoints_save(light_run *run, lf_error *err)
     if (!c->owns_file && file_is_regular(path) && name_previous(run, previous))
         c->set_aside = !rename(path, previous);
     lf_error cause = {""};
-    if (!part_write(path, run, NULL, &cause)) note_file(run);
+    if (!part_write(path, run, nullptr, &cause)) note_file(run);
     if (run->scale->report) run->scale->report->fault = cause;
     schedule(run, system_now_ms() - start);
     return LF_OK;

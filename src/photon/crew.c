@@ -24,7 +24,7 @@ static lf_status status_of(const crew *c, lf_error *err)
 static void note_status(hand *h, lf_status status)
 {
     bool blames_device = h->crew->hand_count > 1 && status == LF_ERR_DEVICE;
-    dealer_fail(&h->crew->dealer, status, blames_device ? h->device->info.id : NULL,
+    dealer_fail(&h->crew->dealer, status, blames_device ? h->device->info.id : nullptr,
                 h->worker.err.message);
 }
 
@@ -137,7 +137,7 @@ static void *work_all_beside(void *shared)
 {
     const crew *c = shared;
     parallel_for(c->hand_count, (unsigned)c->hand_count, work_beside, shared);
-    return NULL;
+    return nullptr;
 }
 
 lf_status crew_work(crew *c, shift s, lf_error *err)
@@ -148,13 +148,13 @@ lf_status crew_work(crew *c, shift s, lf_error *err)
     bool alone = c->holds_totals = c->holds_tally = c->dealer.workers == 1;
     team_start(c->team, worker_appetite(c->leader), &c->dealer);
     pthread_t others;
-    bool beside = !alone && !pthread_create(&others, NULL, work_all_beside, c);
+    bool beside = !alone && !pthread_create(&others, nullptr, work_all_beside, c);
     work(&c->hands[0]);
     if (beside)
-        pthread_join(others, NULL);
+        pthread_join(others, nullptr);
     else
         team_work(c->team, &c->dealer); /* Without a thread, it must still be heard out. */
-    c->hands[0].shift = NULL;
+    c->hands[0].shift = nullptr;
     return status_of(c, err);
 }
 

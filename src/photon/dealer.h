@@ -24,7 +24,7 @@ uint64_t dealer_count(dealer *d, uint64_t ended, bool by_leader);
 
 /* Deals no more for now. */
 void dealer_pause(dealer *d, bool cancel);
-/* Passes over LF_OK. `who` may be NULL. */
+/* Passes over LF_OK. `who` may be nullptr. */
 void dealer_fail(dealer *d, lf_status status, const char *who, const char *why);
 
 /* After a pause, takes back what has not started of the last range dealt. False after a failure. */

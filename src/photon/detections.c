@@ -111,12 +111,12 @@ static lf_status sort_rows(detections *d, lf_error *err)
     size_t kept = d->cap && d->cap < d->count ? d->cap : d->count;
     size_t *order = order_by_key(d->numbers, d->count, d->threads);
     float *rows =
-        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->threads) : NULL;
+        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->threads) : nullptr;
     free(d->rows);
     d->rows = rows;
     lf_arrival *arrivals =
         rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept, d->threads)
-                            : NULL;
+                            : nullptr;
     bool sorted = rows && (arrivals || !d->arrivals);
     free(d->arrivals);
     d->arrivals = arrivals;
@@ -147,7 +147,7 @@ static lf_status make_room(detections *d, size_t more, lf_error *err)
     uint64_t *numbers = dense_realloc(d->numbers, capacity * sizeof *numbers);
     if (numbers) d->numbers = numbers;
     lf_arrival *arrivals =
-        arrival_bytes ? dense_realloc(d->arrivals, capacity * arrival_bytes) : NULL;
+        arrival_bytes ? dense_realloc(d->arrivals, capacity * arrival_bytes) : nullptr;
     if (arrivals) d->arrivals = arrivals;
     if (!rows || !numbers || (arrival_bytes && !arrivals)) return out_of_memory(d, err);
     d->capacity = capacity;
@@ -295,8 +295,8 @@ lf_status detections_finish(detections *d, lf_result *result, lf_error *err)
     result->record_count = d->count;
     result->record_width = d->width;
     result->columns = d->columns;
-    d->rows = NULL;
-    d->arrivals = NULL;
+    d->rows = nullptr;
+    d->arrivals = nullptr;
     return LF_OK;
 }
 

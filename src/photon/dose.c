@@ -38,7 +38,7 @@ double lf_dose_level(const lf_dose_spread *spread, size_t index)
 static cell_dose read_cell(const survey *s, size_t index, const uint32_t voxel[3])
 {
     const lf_scene *scene = s->scene;
-    cell_dose cell = {0};
+    cell_dose cell = {};
     double per_volume = scene->is_mesh ? scene->mesh.inverse_volumes[index] : 1;
     if (scene->is_mesh && per_volume > 0) cell.label = scene_element_label(scene, index);
     optics o =
@@ -126,7 +126,7 @@ static bool gather(const survey *s, lf_dose *out)
 {
     size_t count = 0, labels = s->scene->def.media_count + 1;
     for (size_t label = 0; label < labels; label++)
-        count += s->by_label[label] != NULL;
+        count += s->by_label[label] != nullptr;
     out->tissues = calloc(count ? count : 1, sizeof *out->tissues);
     for (size_t label = 0; out->tissues && label < labels; label++) {
         if (!s->by_label[label]) continue;
@@ -150,7 +150,7 @@ lf_status lf_dose_check(const lf_scene *scene, lf_error *err)
 lf_status lf_dose_measure(const lf_scene *scene, const lf_run_params *params,
                           const lf_result *result, lf_dose *out, lf_error *err)
 {
-    *out = (lf_dose){0};
+    *out = (lf_dose){};
     lf_status status = lf_dose_check(scene, err);
     if (status) return status;
     const uint32_t *size = scene->info.cells;
@@ -182,5 +182,5 @@ lf_status lf_dose_measure(const lf_scene *scene, const lf_run_params *params,
 void lf_dose_free(lf_dose *dose)
 {
     free(dose->tissues);
-    *dose = (lf_dose){0};
+    *dose = (lf_dose){};
 }

@@ -11,7 +11,7 @@ static lf_status append(lf_scene *scene, const float *values, size_t count, lf_e
 {
     if (!count) return LF_OK;
     size_t total = scene->sample_count + count;
-    float *grown = total <= INT32_MAX ? realloc(scene->samples, total * sizeof *grown) : NULL;
+    float *grown = total <= INT32_MAX ? realloc(scene->samples, total * sizeof *grown) : nullptr;
     if (!grown) return FAIL(err, LF_ERR_MEMORY, "source.pattern: no room for %zu values", total);
     memcpy(grown + scene->sample_count, values, count * sizeof *grown);
     scene->samples = grown;
@@ -98,7 +98,7 @@ static lf_status take_source(const lf_source *source, size_t index, lf_scene *sc
     if (source->pattern_sets > 1 && (!patterned || scene->info.sources > 1))
         return FAIL(err, LF_ERR_INPUT,
                     "source.pattern_sets: only a pattern that is the one source can share photons");
-    source_tables one = {0};
+    source_tables one = {};
     emitter *e = &scene->emitters[index];
     lf_status status = source_prepare(source, scene, &one, err);
     if (!status && source->pattern_sets > 1) status = take_shared(scene, &one, err);

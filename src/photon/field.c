@@ -73,7 +73,7 @@ static lf_status resolve(const simulation *sim, launch *l, size_t first_cell, fl
 
     uint64_t items = (p->tally_cells + BRICK_CELLS - 1) / BRICK_CELLS - first_item;
     run_options options = {.tuning.mode = LF_TUNE_NEVER, .safe_items = items, .sums = *read};
-    lf_status status = launch_run(l, items, &options, NULL);
+    lf_status status = launch_run(l, items, &options, nullptr);
     launch_end(l);
     return status;
 }

@@ -24,7 +24,7 @@ static digest hash_program(const lf_scene *scene)
 {
     const char *text = (scene->is_mesh ? &mesh_kernel : &voxel_kernel)->text;
     packer p;
-    packer_begin(&p, NULL);
+    packer_begin(&p, nullptr);
     pack(&p, LIGHTFAST_VERSION, 1, sizeof LIGHTFAST_VERSION);
     pack(&p, text, strlen(text), 1);
     return packer_digest(&p);
@@ -46,7 +46,7 @@ static digest hash_scene(const lf_scene *scene)
     const double scales[] = {def->unit_mm, def->gate_start_s, def->gate_width_s,
                              scene->source.weight};
     packer p;
-    packer_begin(&p, NULL);
+    packer_begin(&p, nullptr);
     PACK(&p, counts);
     PACK(&p, scales);
     PACK(&p, scene->centre);
@@ -86,7 +86,7 @@ static digest hash_settings(const pass *first, const lf_run_params *params)
                                 precision_needs_field(params) ? first->photons : 0};
     size_t readings = detections_count_readings(first);
     packer p;
-    packer_begin(&p, NULL);
+    packer_begin(&p, nullptr);
     PACK(&p, choices);
     PACK(&p, params->omega);
     PACK(&p, target->error);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* The totals of each share, or NULL after a failure. Free it. */
+/* The totals of each share, or nullptr after a failure. Free it. */
 static float *read_shares(const simulation *sim, lf_status *status, lf_error *err)
 {
     float *words = calloc(SHARE_WORDS * sim->pass->share_count + 1, sizeof *words);
@@ -13,7 +13,7 @@ static float *read_shares(const simulation *sim, lf_status *status, lf_error *er
                     : FAIL(err, LF_ERR_MEMORY, "source: out of memory");
     if (!*status) return words;
     free(words);
-    return NULL;
+    return nullptr;
 }
 
 lf_status measure_check_entry(const simulation *sim, lf_error *err)

@@ -47,7 +47,7 @@ static bool allocate(mesh_tables *t, lf_basis basis)
         if (!t->corners || !t->slopes) return false;
     }
     t->inverse_volumes = new_table(volume_count(t), sizeof *t->inverse_volumes);
-    return t->inverse_volumes != NULL;
+    return t->inverse_volumes != nullptr;
 }
 
 void mesh_free(mesh_tables *tables)
@@ -61,7 +61,7 @@ void mesh_free(mesh_tables *tables)
     pages_free(tables->inverse_volumes, volume_count(tables) * sizeof *tables->inverse_volumes);
     pages_free(tables->corners, n * sizeof *tables->corners);
     pages_free(tables->slopes, n * sizeof *tables->slopes);
-    *tables = (mesh_tables){0};
+    *tables = (mesh_tables){};
 }
 
 static lf_status fill(mesh_work *work, lf_error *err)
@@ -80,7 +80,7 @@ static lf_status fill(mesh_work *work, lf_error *err)
 
 lf_status mesh_prepare(const lf_scene_def *def, mesh_tables *tables, lf_error *err)
 {
-    *tables = (mesh_tables){0};
+    *tables = (mesh_tables){};
     lf_status status = mesh_check(def, tables, err);
     if (status) return status;
     mesh_work work = {.def = def, .mesh = &def->mesh, .tables = tables};
@@ -88,7 +88,7 @@ lf_status mesh_prepare(const lf_scene_def *def, mesh_tables *tables, lf_error *e
     work.states = malloc(tables->element_count);
     work.points = new_table(tables->node_count, sizeof *work.points);
     if (work.states && work.points && allocate(tables, def->mesh.basis)) {
-        _Static_assert(sizeof *tables->planes == 4 * sizeof(mesh_record), "records fit the planes");
+        static_assert(sizeof *tables->planes == 4 * sizeof(mesh_record), "records fit the planes");
         work.records = (mesh_record *)tables->planes;
         status = fill(&work, err);
     } else {

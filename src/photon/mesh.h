@@ -24,10 +24,10 @@ typedef struct mesh_tables {
     uint32_t *leaf_elements;
     size_t leaf_element_count;
 
-    /* For LF_BASIS_NODES, else NULL. The weight of node f at x is (d - n.x) * slopes[f]. */
+    /* For LF_BASIS_NODES, else nullptr. The weight of node f at x is (d - n.x) * slopes[f]. */
     uint32_t (*corners)[4];
     float (*slopes)[4];
-    /* For elements and nodes, else NULL: one over each cell's volume, or 0 if it has none. */
+    /* For elements and nodes, else nullptr: one over each cell's volume, or 0 if it has none. */
     float *inverse_volumes;
 } mesh_tables;
 

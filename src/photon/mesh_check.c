@@ -5,7 +5,8 @@
 #include <math.h>
 
 /* Within these, squared lengths and volumes stay in the range of a float. */
-static const double smallest_size = 1e-9, largest_size = 1e9;
+constexpr double smallest_size = 1e-9;
+constexpr double largest_size = 1e9;
 
 static lf_status check_count(const char *what, const void *array, size_t count, lf_error *err)
 {

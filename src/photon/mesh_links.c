@@ -82,7 +82,7 @@ static void pair_bin(void *shared, size_t bin)
     while (size < 2 * (size_t)count)
         size *= 2;
     /* For each side of a face, the first record on that side, plus 1. */
-    uint32_t(*slots)[2] = calloc(size, sizeof *slots);
+    uint32_t (*slots)[2] = calloc(size, sizeof *slots);
     if (!slots) {
         atomic_store(&p->out_of_memory, true);
         return;

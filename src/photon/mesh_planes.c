@@ -8,7 +8,7 @@
 
 /* Flat elements leave gaps that are too thin to matter. If they hold more of the volume than
  * this, they are not accidents of meshing but detail that would be lost. */
-static const double most_flat_volume = 1e-3;
+constexpr double most_flat_volume = 1e-3;
 
 typedef struct volume_sums {
     double kept, flat;
@@ -44,7 +44,7 @@ static void orient_range(void *shared, size_t first, size_t end)
 {
     const orienting *o = shared;
     const mesh_work *work = o->work;
-    volume_sums sums = {0};
+    volume_sums sums = {};
     for (size_t element = first; element < end; element++) {
         prefetch_points(work, element + MESH_LOOK_AHEAD);
         sorted_nodes sorted = sort_nodes(element_nodes(work, element));
@@ -69,7 +69,7 @@ lf_status mesh_orient(mesh_work *work, lf_error *err)
     orienting o = {work, calloc(ranges, sizeof *o.sums)};
     if (!o.sums) return mesh_out_of_memory(work, err);
     mesh_for_ranges(count, orient_range, &o);
-    volume_sums total = {0};
+    volume_sums total = {};
     for (size_t i = 0; i < ranges; i++) {
         total.kept += o.sums[i].kept;
         total.flat += o.sums[i].flat;

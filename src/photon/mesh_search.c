@@ -57,9 +57,9 @@ bool mesh_locate(const mesh_tables *tables, const double point[3], uint32_t *ele
 }
 
 /* The probe is the face itself, lifted this many resolutions: past a few flat elements in a row. */
-static const double probe_lift = 8;
+constexpr double probe_lift = 8;
 /* It is also shrunk by this part, or it would touch the next face in every crease. */
-static const double probe_shrink = 1.0 / 256;
+constexpr double probe_shrink = 1.0 / 256;
 /* Where long elements fan out from a node, most boxes overlap and a full search of every face
  * would be quadratic. Past this many steps a face is taken for a seam, which is always safe. */
 enum { PROBE_STEPS = 1000 };

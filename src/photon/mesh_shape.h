@@ -101,7 +101,7 @@ static inline void order_pair(uint32_t *a, uint32_t *b)
 
 static inline sorted_nodes sort_nodes(const uint32_t nodes[4])
 {
-    _Static_assert(LF_MAX_ELEMENTS <= UINT32_MAX >> 2, "a node and its place share a word");
+    static_assert(LF_MAX_ELEMENTS <= UINT32_MAX >> 2, "a node and its place share a word");
     uint32_t a = nodes[0] << 2, b = nodes[1] << 2 | 1, c = nodes[2] << 2 | 2, d = nodes[3] << 2 | 3;
     order_pair(&a, &b);
     order_pair(&c, &d);
@@ -139,8 +139,7 @@ static inline void gather_points(const mesh_work *work, const uint32_t nodes[4],
 
 /* In a shuffled mesh every node is a cache miss, unless it is asked for some elements ahead. */
 enum { MESH_LOOK_AHEAD = 16 };
-static inline __attribute__((always_inline)) void prefetch_points(const mesh_work *work,
-                                                                  size_t element)
+[[gnu::always_inline]] static inline void prefetch_points(const mesh_work *work, size_t element)
 {
     if (element >= work->mesh->element_count) return;
     for (int k = 0; k < 4; k++)

@@ -7,7 +7,7 @@ enum { LEAF_SIZE = 6, AXIS_BITS = 21 }; /* Leaves then hold about four. */
 
 /* The boxes are this many resolutions wider than their elements. That covers their own rounding
  * and that of the planes, so a point that passes an element's planes is not turned away above. */
-static const double margin = 2;
+constexpr double margin = 2;
 
 static uint64_t record_code(const mesh_record *record)
 {
@@ -27,7 +27,7 @@ static inline uint64_t spread_bits(uint64_t bits)
 /* The tree sorts one record for each element. Their boxes fit in the room of two more. */
 static tree_box *element_boxes(const mesh_work *work)
 {
-    _Static_assert(sizeof(tree_box) == 2 * sizeof(mesh_record), "a box takes two records");
+    static_assert(sizeof(tree_box) == 2 * sizeof(mesh_record), "a box takes two records");
     return (tree_box *)work->records + work->mesh->element_count;
 }
 

@@ -22,7 +22,7 @@ typedef struct vector {
 
 /* A node, relative to the centre. It never straddles two cache lines. */
 typedef struct mesh_point {
-    _Alignas(32) vector at;
+    alignas(32) vector at;
 } mesh_point;
 
 typedef struct mesh_work {

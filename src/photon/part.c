@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #define MAGIC "LFPART\r\n"
-_Static_assert(sizeof(part_header) == 448, "the header is packed as it is");
+static_assert(sizeof(part_header) == 448, "the header is packed as it is");
 
 static lf_status pack_run(light_run *run, const lf_shard *shard, FILE *stream, lf_error *err)
 {
@@ -39,7 +39,7 @@ static lf_status pack_run(light_run *run, const lf_shard *shard, FILE *stream, l
 
 lf_status part_write(const char *path, light_run *run, const lf_shard *shard, lf_error *err)
 {
-    char *target = realpath(path, NULL); /* A link would be written in place. */
+    char *target = realpath(path, nullptr); /* A link would be written in place. */
     file_draft draft;
     lf_status status = file_open(target ? target : path, &draft, err);
     free(target);
@@ -67,7 +67,7 @@ static bool is_whole(const mapping *file)
     size_t size = file->size - sizeof stated;
     memcpy(&stated, (const char *)file->data + size, sizeof stated);
     packer all;
-    packer_begin(&all, NULL);
+    packer_begin(&all, nullptr);
     pack(&all, file->data, size, 1);
     return digest_same(packer_digest(&all), stated);
 }
@@ -129,7 +129,7 @@ void part_close(part *p)
 
 lf_status lf_part_describe(const char *path, lf_part_info *out, lf_error *err)
 {
-    *out = (lf_part_info){0};
+    *out = (lf_part_info){};
     part p;
     lf_status status = part_open(path, &p, err);
     const part_header *h = &p.header;

@@ -9,7 +9,7 @@
 enum { PART_VERSION = 1 };
 
 typedef struct part_header {
-    char magic[8];
+    [[gnu::nonstring]] char magic[8];
     uint64_t version;
     identity run;
     uint64_t photons, first, next;
@@ -26,7 +26,7 @@ typedef struct part {
     unpacker body;
 } part;
 
-/* The leader must hold all that the run has. `shard` may be NULL. */
+/* The leader must hold all that the run has. `shard` may be nullptr. */
 lf_status part_write(const char *path, light_run *run, const lf_shard *shard, lf_error *err);
 
 /* Refuses a file that is not whole. Call part_close even after a failure. */

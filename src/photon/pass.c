@@ -148,7 +148,7 @@ lf_status pass_begin(pass *p, const lf_scene *scene, const lf_run_params *params
     if (params->scaling == LF_SCALE_POSITIVE && !params->save_reflectance)
         p->params.scaling = LF_SCALE_ALL;
     if (extras & EXTRA_SURFACE) {
-        p->face_count = list_surface(&scene->mesh, NULL);
+        p->face_count = list_surface(&scene->mesh, nullptr);
         p->surface = calloc(p->face_count + 1, sizeof *p->surface);
         if (!p->surface) return FAIL(err, LF_ERR_MEMORY, "save_reflectance: out of memory");
         list_surface(&scene->mesh, p->surface);

@@ -12,7 +12,7 @@ typedef struct pass {
     world world;
     int extras;
     uint64_t photons;
-    errand *errands; /* One for each photon, or NULL. The pass owns these two. */
+    errand *errands; /* One for each photon, or nullptr. The pass owns these two. */
     uint32_t *surface;
     size_t face_count;
     lf_field_shape shape;

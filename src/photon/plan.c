@@ -6,10 +6,10 @@
 #include <math.h>
 
 /* Longer runs get room for more copies of the tally than the rule asks for. */
-static const uint64_t long_run_photons = 50000000;
+constexpr uint64_t long_run_photons = 50000000;
 
 /* A straight line crosses this many walls of a unit grid per unit of length, on average. */
-static const double walls_per_cell = 1.5;
+constexpr double walls_per_cell = 1.5;
 
 static double walls_per_length(const lf_scene *scene)
 {
@@ -65,7 +65,7 @@ static void plan_tally(launch *l, const pass *work, bool frequent, placement *p)
     knob_set named = 0;
     if (params->tuning.pins) /* A bad one is reported when tuning begins. */
         placement_read(&l->signature, launch_threads(l), params->tuning.pins, &pinned, &named,
-                       NULL);
+                       nullptr);
     bool roomy = launch_threads(l) || work->photons >= long_run_photons ||
                  params->tuning.mode != LF_TUNE_IF_WORTH;
     roomy &= params->tuning.mode != LF_TUNE_NEVER && !(named & KNOB_BIT(field));

@@ -187,7 +187,7 @@ lf_status precision_unpack(batches *b, const pass *p, unpacker *in, lf_error *er
 void precision_finish(batches *b, const pass *p, lf_result *result)
 {
     result->errors = b->spreads;
-    b->spreads = NULL;
+    b->spreads = nullptr;
     for (size_t i = 0; i < b->field_count; i++)
         if (result->field[i] != 0)
             result->errors[i] =

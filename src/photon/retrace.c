@@ -27,7 +27,7 @@ static lf_status begin(pass *p, const lf_scene *scene, const lf_run_params *para
 {
     const struct retraced_kind *kind = &kinds[params->quantity];
     lf_run_params plain = *params;
-    plain.tickets = NULL;
+    plain.tickets = nullptr;
     plain.save_reflectance = false;
     lf_status status = pass_begin(p, scene, &plain, err);
     if (status) return status;
@@ -79,7 +79,7 @@ static bool contributes(const sorting *s, size_t i, contribution *c)
     const lf_scene *scene = s->pass->scene;
     const lf_field_shape *shape = &s->pass->shape;
     const lf_arrival *a = &s->result->arrivals[i];
-    const float *factors = s->params->tickets ? s->params->ticket_factors : NULL;
+    const float *factors = s->params->tickets ? s->params->ticket_factors : nullptr;
     double gate = floor((a->time_s - scene->def.gate_start_s) / scene->def.gate_width_s);
     int wanted = s->params->retraced_detector;
     if (gate < 0 || (wanted > 0 && a->detector != wanted)) return false;

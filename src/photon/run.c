@@ -57,7 +57,7 @@ lf_status run_prepare(light_run *run, lf_device *device, const lf_scene *scene,
     if (scale->size != sizeof *scale)
         return FAIL(err, LF_ERR_INPUT, "size: start lf_scale from LF_SCALE_DEFAULTS");
     if (scale->team && !scale->team->rank) run->team = scale->team;
-    if (scale->report) *scale->report = (lf_scale_report){0};
+    if (scale->report) *scale->report = (lf_scale_report){};
     lf_status status = check_scale(scale, err);
     if (!status) status = run_begin_pass(&run->pass, device, scene, run->params, err);
     run->range.end = run->pass.photons;
@@ -83,7 +83,7 @@ lf_status run_start(light_run *run, lf_error *err)
 static void dismiss_team(light_run *run)
 {
     team_dismiss(run->team);
-    run->team = NULL;
+    run->team = nullptr;
 }
 
 void run_end(light_run *run)
@@ -182,7 +182,7 @@ lf_status run_complete(light_run *run, lf_result **out, lf_error *err)
 lf_status lf_run_scaled(lf_device *device, const lf_scene *scene, const lf_run_params *params,
                         const lf_scale *scale, lf_result **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     light_run run;
     lf_status status = run_prepare(&run, device, scene, params, scale, err);
     if (!status) status = run_start(&run, err);
@@ -194,17 +194,17 @@ lf_status lf_run_scaled(lf_device *device, const lf_scene *scene, const lf_run_p
 lf_status lf_run(lf_device *device, const lf_scene *scene, const lf_run_params *params,
                  lf_result **out, lf_error *err)
 {
-    return lf_run_scaled(device, scene, params, NULL, out, err);
+    return lf_run_scaled(device, scene, params, nullptr, out, err);
 }
 
 lf_status lf_photon_why(lf_device *device, const lf_scene *scene, const lf_run_params *params,
                         lf_why **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     lf_run_params from_rule = *run_params_or_defaults(params);
     from_rule.tuning.mode = LF_TUNE_AGAIN;
     light_run run;
-    lf_status status = run_prepare(&run, device, scene, &from_rule, NULL, err);
+    lf_status status = run_prepare(&run, device, scene, &from_rule, nullptr, err);
     if (!status) status = run_start(&run, err);
     if (!status) {
         simulation *sim = &run.crew.leader->sim;

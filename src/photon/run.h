@@ -32,7 +32,7 @@ const lf_run_params *run_params_or_defaults(const lf_run_params *params);
 lf_status run_begin_pass(pass *p, const lf_device *device, const lf_scene *scene,
                          const lf_run_params *params, lf_error *err);
 
-/* Checks all that it can with no work. `params` and `scale` may be NULL. Always call run_end. */
+/* Checks all that it can with no work. `params` and `scale` may be nullptr. Always call run_end. */
 lf_status run_prepare(light_run *run, lf_device *device, const lf_scene *scene,
                       const lf_run_params *params, const lf_scale *scale, lf_error *err);
 /* Readies the devices for `range`, and resumes if asked. */

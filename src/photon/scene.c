@@ -19,7 +19,7 @@ double scene_cell_volume(const lf_scene *scene)
 
 static lf_status take_media(const lf_scene_def *def, lf_scene *scene, lf_error *err)
 {
-    scene->media = aligned_alloc(_Alignof(optics), (def->media_count + 1) * sizeof(optics));
+    scene->media = aligned_alloc(alignof(optics), (def->media_count + 1) * sizeof(optics));
     if (!scene->media) return FAIL(err, LF_ERR_MEMORY, "media: out of memory");
     scene->media[0] = (optics){.decay = DECAY_OUTSIDE};
     for (size_t i = 1; i < def->media_count; i++)
@@ -145,12 +145,12 @@ static lf_status create(const lf_scene_def *def, int extras, lf_scene **out, lf_
     scene->is_mesh = def->mesh.nodes;
     scene->extras = extras;
     scene->def = *def;
-    scene->def.volume.voxels = NULL;
-    scene->def.mesh = (lf_mesh){0};
-    scene->def.media = NULL;
-    scene->def.source.pattern = scene->def.source.angles = scene->def.phase_cosines = NULL;
-    scene->def.more_sources = NULL;
-    scene->def.detectors = NULL;
+    scene->def.volume.voxels = nullptr;
+    scene->def.mesh = (lf_mesh){};
+    scene->def.media = nullptr;
+    scene->def.source.pattern = scene->def.source.angles = scene->def.phase_cosines = nullptr;
+    scene->def.more_sources = nullptr;
+    scene->def.detectors = nullptr;
     lf_status status = build(def, scene, err);
     if (status)
         lf_scene_free(scene);
@@ -161,7 +161,7 @@ static lf_status create(const lf_scene_def *def, int extras, lf_scene **out, lf_
 
 lf_status lf_scene_create(const lf_scene_def *def, lf_scene **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     lf_status status = scene_check(def, err);
     if (status) return status;
     if (!air_is_needed(&def->mesh)) return create(def, 0, out, err);

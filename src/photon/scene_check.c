@@ -5,8 +5,11 @@
 
 #include <math.h>
 
-static const float most_coefficient = 1e9f, least_index = 1e-2f, most_index = 1e2f;
-static const double least_unit_mm = 1e-9, most_unit_mm = 1e9;
+constexpr float most_coefficient = 1e9f;
+constexpr float least_index = 1e-2f;
+constexpr float most_index = 1e2f;
+constexpr double least_unit_mm = 1e-9;
+constexpr double most_unit_mm = 1e9;
 
 bool medium_fault(lf_medium m, lf_error *fault)
 {

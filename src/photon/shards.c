@@ -16,7 +16,7 @@ static lf_status check_divisible(const lf_run_params *p, lf_error *err)
     const char *name = p->save_errors                        ? "save_errors"
                        : p->target.error                     ? "target.error"
                        : p->stop_when_full && p->max_records ? "stop_when_full"
-                                                             : NULL;
+                                                             : nullptr;
     if (!name) return LF_OK;
     return FAIL(err, LF_ERR_UNSUPPORTED,
                 "%s: not supported in shards, since it needs all photons in order; "
@@ -40,9 +40,9 @@ static lf_status check_name(light_run *run, const lf_shard *shard, lf_error *err
 {
     part old;
     const part_header *h = &old.header;
-    bool sibling = !part_open(shard->path, &old, NULL) &&
-                   !part_check(&old, run_identity(run), NULL) && h->photons == run->pass.photons &&
-                   h->shards == shard->count && h->shard != shard->number;
+    bool sibling =
+        !part_open(shard->path, &old, nullptr) && !part_check(&old, run_identity(run), nullptr) &&
+        h->photons == run->pass.photons && h->shards == shard->count && h->shard != shard->number;
     part_close(&old);
     if (!sibling) return LF_OK;
     return FAIL(err, LF_ERR_INPUT, "\"%s\" holds shard %u/%u of this run; give each its own name",
@@ -84,7 +84,7 @@ lf_status lf_run_shard(lf_device *device, const lf_scene *scene, const lf_run_pa
     if (!status) status = run_start(&run, err);
     if (!status) status = run_advance(&run, run.range.end, err);
     if (!status) status = crew_gather(&run.crew, true, err);
-    if (!status) crew_report(&run.crew, &(lf_result){0});
+    if (!status) crew_report(&run.crew, &(lf_result){});
     if (!status) status = write_shard(&run, shard, err);
     run_end(&run);
     return status;
@@ -173,14 +173,14 @@ lf_status lf_merge(lf_device *device, const lf_scene *scene, const lf_run_params
                    const char *const *paths, size_t count, bool any_kind, lf_result **out,
                    lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (!count || count > LF_MAX_SHARDS)
         return FAIL(err, LF_ERR_INPUT, "a merge takes 1 to %d shards, not %zu", LF_MAX_SHARDS,
                     count);
     part *parts = calloc(count, sizeof *parts);
     if (!parts) return FAIL(err, LF_ERR_MEMORY, "no memory for %zu shards", count);
     light_run run;
-    lf_status status = run_prepare(&run, device, scene, params, NULL, err);
+    lf_status status = run_prepare(&run, device, scene, params, nullptr, err);
     if (!status) status = check_divisible(run.params, err);
     if (!status) status = merge(&run, paths, count, any_kind, parts, err);
     if (!status) status = run_complete(&run, out, err);

@@ -6,7 +6,9 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double turn = 2 * M_PI, farthest = 1e9, most_count = 1 << 23;
+constexpr double turn = 2 * M_PI;
+constexpr double farthest = 1e9;
+constexpr double most_count = 1 << 23;
 
 typedef struct dvec {
     double x, y, z;
@@ -33,7 +35,7 @@ static dvec plus(dvec a, dvec b, double k)
 
 static dvec times(dvec v, double k)
 {
-    return plus((dvec){0}, v, k);
+    return plus((dvec){}, v, k);
 }
 
 static dvec cross(dvec a, dvec b)
@@ -221,8 +223,8 @@ static lf_status draft_array(draft *d, lf_error *err)
         return FAIL(err, LF_ERR_INPUT, "source.param1: an array cannot have %g x %g pencils", a, b);
     d->out->shape = SHAPE_ARRAY;
     d->out->beam.counts = (vec3){(float)a, (float)b, 1};
-    if (a == 1) d->side_a = (dvec){0};
-    if (b == 1) d->side_b = (dvec){0};
+    if (a == 1) d->side_a = (dvec){};
+    if (b == 1) d->side_b = (dvec){};
     return LF_OK;
 }
 

@@ -8,7 +8,7 @@ static void tell(const lf_team *team, unsigned rank, const order *o, dealer *d)
 {
     lf_error err = {""};
     lf_status status = team->send(team->user, rank, o, sizeof *o, &err);
-    if (d) dealer_fail(d, status, NULL, err.message);
+    if (d) dealer_fail(d, status, nullptr, err.message);
 }
 
 static void tell_all(const lf_team *team, const order *o, dealer *d)
@@ -20,7 +20,7 @@ static void tell_all(const lf_team *team, const order *o, dealer *d)
 typedef struct hearing {
     const lf_team *team;
     dealer *dealer;
-    worker *leader; /* Takes what was gathered, or NULL. */
+    worker *leader; /* Takes what was gathered, or nullptr. */
     bool with_tally;
     unsigned threads;
 } hearing;
@@ -59,7 +59,7 @@ static void hear_all(hearing *h)
         size_t size;
         lf_error err = {""};
         lf_status status = h->team->receive(h->team->user, &rank, &data, &size, &err);
-        dealer_fail(h->dealer, status, NULL, err.message);
+        dealer_fail(h->dealer, status, nullptr, err.message);
         if (status) return;
         heard += take_answer(h, rank, (unpacker){data, size});
         free(data);
@@ -97,5 +97,5 @@ void team_gather(const lf_team *team, worker *leader, bool with_tally, dealer *d
 
 void team_dismiss(const lf_team *team)
 {
-    tell_all(team, &(order){.verb = ORDER_LEAVE}, NULL);
+    tell_all(team, &(order){.verb = ORDER_LEAVE}, nullptr);
 }

@@ -7,7 +7,7 @@
 
 #include <lightfast/scale.h>
 
-/* All these do nothing with a NULL team. They leave a failure in the dealer. */
+/* All these do nothing with a nullptr team. They leave a failure in the dealer. */
 
 /* The others get ready between these two. The second gives the sum of their threads. */
 void team_invite(const lf_team *team, const identity *run, uint64_t photons, dealer *d);

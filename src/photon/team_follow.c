@@ -31,7 +31,7 @@ static order hear(follower *f)
 {
     order o = {.verb = ORDER_LEAVE};
     unsigned from;
-    void *data = NULL;
+    void *data = nullptr;
     size_t size = 0;
     if (!f->cut_off)
         note_passing(f, f->team->receive(f->team->user, &from, &data, &size, &f->worker.err));
@@ -67,7 +67,7 @@ static photon_range ask(void *user, appetite a)
 {
     follower *f = user;
     const order *first = f->first;
-    f->first = NULL;
+    f->first = nullptr;
     if (first) return first->range;
     f->news.asks = true;
     f->news.appetite = a;
@@ -110,7 +110,7 @@ static lf_status work(follower *f, const order *o)
 
 static void obey(follower *f, const order *o)
 {
-    char *gathered = NULL;
+    char *gathered = nullptr;
     size_t size = 0;
     lf_status status = f->status;
     if (!status && o->verb == ORDER_JOIN)
@@ -140,7 +140,7 @@ lf_status lf_follow(lf_device *device, const lf_scene *scene, const lf_run_param
     if (!team->rank) return FAIL(err, LF_ERR_INPUT, "team.rank: 0 leads, and cannot follow");
     follower f = {team, device, scene, .params = *run_params_or_defaults(params)};
     serve(&f);
-    if (!f.status && f.worker.sim.pass) tuner_end(&f.worker.sim.tuner, &(lf_placement_report){0});
+    if (!f.status && f.worker.sim.pass) tuner_end(&f.worker.sim.tuner, &(lf_placement_report){});
     worker_end(&f.worker);
     pass_free(&f.pass);
     return f.status ? FAIL(err, f.status, "%s", f.worker.err.message) : LF_OK;

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 enum { NUMBER_BITS = 50 };
-_Static_assert(LF_MAX_PHOTONS >> NUMBER_BITS == 0, "a number must fit");
+static_assert(LF_MAX_PHOTONS >> NUMBER_BITS == 0, "a number must fit");
 
 static lf_ticket issue(uint64_t seed, uint64_t number)
 {
@@ -27,7 +27,7 @@ errand ticket_errand(lf_ticket ticket)
 
 lf_status tickets_redeem(const lf_run_params *params, errand **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (!params->tickets) return LF_OK;
     errand *errands = malloc(params->ticket_count * sizeof *errands);
     if (!errands) return FAIL(err, LF_ERR_MEMORY, "tickets: out of memory");

@@ -12,7 +12,7 @@ lf_ticket ticket_of(const lf_run_params *params, uint64_t item);
 /* An errand that only launches the photon. */
 errand ticket_errand(lf_ticket ticket);
 
-/* Makes an errand of each of the run's tickets, or NULL if it has none. Free it. */
+/* Makes an errand of each of the run's tickets, or nullptr if it has none. Free it. */
 lf_status tickets_redeem(const lf_run_params *params, errand **out, lf_error *err);
 
 #endif

@@ -32,17 +32,17 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
     size_t count = t->count - c->settled, kept = count;
     if (!count) return LF_OK;
     lf_waypoint *batch = t->points + c->settled;
-    uint64_t *photons = dense_realloc(NULL, count * sizeof *photons);
+    uint64_t *photons = dense_realloc(nullptr, count * sizeof *photons);
     for (size_t i = 0; photons && i < count; i++)
         photons[i] = batch[i].photon;
-    size_t *order = photons ? order_by_key(photons, count, c->threads) : NULL;
+    size_t *order = photons ? order_by_key(photons, count, c->threads) : nullptr;
     if (order && t->count > c->most) {
         c->cut_from = photons[kept = c->most - c->settled];
         while (c->cut_from && kept && photons[kept - 1] == c->cut_from)
             kept--;
     }
     lf_waypoint *sorted =
-        order ? order_gather(batch, sizeof *sorted, order, kept, c->threads) : NULL;
+        order ? order_gather(batch, sizeof *sorted, order, kept, c->threads) : nullptr;
     free(photons);
     free(order);
     if (!sorted) return out_of_memory(c, err);
@@ -75,7 +75,7 @@ static lf_status collect(void *user, const uint32_t *records, size_t count, lf_e
     if (t->count + count > c->capacity) {
         size_t capacity = (t->count + count) / 2 * 3 + 1, bytes = capacity * sizeof *t->points;
         lf_waypoint *grown =
-            bytes < system_memory_bytes() / 2 ? dense_realloc(t->points, bytes) : NULL;
+            bytes < system_memory_bytes() / 2 ? dense_realloc(t->points, bytes) : nullptr;
         if (!grown) return out_of_memory(c, err);
         t->points = grown;
         c->capacity = capacity;
@@ -110,7 +110,7 @@ static lf_status follow(simulation *sim, collection *c, lf_error *err)
 lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params *params,
                    size_t most_points, lf_trajectories *out, lf_error *err)
 {
-    *out = (lf_trajectories){0};
+    *out = (lf_trajectories){};
     lf_run_params bare = params ? *params : (lf_run_params)LF_RUN_DEFAULTS;
     lf_status status = pass_check(scene, &bare, err);
     if (status) return status;
@@ -131,6 +131,6 @@ lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params
     pass_free(&p);
     if (!status) return LF_OK;
     free(out->points);
-    *out = (lf_trajectories){0};
+    *out = (lf_trajectories){};
     return status;
 }

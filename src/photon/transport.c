@@ -8,11 +8,11 @@ enum { SPARE_RECORD_BYTES = 16 << 20, LANE_BUDGET_BYTES = 512 << 20 };
 
 static void give_constants(launch *l, const pass *p)
 {
-    _Static_assert((int)LF_BASIS_GRID == BASIS_GRID && (int)LF_BASIS_NODES == BASIS_NODES,
-                   "bases differ");
+    static_assert((int)LF_BASIS_GRID == BASIS_GRID && (int)LF_BASIS_NODES == BASIS_NODES,
+                  "bases differ");
     const lf_scene *scene = p->scene;
     const timing *time = &p->world.time;
-    const emitter source = p->extras & EXTRA_EMITTERS ? (emitter){0} : scene->emitters[0];
+    const emitter source = p->extras & EXTRA_EMITTERS ? (emitter){} : scene->emitters[0];
     bool traces = p->extras & EXTRA_WAYPOINTS;
     /* These need to know where a photon timed out, which only a gated one keeps. */
     bool needs_gates = traces || (p->extras & EXTRA_MARKS) == EXTRA_COMPLEX;

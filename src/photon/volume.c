@@ -111,7 +111,7 @@ static uint32_t pack_floats(const packing *pk, size_t first, uint32_t base, opti
     for (uint32_t i = 0; i < count; i++) {
         lf_medium m;
         bool tissue = user_medium(pk->def, first + i, &m);
-        if (tissue && medium_fault(m, NULL)) return i;
+        if (tissue && medium_fault(m, nullptr)) return i;
         optics o = tissue ? optics_of(m, pk->def->unit_mm) : outside;
         survey_add(survey, o);
         put_optics(&pk->scene->volume, base + offsets[i], o);
@@ -256,7 +256,7 @@ lf_status volume_prepare(const lf_scene_def *def, lf_scene *scene, lf_error *err
                                                 : STORAGE_LABEL8;
     t->cell_bytes = cell_bytes[t->storage];
     size_t bytes = t->cell_count * t->cell_bytes;
-    t->cells = bytes <= system_memory_bytes() ? pages_new(bytes) : NULL;
+    t->cells = bytes <= system_memory_bytes() ? pages_new(bytes) : nullptr;
     if (!t->cells)
         return FAIL(err, LF_ERR_MEMORY, "volume.size: no memory for %zu MB of voxels",
                     bytes / 1000000);

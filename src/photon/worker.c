@@ -81,7 +81,7 @@ lf_status worker_pack(worker *w, bool with_tally, bool take, packer *out)
 
 lf_status worker_hand_over(worker *w, bool with_tally, size_t lead, char **data, size_t *size)
 {
-    *data = NULL;
+    *data = nullptr;
     packer out;
     packer_begin(&out, open_memstream(data, size));
     lf_status status = LF_OK;

@@ -119,15 +119,15 @@ static void put_header(const emission *e, const emit_dialect *dialect,
             dialect->includes);
 }
 
-/* Gives NULL if memory ran out. */
+/* Gives nullptr if memory ran out. */
 static char *file_text(launch *l, const lf_kernel *kernel, const emit_dialect *dialect,
                        const lf_placement_report *report, uint64_t items)
 {
     l->variant.recipe.checked = false;
-    char *generated = variant_program(l, &l->variant, dialect->frame), *text = NULL;
-    char *program = generated ? emit_tidy(generated, &dialect->compiler) : NULL;
+    char *generated = variant_program(l, &l->variant, dialect->frame), *text = nullptr;
+    char *program = generated ? emit_tidy(generated, &dialect->compiler) : nullptr;
     size_t size, count;
-    emission e = {program ? open_memstream(&text, &size) : NULL, l,
+    emission e = {program ? open_memstream(&text, &size) : nullptr, l,
                   lf_kernel_parameters(kernel, &count), program};
     if (e.out) {
         put_header(&e, dialect, report, items);
@@ -141,7 +141,7 @@ static char *file_text(launch *l, const lf_kernel *kernel, const emit_dialect *d
     free(program);
     if (good) return text;
     free(text);
-    return NULL;
+    return nullptr;
 }
 
 static const emit_dialect *find_dialect(const lf_device *device, lf_dialect wanted)
@@ -149,14 +149,14 @@ static const emit_dialect *find_dialect(const lf_device *device, lf_dialect want
     bool own = wanted == LF_DIALECT_OF_DEVICE;
     if (own ? device->kind == DEVICE_CUDA : wanted == LF_DIALECT_CUDA) return &cuda_dialect;
     if (own ? device->kind == DEVICE_OPENCL : wanted == LF_DIALECT_OPENCL) return &opencl_dialect;
-    return NULL;
+    return nullptr;
 }
 
 lf_status lf_kernel_emit(lf_device *device, const lf_kernel *kernel, const lf_argument *arguments,
                          size_t count, const lf_kernel_params *params, lf_dialect wanted,
                          char **text, lf_placement_report *report, lf_error *err)
 {
-    *text = NULL;
+    *text = nullptr;
     const emit_dialect *dialect = find_dialect(device, wanted);
     if (!dialect)
         return FAIL(err, LF_ERR_INPUT, "name the dialect to emit from %s: cuda or opencl",

@@ -107,7 +107,7 @@ static void put_program(const emission *e)
 {
     /* Several emitted files can then be linked into one program. */
     static const char exported[] = "extern \"C\" __global__";
-    const char *entry = NULL;
+    const char *entry = nullptr;
     fputs("#pragma nv_diag_suppress 177, 187, 550 /* Unused names, and = in conditions. */\n",
           e->out);
     for (const char *at = e->program; (at = strstr(at, exported)); at++)

@@ -44,7 +44,7 @@ static long is_defined(const reader *r, const token *name)
 static long value_of_if(reader *r, const char *start, const char *end)
 {
     char *text = macros_expand(&r->known, start, end, true);
-    token *all = text ? tokens_read(text) : NULL;
+    token *all = text ? tokens_read(text) : nullptr;
     const token *last = all;
     while (last && last->kind != TOKEN_END)
         last++;
@@ -128,9 +128,8 @@ static void put_all(reader *r, const token *t)
     }
 }
 
-bool emit_expand(FILE *out, const token *all, const emit_compiler *compiler)
+bool emit_expand(FILE *out, const token *all, const emit_compiler *)
 {
-    (void)compiler;
     size_t room = 1;
     for (const token *t = all; t->kind != TOKEN_END; t++)
         room += t->kind == TOKEN_DIRECTIVE;

@@ -28,13 +28,13 @@ static bool is_bare_return(const token *semicolon)
     return token_is(semicolon - 1, "return") && token_among(semicolon - 2, "; { }");
 }
 
-/* These give where to go on, or NULL if the text stays. */
+/* These give where to go on, or nullptr if the text stays. */
 static const token *fold_if(const folder *f, const token *t, const token *end, int depth)
 {
     const token *body = token_skip(t + 1), *body_end = past_statement(body);
     const token *last = past_statement(t);
     long value = emit_value(f->all, t + 1, body);
-    if (value == EMIT_UNKNOWN) return NULL;
+    if (value == EMIT_UNKNOWN) return nullptr;
     bool ends_function = value && depth == 1 && token_among(t - 1, "; { }") &&
                          token_is(body, "{") && is_bare_return(body_end - 2);
     if (ends_function) {
@@ -61,10 +61,10 @@ static const token *fold_choice(const folder *f, const token *t, const token *en
 {
     const token *question = next_among(t, end, "? , ; )");
     long value = token_is(question, "?") ? emit_value(f->all, t, question) : EMIT_UNKNOWN;
-    if (value == EMIT_UNKNOWN) return NULL;
+    if (value == EMIT_UNKNOWN) return nullptr;
     const token *colon = next_among(question + 1, end, "? :"),
                 *last = next_among(colon, end, ", ; )");
-    if (!token_is(colon, ":")) return NULL;
+    if (!token_is(colon, ":")) return nullptr;
     fold(f, (value ? question : colon) + 1, value ? colon : last, depth);
     return last;
 }
@@ -73,9 +73,9 @@ static const token *fold_choice(const folder *f, const token *t, const token *en
 static const token *fold_do(const folder *f, const token *t, int depth)
 {
     const token *loop = token_skip(t + 1);
-    if (!token_is(t + 1, "{") || emit_value(f->all, loop + 1, token_skip(loop + 1))) return NULL;
+    if (!token_is(t + 1, "{") || emit_value(f->all, loop + 1, token_skip(loop + 1))) return nullptr;
     for (const token *inner = t; inner < loop; inner++)
-        if (token_among(inner, "break continue")) return NULL;
+        if (token_among(inner, "break continue")) return nullptr;
     fold(f, t + 1, loop, depth + 1);
     return past_statement(t);
 }
@@ -84,11 +84,11 @@ static void fold(const folder *f, const token *t, const token *end, int depth)
 {
     for (const token *next; t < end; t = next) {
         bool ours = !emit_is_users(t);
-        next = !ours                       ? NULL
+        next = !ours                       ? nullptr
                : token_is(t, "if")         ? fold_if(f, t, end, depth)
                : token_is(t, "do")         ? fold_do(f, t, depth)
                : token_among(t - 1, "= ,") ? fold_choice(f, t, end, depth)
-                                           : NULL;
+                                           : nullptr;
         if (next) continue;
         emit_copy(f->out, t, t + 1);
         next = t + 1;
@@ -100,9 +100,8 @@ static void fold(const folder *f, const token *t, const token *end, int depth)
 
 /* NOLINTEND(misc-no-recursion) */
 
-bool emit_fold(FILE *out, const token *all, const emit_compiler *compiler)
+bool emit_fold(FILE *out, const token *all, const emit_compiler *)
 {
-    (void)compiler;
     const token *end = all;
     while (end->kind != TOKEN_END)
         end++;

@@ -14,7 +14,7 @@ typedef struct page {
     unsigned ifs;
     int brackets;           /* Round ones, and the braces of an initialiser. */
     int breaks;             /* The line ends that are owed before the next text. */
-    const token *last;      /* That was written, or NULL. */
+    const token *last;      /* That was written, or nullptr. */
     const token *split_end; /* While in run_abreast, which is generated from the user's text. */
     const char *held, *held_end; /* A comment of the user's, kept for the code that it is about. */
 } page;
@@ -81,7 +81,7 @@ static bool has_space_before(const page *p, const token *t)
     return emit_gap(t) < t->start || p->last != t - 1 || token_is(p->last, ",");
 }
 
-/* Up to one of the signs `ends`, or if that is NULL, to the next space. */
+/* Up to one of the signs `ends`, or if that is nullptr, to the next space. */
 static int unbroken_width(const token *t, const char *ends)
 {
     int width = 0;
@@ -98,8 +98,10 @@ static int unbroken_width(const token *t, const char *ends)
 static bool fits(const page *p, const token *t)
 {
     bool is_controlled = token_is(p->last, ")") && !p->brackets && t->kind == TOKEN_WORD;
-    int width = unbroken_width(t, is_controlled ? ";" : token_among(p->last, ", ;") ? ", ;" : NULL);
-    if (width > LONGEST_UNBROKEN && !is_controlled) width = unbroken_width(t, NULL);
+    int width = unbroken_width(t, is_controlled                 ? ";"
+                                  : token_among(p->last, ", ;") ? ", ;"
+                                                                : nullptr);
+    if (width > LONGEST_UNBROKEN && !is_controlled) width = unbroken_width(t, nullptr);
     return token_is(t, "{") || p->column + 1 + width <= WIDTH;
 }
 
@@ -180,7 +182,7 @@ static void put_users(page *p, const token *t, const emit_compiler *compiler)
     if (emit_is_directive(t - 1, "line") && !p->depth) {
         owe(p, 2);
         if (p->held) put_comment(p, p->held, p->held_end, true, t);
-        p->held = NULL;
+        p->held = nullptr;
         start_line(p, 0);
         gap += strspn(gap, " \n");
     } else if (emit_is_directive(t - 1, "line") && !strncmp(gap, "\n\n", 2)) {

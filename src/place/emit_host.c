@@ -86,7 +86,7 @@ static const char *ending_of(const launch_argument *a, const void *value)
            : value == &a->words.handle ? "words"
            : value == &a->texture      ? "texture"
            : value == a->value         ? ""
-                                       : NULL;
+                                       : nullptr;
 }
 
 /* Each is known by its address in the engine's own list, so the two orders cannot part. */
@@ -95,7 +95,7 @@ size_t emit_operands(const emission *e, emit_operand operands[DEVICE_MAX_ARGUMEN
     launch l = *e->launch;
     for (size_t i = 0; i < l.signature.count; i++)
         l.arguments[i].value = &l.arguments[i].value; /* Two may have been given one variable. */
-    slice work = {0};
+    slice work = {};
     device_arguments list;
     launch_list_arguments(&l, &work, &list);
     size_t last = SIZE_MAX;

@@ -27,7 +27,7 @@ const macro *macros_find(const macros *known, const token *name)
 {
     for (size_t i = known->count; name->kind == TOKEN_WORD && i--;)
         if (token_same(&known->list[i].name, name)) return &known->list[i];
-    return NULL;
+    return nullptr;
 }
 
 /* Those of THIS tally change from one tally to the next, so their names would mislead. */
@@ -82,7 +82,7 @@ static bool put_word(const expansion *e, const call *c, const token *word, bool 
 static bool put_body(const expansion *e, const call *c)
 {
     bool good = true, glued = false;
-    const char *last_end = NULL;
+    const char *last_end = nullptr;
     for (token t = c->head_end; good && token_next_within(c->directive, &t);) {
         token next = t;
         bool pasted = glued || (token_next_within(c->directive, &next) && token_is(&next, "##"));
@@ -110,16 +110,16 @@ static bool put_round(const expansion *e, const char *text, const token *t)
 
 static char *expand_once(const macros *known, const char *text, bool everything)
 {
-    char *result = NULL;
+    char *result = nullptr;
     size_t size;
     token *all = tokens_read(text);
-    expansion e = {known, everything, all ? open_memstream(&result, &size) : NULL};
+    expansion e = {known, everything, all ? open_memstream(&result, &size) : nullptr};
     bool good = e.out && put_round(&e, text, all);
     if (e.out && fclose(e.out)) good = false;
     free(all);
     if (good) return result;
     free(result);
-    return NULL;
+    return nullptr;
 }
 
 /* In rounds over the whole text, since a macro may give the name of one whose arguments follow. */

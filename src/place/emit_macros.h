@@ -15,12 +15,12 @@ typedef struct macros {
     size_t count;
 } macros;
 
-/* The latest directive about a name, or NULL. */
+/* The latest directive about a name, or nullptr. */
 const macro *macros_find(const macros *known, const token *name);
 
 /* Expands the text from `start` to `end`, which holds no directive. Unless `everything`, it leaves
- * the names that read better than what they stand for. Free the result, which is NULL if memory ran
- * out. */
+ * the names that read better than what they stand for. Free the result, which is nullptr if memory
+ * ran out. */
 char *macros_expand(const macros *known, const char *start, const char *end, bool everything);
 
 #endif

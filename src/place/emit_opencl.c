@@ -162,7 +162,7 @@ static void put_string(FILE *out, const char *text)
 /* The host needs the same struct as the device. */
 static void put_struct(const emission *e, const char *head, const char *tail)
 {
-    const char *start = strstr(e->program, head), *end = start ? strstr(start, tail) : NULL;
+    const char *start = strstr(e->program, head), *end = start ? strstr(start, tail) : nullptr;
     if (end) fprintf(e->out, "%.*s%s", (int)(end - start), start, tail);
 }
 

@@ -79,7 +79,7 @@ static item read_item(const token *t)
 
 static void read_items(const token *t, items *all)
 {
-    for (item *under = NULL; t->kind != TOKEN_END; t = all->end++->end) {
+    for (item *under = nullptr; t->kind != TOKEN_END; t = all->end++->end) {
         item *it = all->end;
         *it = read_item(t);
         it->under = under;

@@ -37,24 +37,24 @@ static const char first_mark[] = "#line 1 \"place/prelude/\"\n";
 
 static char *run_pass(emit_pass *pass, const char *text, const emit_compiler *compiler, bool last)
 {
-    char *result = NULL;
+    char *result = nullptr;
     size_t size;
     token *all = tokens_read(text);
-    FILE *out = all ? open_memstream(&result, &size) : NULL;
+    FILE *out = all ? open_memstream(&result, &size) : nullptr;
     if (out && !last) fputs(first_mark, out);
     bool good = out && pass(out, all + 1, compiler) && !ferror(out);
     if (out && fclose(out)) good = false;
     free(all);
     if (good) return result;
     free(result);
-    return NULL;
+    return nullptr;
 }
 
 char *emit_tidy(const char *program, const emit_compiler *compiler)
 {
     static emit_pass *const passes[] = {emit_expand, emit_fold, emit_prune, emit_format};
     char *text;
-    if (asprintf(&text, "%s%s", first_mark, program) < 0) return NULL;
+    if (asprintf(&text, "%s%s", first_mark, program) < 0) return nullptr;
     for (size_t i = 0; text && i < COUNT(passes); i++) {
         char *before = text;
         text = run_pass(passes[i], before, compiler, i + 1 == COUNT(passes));

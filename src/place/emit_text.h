@@ -14,7 +14,7 @@ typedef struct emit_compiler {
     const char *qualifier; /* For a user's function that is not marked FUNCTION. */
 } emit_compiler;
 
-/* Free the result, which is NULL if memory ran out. */
+/* Free the result, which is nullptr if memory ran out. */
 char *emit_tidy(const char *program, const emit_compiler *compiler);
 
 /* Each gives false if memory ran out. A #line stands before `all`, so every token has a gap. */

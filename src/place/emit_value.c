@@ -13,7 +13,7 @@ static const char *const levels[] = {
 
 static const token *last_among(const token *t, const token *end, const char *signs)
 {
-    const token *found = NULL;
+    const token *found = nullptr;
     for (; t < end; t = token_skip(t))
         if (token_among(t, signs)) found = t;
     return found;

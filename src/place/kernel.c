@@ -23,7 +23,7 @@ struct lf_kernel {
 static char *clean_text(const char *text, const char *file_name)
 {
     char *clean = malloc(strlen(text) + strlen(file_name) + 16), *to = clean;
-    if (!clean) return NULL;
+    if (!clean) return nullptr;
     to = stpcpy(to, "#line 1 \"");
     for (const char *c = file_name; *c; c++)
         *to++ = (char)((unsigned char)*c < ' ' || strchr("\"\\?", *c) ? '_' : *c);
@@ -38,8 +38,8 @@ static char *clean_text(const char *text, const char *file_name)
 static lf_status describe_parameter(const signature *sig, const kernel_argument *a, lf_parameter *p,
                                     lf_error *err)
 {
-    layout type = {0};
-    lf_status status = type_lay_out(&sig->defined, a->type, NULL, &type, err);
+    layout type = {};
+    lf_status status = type_lay_out(&sig->defined, a->type, nullptr, &type, err);
     *p = (lf_parameter){.role = (lf_role)a->kind, .type = {"", type.size, type.fields, type.count}};
     snprintf(p->name, sizeof p->name, "%s", a->name);
     const token *last = a->type_end - 1;
@@ -79,7 +79,7 @@ static lf_status read_kernel(lf_kernel *k, lf_error *err)
 
 lf_status lf_kernel_create(const char *text, const char *file_name, lf_kernel **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (!file_name) file_name = "kernel";
     if (strlen(text) > MOST_TEXT_BYTES)
         return FAIL(err, LF_ERR_INPUT, "%s: a kernel may have at most %d bytes", file_name,
@@ -176,7 +176,7 @@ lf_status kernel_launch(launch *l, lf_device *device, const lf_kernel *kernel,
                         const lf_argument *arguments, size_t count, const lf_kernel_params *params,
                         lf_error *err)
 {
-    const lf_argument *matched[SIGNATURE_MAX_ARGUMENTS] = {0};
+    const lf_argument *matched[SIGNATURE_MAX_ARGUMENTS] = {};
     launch_begin(l, device, &kernel->source, err);
     if (!params || params->size != sizeof *params)
         return l->status =

@@ -17,7 +17,7 @@ static void forget(launch *l, launch_argument *a)
     if (a->texture) l->device->ops->texture_free(l->device, a->texture);
     device_release(l->device, &a->buffer);
     device_release(l->device, &a->words);
-    *a = (launch_argument){0};
+    *a = (launch_argument){};
 }
 
 void launch_end(launch *l)

@@ -47,7 +47,7 @@ static void push_argument(const launch *l, size_t i, device_arguments *list)
 
 void launch_list_arguments(const launch *l, const slice *work, device_arguments *list)
 {
-    _Static_assert(4 + 3 * SIGNATURE_MAX_ARGUMENTS <= DEVICE_MAX_ARGUMENTS, "too many arguments");
+    static_assert(4 + 3 * SIGNATURE_MAX_ARGUMENTS <= DEVICE_MAX_ARGUMENTS, "too many arguments");
     list->count = 0;
     list->untimed = l->untimed;
     list->pool_bytes = l->variant.pool_bytes;
@@ -86,7 +86,7 @@ static lf_status report_fault(launch *l, slice work, const unsigned *counters)
 
 static lf_status read_counters(launch *l, slice work, slice_outcome *outcome)
 {
-    _Alignas(fault) unsigned counters[COUNTER_WORDS];
+    alignas(fault) unsigned counters[COUNTER_WORDS];
     size_t words = l->variant.recipe.checked ? COUNTER_WORDS : COUNTER_LOCKS;
     lf_status status =
         lf_memory_read(l->device, l->counters.handle, counters, words * sizeof *counters, l->err);

@@ -21,7 +21,7 @@ static unsigned legal_options(const launch *l, size_t knob)
     for (size_t i = placement_options(l, &plain, knob, options); i--;) {
         variant v = variant_of(l, &plain);
         v.recipe.placement.of[knob] = options[i];
-        legal = legal << 1 | !variant_fit(l, &v, NULL);
+        legal = legal << 1 | !variant_fit(l, &v, nullptr);
     }
     return legal;
 }
@@ -44,7 +44,7 @@ cache_key memo_key(const launch *l, uint64_t items, const lf_tuning *tuning, con
     return cache_key_of((const char *[]){"placement", LIGHTFAST_VERSION, info->name, info->driver,
                                          l->source->text, sizes, tuning->pins ? tuning->pins : "",
                                          tuning->tag ? tuning->tag : "", traits ? traits : "",
-                                         NULL});
+                                         nullptr});
 }
 
 bool memo_get(const launch *l, cache_key key, memo *m)
@@ -58,10 +58,10 @@ bool memo_get(const launch *l, cache_key key, memo *m)
     found.items_per_ms = strtod(text, &rest);
     found.progress = (unsigned)strtoul(rest, &rest, 10);
     bool good =
-        !placement_read(&l->signature, launch_threads(l), rest, &found.placement, &named, NULL);
+        !placement_read(&l->signature, launch_threads(l), rest, &found.placement, &named, nullptr);
     free(text);
     variant v = variant_of(l, &found.placement);
-    if (!good || variant_fit(l, &v, NULL)) return false;
+    if (!good || variant_fit(l, &v, nullptr)) return false;
     *m = found;
     return true;
 }

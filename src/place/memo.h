@@ -11,7 +11,7 @@ typedef struct memo {
     unsigned progress; /* Of a search that goes on from run to run. */
 } memo;
 
-/* `traits` is whatever else about the input the caller knows to matter, or NULL. */
+/* `traits` is whatever else about the input the caller knows to matter, or nullptr. */
 cache_key memo_key(const launch *l, uint64_t items, const lf_tuning *tuning, const char *traits);
 
 /* Changes *m, which holds the placement to start from, only if the entry is there and legal. */

@@ -24,7 +24,7 @@ static argument_kind kind_of(const launch *l, size_t knob)
 static bool is_legal(const launch *l, const placement *p)
 {
     variant v = variant_of(l, p);
-    return !variant_fit(l, &v, NULL);
+    return !variant_fit(l, &v, nullptr);
 }
 
 static bool uses_pool(const launch *l, const placement *p)
@@ -34,9 +34,9 @@ static bool uses_pool(const launch *l, const placement *p)
 
 placement placement_plain(const launch *l)
 {
-    placement p = {0};
+    placement p = {};
     for (size_t i = 0; i < l->signature.count; i++) {
-        const unsigned *dial = kind_of(l, i) == ARGUMENT_DIAL ? l->arguments[i].value : NULL;
+        const unsigned *dial = kind_of(l, i) == ARGUMENT_DIAL ? l->arguments[i].value : nullptr;
         if (dial) p.of[i].way = dial[0];
         if (kind_of(l, i) == ARGUMENT_TABLE && l->source->foreign) p.of[i].way = TABLE_GLOBAL;
         if (kind_of(l, i) == ARGUMENT_TALLY) p.of[i].copies = 1;
@@ -46,7 +46,7 @@ placement placement_plain(const launch *l)
     p.of[KNOB_ITEMS].way = built_split ? CPU_ITEMS : 1;
     p.of[KNOB_GROUP] = (choice){most < USUAL_GROUP ? most : USUAL_GROUP,
                                 l->signature.stepped ? USUAL_RESIDENT : 0, 0};
-    p.of[KNOB_GRID].way = recipe_has_sums(&l->signature, &(recipe){0}) ? GRID_RESIDENT : GRID_FULL;
+    p.of[KNOB_GRID].way = recipe_has_sums(&l->signature, &(recipe){}) ? GRID_RESIDENT : GRID_FULL;
     return p;
 }
 
@@ -94,7 +94,7 @@ knob_set placement_knobs(const launch *l)
 {
     bool cpu = launch_threads(l), stepped = l->signature.stepped;
     knob_set knobs = cpu ? 0 : KNOB_BIT(KNOB_GROUP);
-    if (!cpu && !recipe_has_sums(&l->signature, &(recipe){0})) knobs |= KNOB_BIT(KNOB_GRID);
+    if (!cpu && !recipe_has_sums(&l->signature, &(recipe){})) knobs |= KNOB_BIT(KNOB_GRID);
     if (cpu ? l->source->foreign && l->split.scanned : !stepped) knobs |= KNOB_BIT(KNOB_ITEMS);
     for (size_t i = 0; i < l->signature.count; i++) {
         const launch_argument *a = &l->arguments[i];

@@ -87,7 +87,7 @@ static bool find_name(const char *word, const char *const *names, size_t count, 
 static bool read_number(const char *text, unsigned most, unsigned *number)
 {
     if (!text || strspn(text, "0123456789") != strlen(text)) return false;
-    unsigned long value = strtoul(text, NULL, 10);
+    unsigned long value = strtoul(text, nullptr, 10);
     *number = (unsigned)value;
     return value >= 1 && value <= most;
 }
@@ -109,14 +109,14 @@ static bool read_tally_part(char *part, choice *c)
     return !part || (read_number(part, MOST_SLOTS, &c->slots) && !(c->slots & (c->slots - 1)));
 }
 
-/* Gives what the knob takes if `text` is not that, or else NULL. */
+/* Gives what the knob takes if `text` is not that, or else nullptr. */
 static const char *read_choice(const signature *sig, unsigned threads, size_t knob, char *text,
                                choice *c)
 {
     switch (kind_of(sig, knob)) {
     case ARGUMENT_TABLE:
         return find_name(text, table_names, TABLE_WAYS, &c->way)
-                   ? NULL
+                   ? nullptr
                    : "global, readonly, constant, texture, shared, async or tiled";
     case ARGUMENT_TALLY:
         *c = (choice){.copies = 1, .slots = sig->arguments[knob].exact ? choice_window(*c) : 0};
@@ -125,17 +125,18 @@ static const char *read_choice(const signature *sig, unsigned threads, size_t kn
                 return "atomic, merge, warp, shared, window[:POWER_OF_TWO], trail[:N], copies:N, "
                        "narrow, exchange, private or queued, or several joined by +";
         if (threads && c->way & TALLY_PRIVATE) c->copies = threads;
-        return NULL;
+        return nullptr;
     case ARGUMENT_DIAL: break;
     default: return "no placement, which is only for a TABLE or a TALLY";
     }
     if (knob == KNOB_GRID)
-        return find_name(text, grid_names, COUNT(grid_names), &c->way) ? NULL : "resident or full";
+        return find_name(text, grid_names, COUNT(grid_names), &c->way) ? nullptr
+                                                                       : "resident or full";
     const char *number = knob == KNOB_GROUP ? strsep(&text, "xX") : strsep(&text, "");
-    *c = (choice){0};
+    *c = (choice){};
     if (read_number(number, knob == KNOB_TURNS ? MOST_NUMBER : 1024, &c->way) &&
         (!text || read_number(text, 32, &c->copies)))
-        return NULL;
+        return nullptr;
     return knob == KNOB_GROUP ? "THREADS or THREADSxRESIDENT, such as 256x4"
                               : "a small whole number";
 }
@@ -144,7 +145,7 @@ static const char *read_choice(const signature *sig, unsigned threads, size_t kn
 static lf_status read_pin(const signature *sig, unsigned threads, const char *name,
                           const char *value, placement *p, knob_set *named, lf_error *err)
 {
-    const char *expected = NULL;
+    const char *expected = nullptr;
     for (size_t knob = 0; knob < KNOBS; knob++) {
         if ((knob >= sig->count && knob < KNOB_ITEMS) || strcmp(name, knob_name(sig, knob)) != 0)
             continue;

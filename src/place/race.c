@@ -9,8 +9,9 @@
 
 enum { FEWEST_LAPS = 5, FEWEST_STEADY_LAPS = 3 };
 
-static const double least_gain = 0.015, steady_spread = 0.005;
-static const double enough_ms = 10; /* Of laps for one runner in a hurry. */
+constexpr double least_gain = 0.015;
+constexpr double steady_spread = 0.005;
+constexpr double enough_ms = 10; /* Of laps for one runner in a hurry. */
 
 runner runner_of(const launch *l, const placement *p)
 {

@@ -61,7 +61,7 @@ static lf_status tune(plain_run *r)
     runner best = runner_of(l, &r->choice.placement);
     track t;
     lf_status status = track_open(&t, l, r->next, r->items, SAMPLE_MS);
-    lap plain = {0};
+    lap plain = {};
     if (!status) status = track_lap(&t, &t.plain, t.sample.items, 0, &plain, l->err);
     double deadline = start + fmax(SEARCH_MS, plain.ms / SEARCH_SHARE);
     if (!status) status = search_placement(&t, r->fixed, deadline, &best, &r->report->candidates);
@@ -155,7 +155,7 @@ static lf_status run_stepped(launch *l, uint64_t items, const run_options *o,
 {
     placement start = o->start ? *o->start : placement_default(l, items);
     tuner t;
-    slicer s = {0};
+    slicer s = {};
     tuner_begin(&t, l, &start, &o->tuning, o->traits, items);
     while (!l->status && !slicer_done(&s, items) && !tuner_step(&t, &s, items))
         tell_progress(l, o, s.next_item, items);
@@ -167,7 +167,7 @@ static lf_status run_stepped(launch *l, uint64_t items, const run_options *o,
 lf_status launch_choose(launch *l, uint64_t items, const run_options *options,
                         lf_placement_report *report)
 {
-    *report = (lf_placement_report){0};
+    *report = (lf_placement_report){};
     return l->status ? l->status
                      : choose(&(plain_run){
                            .launch = l, .options = options, .report = report, .items = items});
@@ -180,7 +180,7 @@ lf_status launch_run(launch *l, uint64_t items, const run_options *options,
     lf_placement_report unwanted;
     if (!options) options = &defaults;
     if (!report) report = &unwanted;
-    *report = (lf_placement_report){0};
+    *report = (lf_placement_report){};
     if (options->sums) memset(options->sums, 0, SUM_SLOTS * sizeof *options->sums);
     if (l->status) return l->status;
     if (l->signature.stepped)

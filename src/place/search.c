@@ -27,7 +27,7 @@ static void enter(search *s, const placement *p)
     for (unsigned i = 0; i < s->tried_count; i++)
         if (placement_same(&s->tried[i], p)) return;
     runner r = runner_of(s->track->launch, p);
-    if (s->tried_count == MOST_TRIED || variant_fit(s->track->launch, &r.variant, NULL)) return;
+    if (s->tried_count == MOST_TRIED || variant_fit(s->track->launch, &r.variant, nullptr)) return;
     s->tried[s->tried_count++] = *p;
     s->runners[s->count++] = r;
 }
@@ -43,7 +43,7 @@ static bool hold_race(search *s)
         s->timed += !*r->out;
     s->count = 1;
     for (;;) {
-        runner *fastest = NULL;
+        runner *fastest = nullptr;
         for (runner *r = lead + 1; r < end; r++)
             if (!*r->out && (!fastest || r->ms < fastest->ms)) fastest = r;
         if (!fastest || !(*lead->out || runner_beats(fastest, lead))) return false;

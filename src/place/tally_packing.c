@@ -52,7 +52,7 @@ static lf_status window_open(window *w, const launch *owner, const char *name, i
     launch_value(l, "copies", &w->copies, sizeof w->copies);
     launch_value(l, "planes", &w->planes, sizeof w->planes);
     launch_lend(l, "tally", tally->buffer, (array_shape){.length = tally->shape.length});
-    w->on_device = launch_array(l, "window", bytes, (array_shape){0});
+    w->on_device = launch_array(l, "window", bytes, (array_shape){});
     placement plain = placement_plain(l);
     return launch_build(l, &plain);
 }

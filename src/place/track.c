@@ -32,8 +32,9 @@ static void reset(track *t, bool all)
         bool read = l->signature.arguments[i].kind == ARGUMENT_INOUT;
         device_buffer scratch = l->arguments[i].buffer;
         if (t->real[i].handle && (read || all))
-            l->status = l->device->ops->copy(
-                l->device, scratch.handle, read ? t->real[i].handle : NULL, scratch.bytes, l->err);
+            l->status =
+                l->device->ops->copy(l->device, scratch.handle, read ? t->real[i].handle : nullptr,
+                                     scratch.bytes, l->err);
     }
 }
 
@@ -46,7 +47,7 @@ static lf_status run(track *t, const variant *v, unsigned items, unsigned keep, 
     slice work = t->sample;
     work.items = items;
     work.keep = keep;
-    *out = (lap){0};
+    *out = (lap){};
     launch_adopt(l, v);
     reset(t, afresh);
     launch_slice(l, work, &out->outcome);
@@ -115,11 +116,11 @@ static bool reals_agree(const void *got, const void *expected, lf_scalar type, s
 /* The gaps between a struct's fields may hold anything. */
 static bool fields_agree(const launch *l, size_t i, const char *got, const char *expected)
 {
-    layout type = {0};
+    layout type = {};
     const launch_argument *a = &l->arguments[i];
-    bool same =
-        !type_lay_out(&l->signature.defined, l->signature.arguments[i].type, NULL, &type, NULL) &&
-        type.size == a->item_size;
+    bool same = !type_lay_out(&l->signature.defined, l->signature.arguments[i].type, nullptr, &type,
+                              nullptr) &&
+                type.size == a->item_size;
     for (size_t entry = 0; same && entry < a->buffer.bytes; entry += type.size)
         for (const lf_field *f = type.fields; same && f < type.fields + type.count; f++)
             same = !memcmp(got + entry + f->offset, expected + entry + f->offset,
@@ -143,7 +144,7 @@ static bool agrees(const track *t, const variant *v, size_t i, const void *got)
 
 static lf_status expect(track *t, unsigned items, lf_error *err)
 {
-    lf_status status = run(t, &t->plain, items, 0, true, &(lap){0}, err);
+    lf_status status = run(t, &t->plain, items, 0, true, &(lap){}, err);
     for (size_t i = 0; !status && i < t->launch->signature.count; i++) {
         if (!t->real[i].handle) continue;
         free(t->expected[i]);
@@ -157,7 +158,7 @@ lf_status track_check(track *t, const variant *v, unsigned items, lf_error *err)
 {
     const launch *l = t->launch;
     lf_status status = items == t->expected_items ? LF_OK : expect(t, items, err);
-    if (!status) status = run(t, v, items, 0, true, &(lap){0}, err);
+    if (!status) status = run(t, v, items, 0, true, &(lap){}, err);
     for (size_t i = 0; !status && i < l->signature.count; i++) {
         if (!t->expected[i]) continue;
         void *got;

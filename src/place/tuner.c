@@ -22,7 +22,8 @@ enum {
     FINISHED = ROUNDS * ROUND_STRIDE,
 };
 
-static const double least_gain = 0.005, hopeless_gain = -0.1;
+constexpr double least_gain = 0.005;
+constexpr double hopeless_gain = -0.1;
 
 static double trial_ms(const tuner *t)
 {
@@ -67,7 +68,7 @@ lf_status tuner_begin(tuner *t, launch *l, const placement *start, const lf_tuni
 
 static bool needs_compiling(const tuner *t, size_t knob, choice c)
 {
-    const kernel_argument *a = knob < KNOB_ITEMS ? &t->launch->signature.arguments[knob] : NULL;
+    const kernel_argument *a = knob < KNOB_ITEMS ? &t->launch->signature.arguments[knob] : nullptr;
     bool same_window = c.slots == t->best.recipe.placement.of[knob].slots;
     return !launch_threads(t->launch) &&
            !(a && (a->kind == ARGUMENT_DIAL || (a->exact && same_window)));
@@ -81,7 +82,7 @@ static bool try_option(tuner *t, size_t knob, choice c, double left_ms)
     placement p = placement_with(l, best, knob, c, t->fixed);
     t->rival = variant_of(l, &p);
     if (placement_same(&p, best) || choice_is_for_comparison(l, knob, c) ||
-        variant_fit(l, &t->rival, NULL))
+        variant_fit(l, &t->rival, nullptr))
         return true;
     bool compiles = needs_compiling(t, knob, c);
     if (compiles != (t->progress / ROUND_STRIDE == COMPILING_ROUND)) return true;
@@ -90,7 +91,7 @@ static bool try_option(tuner *t, size_t knob, choice c, double left_ms)
         return false;
     double start = system_now_ms();
     t->has_rival =
-        !build(t, &t->rival, NULL) && (!compiles || variant_lanes(l, &t->rival) <= l->lanes);
+        !build(t, &t->rival, nullptr) && (!compiles || variant_lanes(l, &t->rival) <= l->lanes);
     t->report.tune_ms += system_now_ms() - start;
     t->rivals_turn = true;
     t->settling = compiles;

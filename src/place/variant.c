@@ -186,7 +186,7 @@ static lf_status fit_knob(const launch *l, variant *v, size_t knob, usage *used,
 
 lf_status variant_fit(const launch *l, variant *v, lf_error *err)
 {
-    usage used = {0};
+    usage used = {};
     for (size_t knob = 0; knob < KNOBS; knob++) {
         if (!fit_knob(l, v, knob, &used, err)) continue;
         char name[CHOICE_NAME_SIZE];
@@ -205,7 +205,7 @@ char *variant_program(const launch *l, const variant *v, const kernel_frame *fra
     if (frame == &cpu_frame) { /* Its other choices are made at run time. */
         for (size_t i = 0; i < l->signature.count; i++)
             r.placement.of[i] = (choice){.way = r.placement.of[i].way & TALLY_DROPPED};
-        r.placement.of[KNOB_GROUP] = (choice){0};
+        r.placement.of[KNOB_GROUP] = (choice){};
     }
     return generate_program(&l->signature, &l->split, frame, &r);
 }

@@ -108,15 +108,15 @@ static lf_status cull_level(descent *d, unsigned i, lf_placement_report *times)
     const tree_level *level = &d->tree->levels[i];
     bool top = i + 1 == d->tree->depth;
     give_level(d, &d->cull, i);
-    launch_lend(&d->cull, "parents", top ? (device_buffer){0} : d->lists[i + 1],
+    launch_lend(&d->cull, "parents", top ? (device_buffer){} : d->lists[i + 1],
                 (array_shape){.length = top ? 0 : d->lists[i + 1].bytes / sizeof(uint16_t)});
     launch_value(&d->cull, "parent_stride", top ? &no_stride : &level[1].stride, sizeof no_stride);
 
     /* The items are few and long, and small groups spread them over a whole GPU. */
     run_options options = {
-        .tuning = {LF_TUNE_NEVER, d->cull.device->info.gpu ? "group=64" : NULL, NULL}};
+        .tuning = {LF_TUNE_NEVER, d->cull.device->info.gpu ? "group=64" : nullptr, nullptr}};
     uint32_t batches = (d->span.end - d->span.first + d->span.batch - 1) / d->span.batch;
-    lf_placement_report report = {0};
+    lf_placement_report report = {};
     lf_status status = launch_run(&d->cull, batches * tile_count(level), &options, &report);
     add_times(times, &report);
     return status;
@@ -133,12 +133,12 @@ static bool tell_progress(void *user, uint64_t done, uint64_t all)
 /* The first span chooses the placement for them all. */
 static lf_status run_span(descent *d)
 {
-    lf_placement_report *report = d->faults->report, times = {0}, later = {0};
+    lf_placement_report *report = d->faults->report, times = {}, later = {};
     for (unsigned i = d->tree->depth; i--;)
         if (cull_level(d, i, &times)) return d->cull.status;
     run_options options = {
         .tuning = d->faults->params->tuning, .progress = tell_progress, .progress_user = d};
-    if (d->span.first) options.tuning = (lf_tuning){LF_TUNE_NEVER, report->placement, NULL};
+    if (d->span.first) options.tuning = (lf_tuning){LF_TUNE_NEVER, report->placement, nullptr};
     lf_status status = launch_run(&d->leaves, tile_count(d->tree->levels) * LEAF_STRIPS, &options,
                                   d->span.first ? &later : report);
     if (d->span.first) add_times(report, &later);

@@ -37,7 +37,7 @@ static lf_status find_heights(faults f, bool brute_force)
     if (!planes) return FAIL(f.err, LF_ERR_MEMORY, "no memory for %u planes", count);
     for (uint32_t i = 0; i < count; i++)
         lf_planet_plane(f.params->seed, i, planes + 4 * i);
-    lf_placement_report unwanted = {0};
+    lf_placement_report unwanted = {};
     f.planes = planes;
     if (!f.report) f.report = &unwanted;
     lf_status status = brute_force ? faults_by_brute_force(&f) : cull_and_test(&f);
@@ -49,7 +49,7 @@ lf_status lf_planet_map(lf_device *device, const lf_planet_params *params, uint3
                         uint32_t height, int32_t *heights, lf_placement_report *report,
                         lf_error *err)
 {
-    if (report) *report = (lf_placement_report){0};
+    if (report) *report = (lf_placement_report){};
     lf_status status = check_params(params, err);
     if (status) return status;
     if (!width || !height || width > LF_PLANET_MAX_SIDE || height > LF_PLANET_MAX_SIDE ||
@@ -60,7 +60,7 @@ lf_status lf_planet_map(lf_device *device, const lf_planet_params *params, uint3
     sites s;
     status = sites_of_map(width, height, &s, err);
     if (!status)
-        status = find_heights((faults){device, params, NULL, &s, heights, report, err},
+        status = find_heights((faults){device, params, nullptr, &s, heights, report, err},
                               params->brute_force);
     sites_free(&s);
     return status;
@@ -76,7 +76,7 @@ lf_status lf_planet_points(lf_device *device, const lf_planet_params *params, co
                            size_t count, int32_t *heights, lf_placement_report *report,
                            lf_error *err)
 {
-    if (report) *report = (lf_placement_report){0};
+    if (report) *report = (lf_placement_report){};
     lf_status status = check_params(params, err);
     if (status || !count) return status;
     if (count > LF_PLANET_MAX_POINTS)
@@ -86,7 +86,7 @@ lf_status lf_planet_points(lf_device *device, const lf_planet_params *params, co
     sites s;
     status = sites_of_points(points, (uint32_t)count, sort, host_threads(device), &s, err);
     if (!status)
-        status = find_heights((faults){device, params, NULL, &s, heights, report, err}, !sort);
+        status = find_heights((faults){device, params, nullptr, &s, heights, report, err}, !sort);
     sites_free(&s);
     return status;
 }

@@ -4,7 +4,6 @@
 
 #include <lightfast/error.h>
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -17,7 +17,7 @@ enum {
 
 /* Two tests of a plane, the rounding of a map's point and that of a radius err by under 1.5e-6 in
  * all. With this much more radius, no point's own test can disagree with its ball's. */
-static const float margin = 4e-6f;
+constexpr float margin = 4e-6f;
 
 tree_limits tree_limits_for(const lf_device_info *device)
 {
@@ -36,11 +36,11 @@ static uint32_t at_most(uint32_t a, uint32_t b)
     return a < b ? a : b;
 }
 
-/* A ball about the points' mean. `radii` is NULL unless they are balls themselves. */
+/* A ball about the points' mean. `radii` is nullptr unless they are balls themselves. */
 static tile_ball enclose(const float *x, const float *y, const float *z, const float *radii,
                          uint32_t n)
 {
-    tile_ball t = {0};
+    tile_ball t = {};
     for (uint32_t i = 0; i < n; i++) {
         t.x += x[i];
         t.y += y[i];
@@ -69,13 +69,13 @@ static tile_ball enclose_patch(const sites *s, uint32_t column, uint32_t row)
         y[i] = s->rings[r] * s->ys[c];
         z[i] = s->zs[r];
     }
-    return enclose(x, y, z, NULL, 4);
+    return enclose(x, y, z, nullptr, 4);
 }
 
 static tile_ball enclose_run(const sites *s, uint32_t first)
 {
     uint32_t count = at_most(LEAF_POINTS, s->width - first);
-    return enclose(s->xs + first, s->ys + first, s->zs + first, NULL, count);
+    return enclose(s->xs + first, s->ys + first, s->zs + first, nullptr, count);
 }
 
 typedef struct leaf_work {
@@ -163,7 +163,7 @@ static uint32_t span_batches(const tree *t, uint32_t planes, size_t list_bytes)
 lf_status tree_build(const sites *s, uint32_t planes, tree_limits limits, unsigned threads, tree *t,
                      lf_error *err)
 {
-    *t = (tree){0};
+    *t = (tree){};
     tree_level *top = t->levels;
     lf_status status = add_level(t, parts(s->width, s->rings ? STRIP_POINTS : LEAF_POINTS),
                                  parts(s->height, LEAF_STRIPS), err);

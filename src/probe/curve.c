@@ -10,8 +10,9 @@ enum { LAPS = 5, CONFIRMATIONS = 2 };
 enum { FIRST_ITEMS = 64, MOST_GROWTH = 4, MOST_ITEMS = 1 << 30, PATIENCE = 8 };
 
 /* Long enough to hide a launch, or the start of the CPU's threads. */
-static const double gpu_lap_ms = 0.5, cpu_lap_ms = 2;
-static const unsigned unlikely = 0xfffffffb;
+constexpr double gpu_lap_ms = 0.5;
+constexpr double cpu_lap_ms = 2;
+constexpr unsigned unlikely = 0xfffffffb;
 
 static void bind_data(curve_run *run, uint64_t x)
 {
@@ -51,7 +52,7 @@ lf_status curve_begin(curve_run *run, lf_device *device, lf_error *err)
 /* The engine's message leads with the pin, which the curve's name already gives. */
 static void skip_rest(curve_run *run)
 {
-    const char *pin = strstr(run->err.message, "data="), *cause = pin ? strstr(pin, ": ") : NULL;
+    const char *pin = strstr(run->err.message, "data="), *cause = pin ? strstr(pin, ": ") : nullptr;
     snprintf(run->curve->skipped, sizeof run->curve->skipped, "%.255s",
              cause ? cause + 2 : run->err.message);
 }
@@ -145,5 +146,5 @@ void curve_end(curve_run *run)
 {
     if (run->kernel) launch_end(&run->launch);
     lf_kernel_free(run->kernel);
-    run->kernel = NULL;
+    run->kernel = nullptr;
 }

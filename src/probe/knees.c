@@ -4,7 +4,8 @@
 
 #include <math.h>
 
-static const double least_step = 1.12, least_climb = 1.4;
+constexpr double least_step = 1.12;
+constexpr double least_climb = 1.4;
 
 /* A point that is out of line with both its neighbours is noise. */
 static double smoothed(const lf_probe_curve *curve, size_t i)

@@ -74,20 +74,30 @@ static probe_setting cells(uint64_t count)
 }
 
 /* Once a table is staged, `async` is read as `shared` is; and only a scan can be tiled. */
-static const char *const indexed[] = {"global", "readonly", "constant", "texture", "shared", NULL};
+static const char *const indexed[] = {"global",  "readonly", "constant",
+                                      "texture", "shared",   nullptr};
 static const char *const scanned[] = {"global", "readonly", "constant", "texture",
-                                      "shared", "async",    "tiled",    NULL};
-static const char *const in_banks[] = {"shared", NULL};
-static const char *const cpu_tables[] = {"global", NULL};
+                                      "shared", "async",    "tiled",    nullptr};
+static const char *const in_banks[] = {"shared", nullptr};
+static const char *const cpu_tables[] = {"global", nullptr};
 static const char *const tallies[] = {"atomic",    "merge",  "warp",     "shared", "window",
-                                      "copies:16", "narrow", "exchange", NULL};
-static const char *const cpu_tallies[] = {"atomic", "merge", "private", NULL};
+                                      "copies:16", "narrow", "exchange", nullptr};
+static const char *const cpu_tallies[] = {"atomic", "merge", "private", nullptr};
 
-#define ADDS_PLAN(type)                                                                          \
-    {                                                                                            \
-        LF_PROBE_ADDS, type "_adds", "Adds to random cells of a tally of " type, "cells", "add", \
-            ADDING(type), tallies, cpu_tallies, 1, 1 << 20, 4, 0, cells                          \
-    }
+#define ADDS_PLAN(type)                          \
+    {LF_PROBE_ADDS,                              \
+     type "_adds",                               \
+     "Adds to random cells of a tally of " type, \
+     "cells",                                    \
+     "add",                                      \
+     ADDING(type),                               \
+     tallies,                                    \
+     cpu_tallies,                                \
+     1,                                          \
+     1 << 20,                                    \
+     4,                                          \
+     0,                                          \
+     cells}
 
 const probe_plan probe_plans[LF_PROBE_MOST_SECTIONS] = {
     {LF_PROBE_SIZES, "random_reads", "Random reads of 4 bytes, by the size of the table", "bytes",
@@ -95,11 +105,11 @@ const probe_plan probe_plans[LF_PROBE_MOST_SECTIONS] = {
     {LF_PROBE_SIZES, "scans", "Every item scans a table of 16-byte entries, by its size", "bytes",
      "read", scan, scanned, cpu_tables, 1024, 128 << 10, 2, 0, vectors_in},
     {LF_PROBE_WARPS, "near_addresses", "Distinct addresses in a warp, side by side", "addresses",
-     "read", warp_reads, indexed, NULL, 1, WARP, 2, 0, side_by_side},
+     "read", warp_reads, indexed, nullptr, 1, WARP, 2, 0, side_by_side},
     {LF_PROBE_WARPS, "far_addresses", "Distinct addresses in a warp, 132 bytes apart", "addresses",
-     "read", warp_reads, indexed, NULL, 1, WARP, 2, 0, far_apart},
+     "read", warp_reads, indexed, nullptr, 1, WARP, 2, 0, far_apart},
     {LF_PROBE_WARPS, "banks", "Banks of shared memory, by the words between neighbouring threads",
-     "stride", "read", warp_reads, in_banks, NULL, 1, WARP, 2, LARGEST_STRIDE, strided},
+     "stride", "read", warp_reads, in_banks, nullptr, 1, WARP, 2, LARGEST_STRIDE, strided},
     ADDS_PLAN("uint"),
     ADDS_PLAN("long"),
     ADDS_PLAN("float"),

@@ -15,7 +15,7 @@ typedef struct probe_plan {
     lf_probe_part part;
     const char *name, *title, *x_name, *access;
     const char *kernel;
-    const char *const *placements, *const *cpu_placements; /* Of `data`. NULL ends them. */
+    const char *const *placements, *const *cpu_placements; /* Of `data`. nullptr ends them. */
     uint64_t first_x, last_x, factor;
     uint64_t extra_x; /* One more point, if not 0. */
     probe_setting (*setting)(uint64_t x);

@@ -103,7 +103,7 @@ static lf_status run_parts(probe *p, unsigned parts, lf_progress *progress, void
 lf_status lf_probe(lf_device *device, unsigned parts, lf_progress *progress, void *progress_user,
                    lf_probe_result **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     if (!parts || parts > LF_PROBE_ALL)
         return FAIL(err, LF_ERR_INPUT, "parts: %u is not a sum of lf_probe_part", parts);
     lf_probe_result *result = calloc(1, sizeof *result);

@@ -84,7 +84,7 @@ lf_status lf_camera_fit(lf_camera *camera, const lf_particles *particles, double
     if (status) return status;
     if (!(aspect > 0 && isfinite(aspect)))
         return FAIL(err, LF_ERR_INPUT, "aspect: must be above 0, not %g", aspect);
-    lf_framing own = {0}, *f = framing ? framing : &own;
+    lf_framing own = {}, *f = framing ? framing : &own;
     double slopes[3] = {axes.slope * aspect, axes.slope, 0}, middle[3], side[2];
     extend(f, particles, &axes, slopes);
     for (int a = 0; a < 3; a++)

@@ -76,7 +76,7 @@ static void code_chunk(void *shared, size_t index)
 static void count_digits(void *shared, size_t index)
 {
     const sorting s = *(sorting *)shared;
-    s.chunks[index] = (chunk){0};
+    s.chunks[index] = (chunk){};
     for (size_t i = index * CHUNK_SPHERES, end = chunk_end(index, s.count); i < end; i++)
         s.chunks[index].places[(s.from[i].code >> s.shift) % DIGITS]++;
 }

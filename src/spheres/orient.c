@@ -7,12 +7,12 @@
 enum { SWEEPS = 8 };
 
 /* Below this, the particles are taken to be lined up with the axes on purpose. */
-static const double least_correlation = 0.05;
+constexpr double least_correlation = 0.05;
 
 /* Sums of products about the mean. */
 static void find_spread(const lf_particles *p, double spread[3][3])
 {
-    double sum[3] = {0}, products[3][3] = {{0}};
+    double sum[3] = {}, products[3][3] = {{0}};
     for (size_t i = 0; i < p->count; i++) {
         double at[3];
         for (int a = 0; a < 3; a++)

@@ -10,7 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const double longest = 1e30;
+constexpr double longest = 1e30;
 
 typedef struct building {
     const lf_particles *particles;
@@ -114,7 +114,7 @@ static bool build(const lf_particles *particles, lf_spheres *scene)
 lf_status lf_spheres_create(lf_device *device, const lf_particles *particles, lf_spheres **out,
                             lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     lf_status status = check_arrays(particles, err);
     if (status) return status;
     lf_spheres *scene = malloc(sizeof *scene);

@@ -8,7 +8,9 @@
 #include <string.h>
 
 /* The lamp is above the viewer's left shoulder. Its radius is the tangent of the angle it spans. */
-static const double lamp_left = 0.55, lamp_high = 0.60, lamp_radius = 0.20;
+constexpr double lamp_left = 0.55;
+constexpr double lamp_high = 0.60;
+constexpr double lamp_radius = 0.20;
 
 static lf_status check_count(const char *name, uint32_t value, uint32_t least, uint32_t most,
                              lf_error *err)

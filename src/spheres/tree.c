@@ -13,10 +13,10 @@ enum {
     EVEN_LEVEL = TREE_LEVELS - 14,
     CROWD = 64, /* This many spheres with one code get finer codes. */
 };
-_Static_assert(LF_MAX_SPHERES <= UINT32_MAX >> LEAF_FIRST_SHIFT, "a link must name any sphere");
+static_assert(LF_MAX_SPHERES <= UINT32_MAX >> LEAF_FIRST_SHIFT, "a link must name any sphere");
 
 /* Several times what rounding can add to a sphere or take from a box, in a scene of radius 1. */
-static const float margin = 4e-6f;
+constexpr float margin = 4e-6f;
 
 typedef struct stretch {
     uint32_t first, count;
@@ -70,7 +70,7 @@ static uint32_t link_node(linker *l, stretch whole, int level)
 {
     size_t node = l->scene->box_count;
     l->scene->box_count += NODE_BOXES;
-    stretch parts[NODE_BOXES] = {0};
+    stretch parts[NODE_BOXES] = {};
     cut(l, whole, level, parts);
     for (int i = 0; i < NODE_BOXES; i++) {
         uint32_t link =

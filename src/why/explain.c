@@ -19,7 +19,8 @@ enum {
 };
 
 /* Shares of a gap's logarithm. */
-static const double most = 0.5, nearly_all = 0.8;
+constexpr double most = 0.5;
+constexpr double nearly_all = 0.8;
 
 typedef struct inquiry {
     rig *rig;
@@ -309,7 +310,7 @@ static bool try_collisions(inquiry *q)
     unsigned all = (grows ? SPREAD_CELLS : power_of_two_within(a->shape.length)) - 1;
     /* A CPU thread's number counts in packets of lanes, so the index keeps its low bits. */
     unsigned keep = launch_threads(l) ? all & (PACKET_LANES - 1) : 0;
-    if (grows && device_allocate(l->device, SPREAD_CELLS * a->item_size, &a->buffer, NULL))
+    if (grows && device_allocate(l->device, SPREAD_CELLS * a->item_size, &a->buffer, nullptr))
         DISCARD(q, "there is no memory for it");
     else if (passes_control(q))
         time_bent(q, keep, all & ~keep);
@@ -355,7 +356,7 @@ static const struct {
     const char *name;
     bool (*try)(inquiry *q);
 } suspects[LF_CAUSES] = {
-    [LF_UNEXPLAINED] = {"unexplained", NULL},
+    [LF_UNEXPLAINED] = {"unexplained", nullptr},
     [LF_CAUSE_GRID] = {"grid", try_grid},
     [LF_CAUSE_LAST_ROUND] = {"last round", try_last_round},
     [LF_CAUSE_REGISTERS] = {"registers", try_registers},

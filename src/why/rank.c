@@ -91,7 +91,7 @@ static void race_sheet(sheet *s, const placement *best)
 
 static runner *fastest_in_column(sheet *s, size_t column)
 {
-    runner *fastest = NULL;
+    runner *fastest = nullptr;
     for (size_t row = 0; row < s->row_count; row++) {
         runner *r = cell(s, row, column);
         if (competes(s, row) && !*r->out && (!fastest || r->ms < fastest->ms)) fastest = r;
@@ -171,7 +171,7 @@ static void explain_row(sheet *s, const trace *accesses, size_t row, lf_ranking 
 
 static void improve(sheet *s, placement *best)
 {
-    const runner *lead = NULL;
+    const runner *lead = nullptr;
     for (size_t i = 0; i < s->row_count * s->column_count; i++)
         if (placement_same(&s->cells[i].variant.recipe.placement, best)) lead = &s->cells[i];
     for (size_t column = 0; lead && column < s->column_count; column++) {
@@ -208,7 +208,7 @@ static bool rank_all(rig *r, placement *best, lf_why *why)
 {
     size_t order[KNOBS],
         count = placement_order(r->launch, placement_knobs(r->launch) & ~r->fixed, order);
-    trace accesses = {0};
+    trace accesses = {};
     if (r->track) trace_kernel(r->track, &accesses);
     sheet *s = malloc(sizeof *s);
     bool good = s && (why->rankings = calloc(KNOBS, sizeof *why->rankings));

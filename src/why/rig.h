@@ -10,7 +10,7 @@
 
 typedef struct rig {
     launch *launch;
-    track *track; /* NULL for a stepped kernel, which cannot be traced. */
+    track *track; /* nullptr for a stepped kernel, which cannot be traced. */
     uint64_t items;
     knob_set fixed;
     /* Builds the runners and times them. With `check`, those whose results differ from the first

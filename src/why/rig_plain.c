@@ -39,7 +39,7 @@ static lf_status investigate(launch *l, const lf_kernel_params *params, lf_why *
 lf_status lf_kernel_why(lf_device *device, const lf_kernel *kernel, const lf_argument *arguments,
                         size_t count, const lf_kernel_params *params, lf_why **out, lf_error *err)
 {
-    *out = NULL;
+    *out = nullptr;
     launch l;
     lf_status status = kernel_launch(&l, device, kernel, arguments, count, params, err);
     if (!status) status = investigate(&l, params, out);

@@ -52,7 +52,8 @@ static lf_status sum_first_items(launch *l, stream *s, const variant *v, __int12
 {
     memset(sums, 0, SUM_SLOTS * sizeof *sums);
     if (!launch_adopt(l, v))
-        l->status = l->device->ops->copy(l->device, l->saved.handle, NULL, l->saved.bytes, l->err);
+        l->status =
+            l->device->ops->copy(l->device, l->saved.handle, nullptr, l->saved.bytes, l->err);
     slice_outcome done;
     s->next_item = 0;
     for (unsigned slices = 0, turns = 0;

@@ -17,7 +17,7 @@ static size_t row_words(trace_header header)
     return 1 + 2 * (size_t)header.visits;
 }
 
-/* Gives the trace, which is to be freed, or NULL if the run failed. */
+/* Gives the trace, which is to be freed, or nullptr if the run failed. */
 static unsigned *record(track *t, trace_header header, experiment changes, unsigned keep,
                         double *accesses)
 {
@@ -35,16 +35,16 @@ static unsigned *record(track *t, trace_header header, experiment changes, unsig
 
     lap done;
     unsigned *words = malloc(bytes);
-    bool good = words && !device_allocate(l->device, bytes, &l->saved, NULL) &&
-                !lf_memory_write(l->device, l->saved.handle, &header, sizeof header, NULL) &&
-                !variant_build(l, &v, NULL) &&
-                !track_lap(t, &v, t->sample.items, keep, &done, NULL) &&
-                !lf_memory_read(l->device, l->saved.handle, words, bytes, NULL);
+    bool good = words && !device_allocate(l->device, bytes, &l->saved, nullptr) &&
+                !lf_memory_write(l->device, l->saved.handle, &header, sizeof header, nullptr) &&
+                !variant_build(l, &v, nullptr) &&
+                !track_lap(t, &v, t->sample.items, keep, &done, nullptr) &&
+                !lf_memory_read(l->device, l->saved.handle, words, bytes, nullptr);
     device_release(l->device, &l->saved);
     *accesses = good ? (double)done.outcome.sums[SUM_ACCESSES] : 0;
     if (good) return words;
     free(words);
-    return NULL;
+    return nullptr;
 }
 
 static int compare_indices(const void *a, const void *b)
@@ -71,7 +71,7 @@ static size_t make_distinct(unsigned *indices, size_t count, size_t *most)
 /* Each bank of shared memory gives one word at a time. */
 static double conflicts_of(const unsigned *distinct, size_t count, size_t item_size)
 {
-    unsigned asked[BANKS] = {0}, most = 0, words = 0;
+    unsigned asked[BANKS] = {}, most = 0, words = 0;
     for (size_t i = 0, next = 0; i < count; i++) {
         size_t start = distinct[i] * item_size, word = start / 4 > next ? start / 4 : next;
         for (; 4 * word < start + item_size; next = ++word, words++)
@@ -140,7 +140,7 @@ void trace_digest(const unsigned *words, size_t argument, size_t item_size, lf_a
     for (size_t warp = 0; warp < d.header.warps; warp++)
         for (unsigned visit = 0; visit < d.header.visits; visit++)
             digest_visit(&d, rows + warp * TRACE_WARP * row_words(d.header), visit);
-    *out = (lf_access){0};
+    *out = (lf_access){};
     if (!d.visits) return;
     *out = (lf_access){.addresses = d.addresses / d.visits,
                        .bank_conflicts = d.conflicts / d.visits,
@@ -151,17 +151,17 @@ void trace_digest(const unsigned *words, size_t argument, size_t item_size, lf_a
 void trace_kernel(track *t, trace *out)
 {
     const launch *l = t->launch;
-    *out = (trace){0};
+    *out = (trace){};
     /* The first run only counts, to see how long a row must be. */
     trace_header header = {.warps = MOST_WARPS};
-    unsigned *words = record(t, header, (experiment){0}, 0, &out->accesses);
+    unsigned *words = record(t, header, (experiment){}, 0, &out->accesses);
     for (size_t i = 0; words && i < (size_t)MOST_WARPS * TRACE_WARP; i++)
         if (words[HEADER_WORDS + i] > out->longest) out->longest = words[HEADER_WORDS + i];
     free(words);
     if (!out->longest) return;
     header.visits = out->longest < MOST_VISITS ? out->longest : MOST_VISITS;
     header.warps = (unsigned)fmin(MOST_WARPS, (double)MOST_LOGGED / TRACE_WARP / header.visits);
-    words = record(t, header, (experiment){0}, 0, &out->accesses);
+    words = record(t, header, (experiment){}, 0, &out->accesses);
     for (size_t i = 0; words && i < l->signature.count; i++)
         if (l->arguments[i].item_size)
             trace_digest(words, i, l->arguments[i].item_size, &out->of[i]);

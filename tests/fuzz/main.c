@@ -20,19 +20,19 @@ static bool memory_is_scarce;
 
 void *__wrap_malloc(size_t size)
 {
-    return memory_is_scarce && size > SCARCE_BYTES ? NULL : __real_malloc(size);
+    return memory_is_scarce && size > SCARCE_BYTES ? nullptr : __real_malloc(size);
 }
 
 void *__wrap_calloc(size_t count, size_t size)
 {
-    return memory_is_scarce && size && count > SCARCE_BYTES / size ? NULL
+    return memory_is_scarce && size && count > SCARCE_BYTES / size ? nullptr
                                                                    : __real_calloc(count, size);
 }
 
 /* ASan cannot see a read past the end of a mapped file, so these put it on the heap. */
 lf_status __wrap_mapping_open(const char *path, mapping *map, lf_error *err)
 {
-    *map = (mapping){0};
+    *map = (mapping){};
     if (!file_is_regular(path)) return FAIL(err, LF_ERR_IO, "\"%s\" is not a regular file", path);
     char *text;
     lf_status status = file_read(path, &text, &map->size, err);
@@ -44,7 +44,7 @@ lf_status __wrap_mapping_open(const char *path, mapping *map, lf_error *err)
 void __wrap_mapping_close(mapping *map)
 {
     free(map->data);
-    *map = (mapping){0};
+    *map = (mapping){};
 }
 
 static const fuzz_target *chosen_target(void)
@@ -65,8 +65,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint8_t *end = data + size;
     for (size_t i = 0; i < MOST_FILES && target->files[i]; i++) {
         bool last = i + 1 == MOST_FILES || !target->files[i + 1];
-        const uint8_t *cut = last ? NULL : memchr(data, '\f', (size_t)(end - data));
-        if (file_write(target->files[i], data, (size_t)((cut ? cut : end) - data), NULL)) abort();
+        const uint8_t *cut = last ? nullptr : memchr(data, '\f', (size_t)(end - data));
+        if (file_write(target->files[i], data, (size_t)((cut ? cut : end) - data), nullptr))
+            abort();
         data = cut ? cut + 1 : end;
     }
     lf_error err = {""};

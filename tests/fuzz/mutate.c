@@ -2,7 +2,6 @@
 #include "base/error.h"
 
 #include <ctype.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 

@@ -28,8 +28,8 @@ static lf_status read_job(const char *const *files, lf_error *err)
     must(photon_flags_parse(COUNT(arguments), arguments, &flags, err), err);
     flags.settles = true;
     photon_job job;
-    lf_scene *scene = NULL;
-    lf_status status = job_load(&flags, &job, NULL, NULL, err);
+    lf_scene *scene = nullptr;
+    lf_status status = job_load(&flags, &job, nullptr, nullptr, err);
     if (!status && (status = lf_scene_create(&job.scene, &scene, err))) job_locate_error(&job, err);
     lf_scene_free(scene);
     job_free(&job);
@@ -38,7 +38,7 @@ static lf_status read_job(const char *const *files, lf_error *err)
 
 static lf_status read_seeds(const char *const *files, lf_error *err)
 {
-    seed_list seeds = {0};
+    seed_list seeds = {};
     lf_status status = seeds_read(files[0], &seeds, err);
     free(seeds.tickets);
     free(seeds.detectors);
@@ -70,7 +70,7 @@ static void seal(const char *path, lf_error *err)
     must(file_read(path, &bytes, &size, err), err);
     if (size >= sizeof(digest)) {
         packer all;
-        packer_begin(&all, NULL);
+        packer_begin(&all, nullptr);
         pack(&all, bytes, size - sizeof(digest), 1);
         digest sum = packer_digest(&all);
         memcpy(bytes + size - sizeof sum, &sum, sizeof sum);
@@ -91,14 +91,14 @@ static lf_status read_part(const char *const *files, lf_error *err)
     params.tuning.mode = LF_TUNE_NEVER;
     lf_scale scale = LF_SCALE_DEFAULTS;
     scale.resume = true;
-    lf_result *result = NULL;
+    lf_result *result = nullptr;
     if (!device) {
         lf_scene_def def = slab();
         scale.checkpoint = "corpus/own";
         must(lf_device_open("cpu", 1, &device, err), err);
         must(lf_scene_create(&def, &scene, err), err);
         lf_shard whole = {1, 1, scale.checkpoint, "note"};
-        must(is_shard ? lf_run_shard(device, scene, &params, NULL, &whole, err)
+        must(is_shard ? lf_run_shard(device, scene, &params, nullptr, &whole, err)
                       : lf_run_scaled(device, scene, &params, &scale, &result, err),
              err);
         lf_result_free(result);
@@ -113,7 +113,7 @@ static lf_status read_part(const char *const *files, lf_error *err)
 
 static lf_status read_nifti(const char *const *files, lf_error *err)
 {
-    fnirs_job job = {0};
+    fnirs_job job = {};
     lf_status status = fnirs_read_head(&job, files[0], err);
     fnirs_job_free(&job);
     return status;
@@ -138,7 +138,7 @@ static lf_status read_mesh(const char *const *files, lf_error *err)
                            : mesh_file_read_dat(files[0], files[1], &file, err);
     mesh_file_free(&file);
     if (status || !files[2]) return status;
-    lf_medium *media = NULL;
+    lf_medium *media = nullptr;
     size_t count;
     status = mesh_file_read_media(files[2], &media, &count, err);
     free(media);
@@ -148,7 +148,7 @@ static lf_status read_mesh(const char *const *files, lf_error *err)
 static lf_status read_particles(const char *const *files, lf_error *err)
 {
     particle_file *file;
-    particle_frame frame = {0};
+    particle_frame frame = {};
     particle_style *style = style_new(&(style_options){.scale = 1});
     size_t count = 0;
     lf_status status = particles_open(files[0], &(particle_options){.threads = 1}, &file, err);
@@ -167,10 +167,10 @@ static lf_status read_particles(const char *const *files, lf_error *err)
 static lf_status read_tables(const char *const *files, lf_error *err)
 {
     static const double to_world[12] = {10, 0, 0, 0, 0, 10, 0, 0, 0, 0, 10, 0};
-    fnirs_job job = {0};
+    fnirs_job job = {};
     lf_scene_def def = slab();
     must(lf_head_create(&def.volume, to_world, &job.head, err), err);
-    lf_status status = fnirs_read_optodes(&job, files[0], NULL, err);
+    lf_status status = fnirs_read_optodes(&job, files[0], nullptr, err);
     if (!status) status = fnirs_read_tissues(&job, files[1], err);
     if (!status) status = fnirs_read_channels(&job, files[2], 1000, err);
     fnirs_job_free(&job);
@@ -181,7 +181,7 @@ static lf_status read_tables(const char *const *files, lf_error *err)
 static lf_status read_kernel(const char *const *files, lf_error *err)
 {
     char *text;
-    must(file_read(files[0], &text, NULL, err), err);
+    must(file_read(files[0], &text, nullptr, err), err);
     lf_kernel *kernel;
     lf_status status = lf_kernel_create(text, files[0], &kernel, err);
     lf_kernel_free(kernel);

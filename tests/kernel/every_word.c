@@ -2,8 +2,7 @@
 #include <math.h>
 #define TAPS 3
 
-typedef struct class
-{
+typedef struct class {
     float3 local;
     uchar half;
     short weights[TAPS];
@@ -18,7 +17,7 @@ static float dot(float3 a, float3 b)
 
 FUNCTION int step(CONTEXT, int new)
 {
-    return AT(bytes, (uint) new % LEN(bytes)).y;
+    return AT(bytes, (uint)new % LEN(bytes)).y;
 }
 
 /* clang-format off */

@@ -11,12 +11,12 @@ ROOT = Path(__file__).resolve().parents[2]
 SYSTEM_LIBRARIES = ("linux-vdso.so", "ld-linux", "libc.so", "libm.so", "libz.so")
 SMALL_RUN = "import lightfast; print(lightfast.photon(bench='cube60', photons=100).field.shape)"
 
-# One GPU of a CUDA 12 driver. It runs nothing, but is listed only if NVRTC 12 is found.
+# One GPU of a CUDA 13 driver. It runs nothing, but is listed only if NVRTC 13 is found.
 DRIVER = """#include "device/cuda_driver.h"
 #define WEAK(name, ...) __attribute__((weak)) int name() { return 0; }
 DRIVER_FUNCTIONS(WEAK)
 """
-ANSWERS = """int cuDriverGetVersion(int *version) { *version = 12090; return 0; }
+ANSWERS = """int cuDriverGetVersion(int *version) { *version = 13000; return 0; }
 int cuDeviceGetCount(int *count) { *count = 1; return 0; }
 int cuDeviceGetAttribute(int *value, int which) { *value = which == 75 ? 8 : 0; return 0; }
 """
@@ -47,9 +47,9 @@ class Environment:
         (self.folder / "answers.c").write_text(ANSWERS)
         self.run("cc", "-shared", f"-I{ROOT}/src", "driver.c", "answers.c", "-o", "libcuda.so.1")
         driver = {"LD_LIBRARY_PATH": str(self.folder)}
-        assert "NVRTC 12." in self.run("lightfast", "devices", **driver)
+        assert "NVRTC 13." in self.run("lightfast", "devices", **driver)
         listing = "import lightfast; print(lightfast.devices())"
-        assert "NVRTC 12." in self.run("python", "-c", listing, **driver)
+        assert "NVRTC 13." in self.run("python", "-c", listing, **driver)
 
 
 @pytest.fixture(scope="module")

@@ -2,14 +2,13 @@
  * STAND_IN_CUDA says how it fails: "compile", "builtins", "memory" or "launch". */
 #include "device/cuda_driver.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { INVALID_CONTEXT = 201, LAUNCH_FAILED = 719, COMPILATION = 6, BUILTINS = 7 };
 
 static const char compilers_log[] = "kernel(1): error: the stand-in refuses";
-static _Thread_local int contexts;
+static thread_local int contexts;
 
 static bool fails(const char *how)
 {
@@ -30,11 +29,11 @@ static int attribute(int which)
 }
 
 /* Each has only as many of its parameters as it reads. */
-#define DEFINE(name, parameters, ...)                           \
-    __attribute__((visibility("default"))) int name parameters; \
-    int name parameters                                         \
-    {                                                           \
-        return __VA_ARGS__;                                     \
+#define DEFINE(name, parameters, ...)                   \
+    [[gnu::visibility("default")]] int name parameters; \
+    int name parameters                                 \
+    {                                                   \
+        return __VA_ARGS__;                             \
     }
 #define IN_CONTEXT(name, parameters, ...) \
     DEFINE(name, parameters, contexts ? (__VA_ARGS__) : INVALID_CONTEXT)
@@ -86,7 +85,7 @@ DEFINE(nvrtcGetPTXSize, (void), 0)
 DEFINE(nvrtcGetPTX, (void), 0)
     /* clang-format on */
 
-    __attribute__((visibility("default"))) const char *nvrtcGetErrorString(int result);
+    [[gnu::visibility("default")]] const char *nvrtcGetErrorString(int result);
 const char *nvrtcGetErrorString(int result)
 {
     return result == BUILTINS ? "NVRTC_ERROR_BUILTIN_OPERATION_FAILURE" : "NVRTC_ERROR unknown";

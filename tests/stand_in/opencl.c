@@ -10,7 +10,6 @@
 
 #include <fcntl.h>
 #include <signal.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -52,7 +51,7 @@ static cl_command_queue make_queue(cl_context context, cl_device_id device,
                                    cl_command_queue_properties properties, cl_int *result)
 {
     *result = CL_OUT_OF_RESOURCES;
-    if (fails("clCreateCommandQueue")) return NULL;
+    if (fails("clCreateCommandQueue")) return nullptr;
     return real.clCreateCommandQueue(context, device, properties, result);
 }
 
@@ -60,7 +59,8 @@ static cl_mem make_buffer(cl_context context, cl_mem_flags flags, size_t size, v
                           cl_int *result)
 {
     *result = CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    return fails("clCreateBuffer") ? NULL : real.clCreateBuffer(context, flags, size, host, result);
+    return fails("clCreateBuffer") ? nullptr
+                                   : real.clCreateBuffer(context, flags, size, host, result);
 }
 
 static cl_int release_buffer(cl_mem buffer)

@@ -11,11 +11,10 @@ void select_tests(void)
     if (pattern) cmocka_set_test_filter(pattern);
 }
 
-int open_test_device(void **state)
+int open_test_device(void **)
 {
-    (void)state;
     lf_error err;
-    if (lf_device_open(NULL, 0, &shared_device, &err) != LF_OK) {
+    if (lf_device_open(nullptr, 0, &shared_device, &err) != LF_OK) {
         print_error("%s\n", err.message);
         return -1;
     }
@@ -24,11 +23,10 @@ int open_test_device(void **state)
     return 0;
 }
 
-int close_test_device(void **state)
+int close_test_device(void **)
 {
-    (void)state;
     lf_device_close(shared_device);
-    shared_device = NULL;
+    shared_device = nullptr;
     return 0;
 }
 
@@ -85,7 +83,7 @@ static uint64_t scaled(double on_cpu, double gpu_factor)
         factor = gpu_factor;
     else if (SANITIZED || !on_native_cpu())
         factor = 0.05;
-    return (uint64_t)ceil(on_cpu * factor * (scale ? strtod(scale, NULL) : 1));
+    return (uint64_t)ceil(on_cpu * factor * (scale ? strtod(scale, nullptr) : 1));
 }
 
 uint64_t photons(double on_cpu)

@@ -21,12 +21,12 @@ enum { SANITIZED = 0 };
 #define CASE(test) cmocka_unit_test_teardown(test, scratch_clear)
 
 /* One that PoCL, which compiles and runs slowly, skips unless $LIGHTFAST_TEST_SCALE is set. */
-#define EXTRA(test)                                                  \
-    {                                                                \
-#test, run_extra, NULL, scratch_clear, &(CMUnitTestFunction) \
-        {                                                            \
-            test                                                     \
-        }                                                            \
+#define EXTRA(test)                                                     \
+    {                                                                   \
+        #test, run_extra, nullptr, scratch_clear, &(CMUnitTestFunction) \
+        {                                                               \
+            test                                                        \
+        }                                                               \
     }
 
 void run_extra(void **state);

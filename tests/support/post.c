@@ -21,14 +21,13 @@ typedef struct box {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t delivered = PTHREAD_COND_INITIALIZER;
 
-static lf_status send_letter(void *user, unsigned to, const void *data, size_t size, lf_error *err)
+static lf_status send_letter(void *user, unsigned to, const void *data, size_t size, lf_error *)
 {
-    (void)err;
     box *own = user;
     letter *new = malloc(sizeof *new);
     void *copy = malloc(size);
     if (!new || !copy) abort();
-    *new = (letter){NULL, own->rank, memcpy(copy, data, size), size};
+    *new = (letter){nullptr, own->rank, memcpy(copy, data, size), size};
     pthread_mutex_lock(&lock);
     letter **last = &(own - own->rank)[to].first;
     while (*last)
@@ -39,10 +38,8 @@ static lf_status send_letter(void *user, unsigned to, const void *data, size_t s
     return LF_OK;
 }
 
-static lf_status receive_letter(void *user, unsigned *from, void **data, size_t *size,
-                                lf_error *err)
+static lf_status receive_letter(void *user, unsigned *from, void **data, size_t *size, lf_error *)
 {
-    (void)err;
     box *own = user;
     pthread_mutex_lock(&lock);
     while (!own->first)

@@ -41,7 +41,8 @@ double complex plane_sum(const lf_result *r, plane at)
 
 double complex label_sum(const world *w, const lf_result *r, plane at, uint32_t label)
 {
-    const uint32_t *elements = w->info.basis == LF_BASIS_ELEMENTS ? world_def(w).mesh.labels : NULL;
+    const uint32_t *elements =
+        w->info.basis == LF_BASIS_ELEMENTS ? world_def(w).mesh.labels : nullptr;
     double complex sum = 0;
     for (at.gate = 0; at.gate < r->shape.gates; at.gate++)
         for (size_t i = 0; i < cell_count(r); i++)

@@ -26,9 +26,8 @@ void *scratch(size_t count, size_t size)
     return memory;
 }
 
-int scratch_clear(void **state)
+int scratch_clear(void **)
 {
-    (void)state;
     while (holdings) {
         holding *first = holdings;
         holdings = first->next;

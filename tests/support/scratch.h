@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-/* Zeroed. Never NULL. */
+/* Zeroed. Never nullptr. */
 void *scratch(size_t count, size_t size);
 
 /* Has `release` called on `object` when the test ends. */

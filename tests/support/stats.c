@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdio.h>
 
-static const double share_accuracy = 1e-5;
+constexpr double share_accuracy = 1e-5;
 
 static void judge(estimate got, double expected, double accuracy, const char *format, va_list args)
 {

@@ -8,26 +8,26 @@
 #include <stdint.h>
 
 #define TOLERANCE_SE 4.5
-#define NAMED_BY_PRINTF(position) __attribute__((format(printf, position, (position) + 1)))
+#define NAMED_BY_PRINTF(position) [[gnu::format(printf, position, (position) + 1)]]
 
 typedef struct estimate {
     double value, error;
 } estimate;
 
 /* Passes within TOLERANCE_SE standard errors plus `accuracy`, the error of `expected` itself. */
-void check_estimate(estimate got, double expected, double accuracy, const char *name, ...)
-    NAMED_BY_PRINTF(4);
+NAMED_BY_PRINTF(4)
+void check_estimate(estimate got, double expected, double accuracy, const char *name, ...);
 
 /* For a result that involves no chance. */
-void check_close(double got, double expected, double tolerance, const char *name, ...)
-    NAMED_BY_PRINTF(4);
+NAMED_BY_PRINTF(4)
+void check_close(double got, double expected, double tolerance, const char *name, ...);
 
 /* For the mean of `n` independent values between 0 and 1, whose variance is at most p (1 - p).
  * That bound owes nothing to the code under test. Allows 1e-5 for rounding and for `expected`. */
-void check_share(double got, double expected, uint64_t n, const char *name, ...) NAMED_BY_PRINTF(4);
+NAMED_BY_PRINTF(4) void check_share(double got, double expected, uint64_t n, const char *name, ...);
 
 /* The same for two independent runs that should agree. */
-void check_same_share(double a, double b, uint64_t n, const char *name, ...) NAMED_BY_PRINTF(4);
+NAMED_BY_PRINTF(4) void check_same_share(double a, double b, uint64_t n, const char *name, ...);
 
 /* Independent values: one for each photon, or one for each of BATCHES runs. */
 enum { BATCHES = 24 };

@@ -3,7 +3,6 @@
 #include "support/scratch.h"
 #include "support/unit.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 static tets allocate(size_t nodes, size_t most_elements)
@@ -131,7 +130,7 @@ vec tets_corner(const tets *mesh, size_t element, int corner)
 
 vec tets_centroid(const tets *mesh, size_t element)
 {
-    vec centroid = {0};
+    vec centroid = {};
     for (int corner = 0; corner < 4; corner++)
         centroid = along(centroid, tets_corner(mesh, element, corner), 0.25);
     return centroid;

@@ -20,7 +20,7 @@ world *world_box(geometry kind, vec size, lf_medium medium)
     w->params.quantity = LF_ENERGY;
     /* Or what a test runs and compiles would depend on what earlier ones left in the cache. */
     w->params.tuning.mode = LF_TUNE_NEVER;
-    paint(w, (vec){0}, size, 1);
+    paint(w, (vec){}, size, 1);
     aim(w, (vec){size.x / 2, size.y / 2, 0}, (vec){0, 0, 1});
     return w;
 }
@@ -183,7 +183,7 @@ static void add_cut(cuts *axis, double at)
 /* The coarsest lattice that follows every block. */
 static tets world_mesh(const world *w)
 {
-    cuts axes[3] = {0};
+    cuts axes[3] = {};
     for (int axis = 0; axis < 3; axis++)
         for (size_t i = 0; i < w->block_count; i++) {
             add_cut(&axes[axis], component(w->blocks[i].low, axis));
@@ -220,14 +220,14 @@ lf_status try_run(world *w, const lf_scene_def *def, const lf_result **out, lf_e
     /* cmocka's handler hangs if the fault is in another thread, which is where kernels run. */
     signal(SIGSEGV, SIG_DFL);
     lf_scene *scene;
-    lf_result *result = NULL;
+    lf_result *result = nullptr;
     lf_status status = lf_scene_create(def, &scene, err);
     if (status == LF_OK) {
         w->info = *lf_scene_describe(scene);
         status = lf_run(w->device, scene, &w->params, &result, err);
         lf_scene_free(scene);
     }
-    CHECK((status == LF_OK) == (result != NULL), "a result must come with success alone");
+    CHECK((status == LF_OK) == (result != nullptr), "a result must come with success alone");
     if (result) scratch_adopt(result, release_result);
     *out = result;
     return status;

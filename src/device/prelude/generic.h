@@ -18,4 +18,4 @@
     })
 
 /* The type in which a function such as pow works on `x`. */
-#define REAL_TYPE(x) __typeof__(_Generic((x) + 0, float : 0.0f, default : 0.0))
+#define REAL_TYPE(x) __typeof__(_Generic((x) + 0, float: 0.0f, default: 0.0))

@@ -12,7 +12,7 @@
  * may not be done twice must test `count`. */
 #define SHARERS GPU_SHARERS
 #define SLOTS_OF(k, b) _Pragma("unroll") for (uint k = 0; k < SLOTS; k++)
-#define ENTRY_AT(b, k) ((b).first + ((k)*SHARERS < (b).after ? (k)*SHARERS : (b).after))
+#define ENTRY_AT(b, k) ((b).first + ((k) * SHARERS < (b).after ? (k) * SHARERS : (b).after))
 #endif
 #define SLOTS (BLOCK_ENTRIES / SHARERS)
 

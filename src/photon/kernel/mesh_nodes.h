@@ -89,8 +89,8 @@ FUNCTION void weigh_nodes(CONTEXT, photon *p)
 FUNCTION void pay_nodes(CONTEXT, photon *p)
 {
     uint4 corners = AT(corners, p->element);
-#define PAY_NODE(f)                                          \
-    exact amount##f = {p->owed##f, p->plane >> 8 * (f)&255}; \
+#define PAY_NODE(f)                                            \
+    exact amount##f = {p->owed##f, p->plane >> 8 * (f) & 255}; \
     ADD(field, p->slot + of_face(corners, f), amount##f);
     EACH_FACE(PAY_NODE)
 }

@@ -26,10 +26,8 @@ FUNCTION void THIS(send_to)(THIS(tally_of) * t, uint cell, THIS_SUM amount)
         *word += amount;
     } else if ((THIS_SUM)0.5 == 0) {
         /* NOLINTBEGIN(bugprone-narrowing-conversions): floats never come this way. */
-        __atomic_fetch_add(_Generic(word, uint *
-                                    : word, default
-                                    : (ulong *)word),
-                           amount, __ATOMIC_RELAXED);
+        __atomic_fetch_add(_Generic(word, uint *: word, default: (ulong *)word), amount,
+                           __ATOMIC_RELAXED);
         /* NOLINTEND(bugprone-narrowing-conversions) */
     } else {
         __atomic_load(word, &old, __ATOMIC_RELAXED);

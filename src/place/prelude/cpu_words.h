@@ -61,10 +61,7 @@ FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
 
 #define LANES packet *lanes
 #define GET_FIELD(type, name, kept) lanes->name[i],
-#define GET_LANE                \
-    {                           \
-        STATE_FIELDS(GET_FIELD) \
-    }
+#define GET_LANE {STATE_FIELDS(GET_FIELD)}
 #define PUT_FIELD(type, name, kept) lanes->name[i] = after.name;
 #define BLEND_FIELD(type, name, kept) lanes->name[i] = active ? after.name : before.name;
 

@@ -32,7 +32,7 @@ static bool read_declaration(const token *t, definition *found)
     return found->name.kind == TOKEN_WORD;
 }
 
-/* Only counts them if `list` is NULL. */
+/* Only counts them if `list` is nullptr. */
 static size_t list_definitions(const token *t, definition *list)
 {
     size_t count = 0;
@@ -62,13 +62,13 @@ static bool mean_the_same(const definition *a, const definition *b)
 
 bool definitions_read(const token *all, definitions *out)
 {
-    definition *list = malloc((list_definitions(all, NULL) + 1) * sizeof *list);
+    definition *list = malloc((list_definitions(all, nullptr) + 1) * sizeof *list);
     *out = (definitions){.sorted = list};
     if (!list) return false;
     size_t count = list_definitions(all, list);
     qsort(list, count, sizeof *list, compare_names);
     for (size_t i = 0; i < count; i++) {
-        definition *last = out->count ? &list[out->count - 1] : NULL;
+        definition *last = out->count ? &list[out->count - 1] : nullptr;
         if (last && !compare_names(last, &list[i]))
             last->ambiguous |= !mean_the_same(last, &list[i]);
         else

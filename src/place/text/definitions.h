@@ -27,7 +27,7 @@ typedef struct definitions {
 /* Free out->sorted. It gives false if memory ran out. */
 bool definitions_read(const token *all, definitions *out);
 
-/* Gives NULL if there is none. A struct's tag is apart from all other names, as in C. */
+/* Gives nullptr if there is none. A struct's tag is apart from all other names, as in C. */
 const definition *definitions_find(const definitions *all, const token *name, bool is_tag);
 
 #endif

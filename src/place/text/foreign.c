@@ -126,7 +126,8 @@ static lf_status check_habit(const signature *sig, const token *t, lf_error *err
 
 /* A function's place in a walk through the calls. */
 typedef struct visit {
-    const token *next, *end; /* In its body. Both are NULL before the visit, and `next` after it. */
+    const token *next,
+        *end; /* In its body. Both are nullptr before the visit, and `next` after it. */
     struct visit *caller;
 } visit;
 
@@ -141,12 +142,12 @@ static lf_status follow_calls(const definitions *all, visit *visits, visit *at, 
     while (at) {
         const token *t = at->next;
         if (t == at->end) {
-            at->next = NULL;
+            at->next = nullptr;
             at = at->caller;
             continue;
         }
         at->next++;
-        const definition *called = token_is(t + 1, "(") ? definitions_find(all, t, false) : NULL;
+        const definition *called = token_is(t + 1, "(") ? definitions_find(all, t, false) : nullptr;
         if (!called || called->kind != DEFINED_FUNCTION) continue;
         visit *v = &visits[called - all->sorted];
         if (v->next)
@@ -164,7 +165,7 @@ static lf_status check_recursion(const definitions *all, lf_error *err)
     lf_status status = visits ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory to read the kernel");
     for (size_t i = 0; !status && i < all->count; i++)
         if (all->sorted[i].kind == DEFINED_FUNCTION && !visits[i].end)
-            status = follow_calls(all, visits, enter(&visits[i], &all->sorted[i], NULL), err);
+            status = follow_calls(all, visits, enter(&visits[i], &all->sorted[i], nullptr), err);
     free(visits);
     return status;
 }

@@ -113,11 +113,11 @@ static void put_argument_lists(const writer *w, const recipe *r)
 
 static bool holds_array(const signature *sig, const kernel_argument *a)
 {
-    layout type = {0};
+    layout type = {};
     bool found = false;
-    if (!type_is_built_in(a->type)) type_lay_out(&sig->defined, a->type, NULL, &type, NULL);
+    if (!type_is_built_in(a->type)) type_lay_out(&sig->defined, a->type, nullptr, &type, nullptr);
     for (size_t i = 0; i < type.count; i++)
-        found |= strchr(type.fields[i].path, '[') != NULL;
+        found |= strchr(type.fields[i].path, '[') != nullptr;
     free(type.fields);
     return found;
 }
@@ -264,11 +264,11 @@ static void put_kernel(const writer *w, const split *s, bool guarded)
 char *generate_program(const signature *sig, const split *s, const kernel_frame *frame,
                        const recipe *r)
 {
-    char *program = NULL;
+    char *program = nullptr;
     size_t size;
     writer w = {open_memstream(&program, &size), sig};
     bool guarded = sig->foreign && r->checked;
-    if (!w.out) return NULL;
+    if (!w.out) return nullptr;
     if (r->experiment.scalar) fputs("#pragma GCC optimize(\"no-tree-vectorize\")\n", w.out);
     put_definitions(&w, s, r);
     fputs(frame->prelude, w.out);
@@ -284,5 +284,5 @@ char *generate_program(const signature *sig, const split *s, const kernel_frame 
     bool failed = ferror(w.out);
     if (!fclose(w.out) && !failed) return program;
     free(program);
-    return NULL;
+    return nullptr;
 }

@@ -34,7 +34,7 @@ typedef struct recipe {
     bool doubles;         /* The device can add them. */
 } recipe;
 
-/* Free the result, which is NULL if memory ran out. */
+/* Free the result, which is nullptr if memory ran out. */
 char *generate_program(const signature *sig, const split *s, const kernel_frame *frame,
                        const recipe *r);
 

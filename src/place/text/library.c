@@ -48,7 +48,7 @@ static void put_real_function(const writer *w, const token *name)
 
 void write_library(const writer *w)
 {
-    unsigned done[LF_FLOAT64 + 1] = {0};
+    unsigned done[LF_FLOAT64 + 1] = {};
     for (const token *t = w->sig->tokens; t->kind != TOKEN_END; t++) {
         token word = *t;
         do {

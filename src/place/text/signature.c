@@ -36,8 +36,8 @@ static lf_status read_tally_type(const signature *sig, kernel_argument *a, lf_er
 {
     a->exact = !sig->foreign && token_is(a->type, "exact");
     if (a->exact) return LF_OK;
-    layout type = {0};
-    lf_status status = type_lay_out(&sig->defined, a->type, NULL, &type, err);
+    layout type = {};
+    lf_status status = type_lay_out(&sig->defined, a->type, nullptr, &type, err);
     bool is_number = !status && !*type.fields->path && type.size >= sizeof(int);
     if (is_number) a->scalar = type.fields->scalar;
     free(type.fields);
@@ -100,7 +100,7 @@ static const token *find_kernel(const token *t)
 /* The first pair that does not match is the nearest to the mistake. */
 static lf_status check_brackets(const token *t, lf_error *err)
 {
-    const token *unclosed = NULL;
+    const token *unclosed = nullptr;
     for (; t->kind != TOKEN_END; t++) {
         const token *other = t + t->partner;
         if (other->kind == TOKEN_END) unclosed = t;
@@ -143,6 +143,6 @@ void signature_free(signature *sig)
 {
     free(sig->tokens);
     free(sig->defined.sorted);
-    sig->tokens = NULL;
-    sig->defined = (definitions){0};
+    sig->tokens = nullptr;
+    sig->defined = (definitions){};
 }

@@ -10,7 +10,7 @@ enum { SPLIT_MOST_STAGES = 17, SPLIT_MOST_LOCALS = 64 };
 
 typedef struct split_stage {
     const token *start, *end; /* For a loop, its body. */
-    const token *index;       /* A loop's variable, or NULL. */
+    const token *index;       /* A loop's variable, or nullptr. */
     size_t table;
 } split_stage;
 

@@ -53,7 +53,7 @@ static lf_status keep_local(planner *p, split_local local, bool is_pointer)
     if (++p->locals > SPLIT_MOST_LOCALS)
         return token_fail(local.name, p->err, "the body has too many locals");
     if (!is_pointer &&
-        !type_lay_out(&p->sig->defined, local.type, local.name + 1, &local.layout, NULL) &&
+        !type_lay_out(&p->sig->defined, local.type, local.name + 1, &local.layout, nullptr) &&
         p->numbers + local.layout.count <= MOST_KEPT_NUMBERS) {
         p->numbers += local.layout.count;
         s->locals[s->local_count++] = local;
@@ -147,13 +147,13 @@ static lf_status find_stages(const signature *sig, split *s, lf_error *err)
         if (!token_is(word, "EACH") || token_skip(word + 1) != word + 6) continue;
         if (s->stage_count + 3 > SPLIT_MOST_STAGES)
             return token_fail(t, err, "the body has too many EACH loops");
-        s->stages[s->stage_count++] = (split_stage){start, t, NULL, 0};
+        s->stages[s->stage_count++] = (split_stage){start, t, nullptr, 0};
         s->stages[s->stage_count++] = (split_stage){
             word + 6, next, word + 2, signature_find(sig, word[4].start, (size_t)word[4].length)};
         start = next;
     }
     if (!s->stage_count) return FAIL(err, LF_ERR_INPUT, "no EACH is at the top level of the body");
-    s->stages[s->stage_count++] = (split_stage){start, end, NULL, 0};
+    s->stages[s->stage_count++] = (split_stage){start, end, nullptr, 0};
     return LF_OK;
 }
 
@@ -176,7 +176,7 @@ static lf_status plan(const signature *sig, split *s, lf_error *err)
 void split_plan(const signature *sig, split *out)
 {
     lf_error err;
-    *out = (split){0};
+    *out = (split){};
     if (plan(sig, out, &err)) {
         snprintf(out->obstacle, sizeof out->obstacle, "%.199s", err.message);
         return;

@@ -119,7 +119,7 @@ static void write_loop(const writer *w, const split *s, size_t number, bool chec
     write_format(w, "\n    SCAN(%N) { UNUSED const %T each_entry = SCANNED(%N);", table->name,
                  table, table->name);
     if (guarded) fputs(" int any_looping = 0;", w->out);
-    write_stage(w, s, number, guarded ? "looping" : NULL, checked);
+    write_stage(w, s, number, guarded ? "looping" : nullptr, checked);
     /* In a tiled scan this leaves only the tile, so the thread still meets each barrier. */
     fputs(guarded ? " if (!any_looping) break; }" : " }", w->out);
 }
@@ -140,7 +140,7 @@ void split_write(const writer *w, const split *s, bool checked)
         if (stage->index)
             write_loop(w, s, i, checked);
         else if (stage->start < stage->end)
-            write_stage(w, s, i, has(w->sig->body, stage->start, "return") ? "alive" : NULL,
+            write_stage(w, s, i, has(w->sig->body, stage->start, "return") ? "alive" : nullptr,
                         checked);
     }
     fputs("\n} }\n", w->out);

@@ -28,7 +28,7 @@ static const char *past_comment(const char *at)
 
 static const char *past_blanks(const char *at)
 {
-    for (const char *before = NULL; at != before;) {
+    for (const char *before = nullptr; at != before;) {
         before = at;
         at = past_comment(at + strspn(at, " \t\n\f\v"));
         if (at[0] == '\\' && at[1] == '\n') at += 2;
@@ -102,7 +102,7 @@ static void obey_line_mark(token *t)
     token inner = *t;
     if (!token_next_within(t, &inner) || !token_is(&inner, "line")) return;
     if (token_next_within(t, &inner))
-        t->line = (int)(strtoul(inner.start, NULL, 10) % MOST_LINES) - 1;
+        t->line = (int)(strtoul(inner.start, nullptr, 10) % MOST_LINES) - 1;
     if (!token_next_within(t, &inner) || inner.kind != TOKEN_QUOTED) return;
     t->file = inner.start;
     t->file_length = inner.length;
@@ -129,7 +129,7 @@ static token *pair_brackets(token *all, int end)
 
 token *tokens_read(const char *text)
 {
-    token *all = NULL, t = {.start = text, .line = 1, .file = "\"kernel\"", .file_length = 8};
+    token *all = nullptr, t = {.start = text, .line = 1, .file = "\"kernel\"", .file_length = 8};
     for (size_t count = 0, room = 0;; count++) {
         if (count == room) {
             token *grown = realloc(all, (room = 2 * room + 1024) * sizeof *all);
@@ -145,7 +145,7 @@ token *tokens_read(const char *text)
         if (t.kind == TOKEN_END) return pair_brackets(all, (int)count);
     }
     free(all);
-    return NULL;
+    return nullptr;
 }
 
 static bool is_spelt(const token *t, const char *spelling, size_t length)

@@ -4,7 +4,6 @@
 
 #include "base/error.h"
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef enum token_kind {
@@ -30,7 +29,7 @@ typedef struct token {
 /* The arguments for "%.*s". */
 #define SPELT(t) (t)->length, (t)->start
 
-/* Free the result, which ends with a TOKEN_END. It is NULL if memory ran out. */
+/* Free the result, which ends with a TOKEN_END. It is nullptr if memory ran out. */
 token *tokens_read(const char *text);
 
 /* Steps through a directive, from a copy of it, starting with its name. Gives false at the end. */

@@ -22,7 +22,7 @@ int type_vector_width(const token *word, lf_scalar *scalar)
         if (word->length <= stem || strncmp(word->start, scalar_names[*scalar], stem) != 0)
             continue;
         token width = {.start = word->start + stem, .length = word->length - stem};
-        if (token_among(&width, "2 3 4 8 16")) return (int)strtol(width.start, NULL, 10);
+        if (token_among(&width, "2 3 4 8 16")) return (int)strtol(width.start, nullptr, 10);
     }
     return 0;
 }
@@ -177,7 +177,7 @@ static lf_status read_members(reader *r, const token *brace, layout *out)
                               "\"%.*s\": a struct that is an argument may hold only "
                               "numbers, vectors, structs and arrays of those",
                               SPELT(t));
-        layout member = {0};
+        layout member = {};
         char prefix[sizeof member.fields->path];
         snprintf(prefix, sizeof prefix, ".%.*s", SPELT(name));
         status = read_declared(r, type, name + 1, &member);
@@ -230,11 +230,11 @@ static lf_status read_array(reader *r, const token *type, const token *bracket, 
 {
     token size;
     if (expand(r, bracket + 1, &size)) return LF_ERR_INPUT;
-    long count = size.kind == TOKEN_NUMBER ? strtol(size.start, NULL, 0) : 0;
+    long count = size.kind == TOKEN_NUMBER ? strtol(size.start, nullptr, 0) : 0;
     if (count < 1 || !token_is(bracket + 2, "]"))
         return token_fail(bracket, r->err,
                           "give the array's length as a number, or a #define of one");
-    layout entry = {0};
+    layout entry = {};
     lf_status status = read_declared(r, type, bracket + 3, &entry);
     for (long i = 0; !status && i < count; i++) {
         char index[24];

@@ -22,7 +22,7 @@ static void paste(FILE *out, const char *root, const char *name)
     char path[PATH_MAX], included[256], *text;
     lf_error err;
     snprintf(path, sizeof path, "%s/%s", root, name);
-    if (file_read(path, &text, NULL, &err)) die(err.message);
+    if (file_read(path, &text, nullptr, &err)) die(err.message);
     fprintf(out, "#line 1 \"%s\"\n", name);
     int number = 1;
     for (char *rest = text, *line; (line = strsep(&rest, "\n")) && (rest || *line); number++) {
