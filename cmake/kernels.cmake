@@ -30,9 +30,13 @@ function(lightfast_add_kernel target name file)
 
     # None of these changes a result. Unswitching gives each phase a loop for each value of the
     # constants that it tests, as folding them does on a GPU. The passes that are turned off would
-    # turn a phase's selects into a web of branches that vectorises badly or not at all.
+    # turn a phase's selects into a web of branches that vectorises badly or not at all. Scheduling
+    # before registers are given out interleaves a phase's long chains of arithmetic.
     set(gcc_flags --param=max-unswitch-insns=1000 -fno-thread-jumps -fno-tree-pre -fno-split-paths
                   -fno-tree-sink -fno-var-tracking-assignments)
+    if(NOT LIGHTFAST_SANITIZE)
+        list(APPEND gcc_flags -fschedule-insns -fsched-pressure)
+    endif()
     set(levels baseline)
     if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
         list(APPEND levels avx2 avx512)

@@ -13,7 +13,7 @@
 /* clang-format off */
 #define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true) \
     F(uint, link##f, true)
-#define NODE_FIELDS(F, f) F(float, slope##f, false) F(int, owed##f, false) /* Shares on their way. */
+#define NODE_FIELDS(F, f) F(float, slope##f, false) F(uint, node##f, false) F(int, owed##f, false)
 #define GEOMETRY_FIELDS(F) \
     F(float, x, true) F(float, y, true) F(float, z, true) /* Where the ray starts. */ \
     F(uint, element, true) \
@@ -39,7 +39,7 @@
 #include "photon/kernel/mesh_search.h"
 #include "photon/kernel/mesh_surface.h"
 
-enum { MOST_STALLS = 48, CACHED_ELEMENTS = 1 << 17 };
+enum { MOST_STALLS = 48, CACHED_ELEMENTS = 1 << 14 };
 
 FUNCTION bool is_aiming(CONTEXT, const photon *p)
 {
@@ -113,20 +113,30 @@ FUNCTION bool geometry_is_large(CONTEXT)
 
 FUNCTION void geometry_peek(CONTEXT, photon *p)
 {
-    SOON(planes, 4 * (ulong)(link_ahead(p) & LINK_ELEMENT_MASK));
-    SOON(links, link_ahead(p) & LINK_ELEMENT_MASK);
+    uint next = link_ahead(p) & LINK_ELEMENT_MASK;
+    SOON(planes, 4 * (ulong)next);
+    SOON(links, next);
+    if (!SHARES_OUT) return;
+    SOON(slopes, next);
+    SOON(corners, next);
+}
+
+/* Says whether it has gone on into another element, whose planes it then needs. */
+FUNCTION bool follow_link(CONTEXT, photon *p)
+{
+    bool stalled = p->stalls > MOST_STALLS, follows = !stalled & (p->face != NO_FACE);
+    uint link = link_ahead(p), kind = link >> LINK_SHIFT;
+    bool goes_on = follows & (kind == LINK_SAME);
+    bool lost = stalled | (follows & (kind == LINK_SEAM));
+    p->stage = lost ? SEARCHING : (follows & !goes_on) ? CHANGING : AIMING;
+    p->link = follows ? link : p->link;
+    p->element = goes_on ? link & LINK_ELEMENT_MASK : p->element;
+    return goes_on;
 }
 
 FUNCTION void geometry_look(CONTEXT, photon *p)
 {
-    p->stage = p->stalls > MOST_STALLS ? SEARCHING : AIMING;
-    if (p->stage == SEARCHING || p->face == NO_FACE) return;
-    p->link = link_ahead(p);
-    uint kind = p->link >> LINK_SHIFT;
-    if (kind == LINK_SAME)
-        geometry_pass(ctx, p);
-    else
-        p->stage = kind == LINK_SEAM ? SEARCHING : CHANGING;
+    if (follow_link(ctx, p)) FETCH(p, element, ELEMENT_ROWS);
 }
 
 FUNCTION side geometry_beyond(CONTEXT, const photon *p)
@@ -239,14 +249,15 @@ FUNCTION void search(CONTEXT, photon *p)
 
 #define GEOMETRY_SEARCH APART(is_searching, search)
 #define GEOMETRY_AIM TOGETHER(is_aiming, geometry_aim)
-#define GEOMETRY_DEPOSIT                                               \
-    if (SHARES_OUT) {                                                  \
-        if (HAS(ROUTES)) {                                             \
-            OF_THOSE(has_light, route_light);                          \
-        } else {                                                       \
-            IN_THREE(has_light, fetch_slopes, weigh_nodes, pay_nodes); \
-        }                                                              \
-        TOGETHER(is_closing, forget_light);                            \
+#define GEOMETRY_LOOK FETCH_IF(has_crossed, follow_link, element, ELEMENT_ROWS)
+#define GEOMETRY_DEPOSIT                                                     \
+    if (SHARES_OUT) {                                                        \
+        if (HAS(ROUTES)) {                                                   \
+            OF_THOSE(has_light, route_light);                                \
+        } else {                                                             \
+            IN_THREE(has_light, element, NODE_ROWS, weigh_nodes, pay_nodes); \
+        }                                                                    \
+        TOGETHER(is_closing, forget_light);                                  \
     }
 
 #include "photon/kernel/transport.h"

@@ -34,21 +34,15 @@ FUNCTION uint link_to(uint element)
     return (uint)LINK_OTHER << LINK_SHIFT | (element & LINK_ELEMENT_MASK);
 }
 
+#define PLANE_ROW(R, f) R(float4, planes, 4 * (ulong)key + (f), nx##f, ny##f, nz##f, d##f)
+#define ELEMENT_ROWS(R)                              \
+    R(uint4, links, key, link0, link1, link2, link3) \
+    PLANE_ROW(R, 0) PLANE_ROW(R, 1) PLANE_ROW(R, 2) PLANE_ROW(R, 3)
+
 FUNCTION void take_element(CONTEXT, photon *p, uint element)
 {
     p->element = element;
-    uint4 links = AT(links, element);
-    p->link0 = links.x;
-    p->link1 = links.y;
-    p->link2 = links.z;
-    p->link3 = links.w;
-#define TAKE_PLANE(f)                                       \
-    float4 plane##f = AT(planes, 4 * (ulong)element + (f)); \
-    p->nx##f = plane##f.x;                                  \
-    p->ny##f = plane##f.y;                                  \
-    p->nz##f = plane##f.z;                                  \
-    p->d##f = plane##f.w;
-    EACH_FACE(TAKE_PLANE)
+    FETCH(p, element, ELEMENT_ROWS);
 }
 
 FUNCTION vec3 face_normal(const photon *p)

@@ -62,14 +62,9 @@ FUNCTION void route_light(CONTEXT, photon *p)
 }
 
 /* A plain run does the same in three phases, so that the CPU can vectorise the second. */
-FUNCTION void fetch_slopes(CONTEXT, photon *p)
-{
-    float4 slopes = AT(slopes, p->element);
-    p->slope0 = slopes.x;
-    p->slope1 = slopes.y;
-    p->slope2 = slopes.z;
-    p->slope3 = slopes.w;
-}
+#define NODE_ROWS(R)                                       \
+    R(float4, slopes, key, slope0, slope1, slope2, slope3) \
+    R(uint4, corners, key, node0, node1, node2, node3)
 
 FUNCTION void weigh_nodes(CONTEXT, photon *p)
 {
@@ -88,9 +83,8 @@ FUNCTION void weigh_nodes(CONTEXT, photon *p)
 
 FUNCTION void pay_nodes(CONTEXT, photon *p)
 {
-    uint4 corners = AT(corners, p->element);
 #define PAY_NODE(f)                                            \
     exact amount##f = {p->owed##f, p->plane >> 8 * (f) & 255}; \
-    ADD(field, p->slot + of_face(corners, f), amount##f);
+    ADD(field, p->slot + p->node##f, amount##f);
     EACH_FACE(PAY_NODE)
 }

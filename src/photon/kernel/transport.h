@@ -170,7 +170,7 @@ KERNEL(transport,
                 }
                 if (geometry_is_large(ctx)) AHEAD(has_crossed, geometry_peek);
                 GEOMETRY_DEPOSIT;
-                OF_THOSE(has_crossed, geometry_look);
+                GEOMETRY_LOOK;
                 if (HAS(ROUTES)) {
                     OF_THOSE(owes, route);
                 } else {

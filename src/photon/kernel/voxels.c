@@ -238,5 +238,6 @@ FUNCTION void geometry_start(CONTEXT, photon *p, emission e)
 #define GEOMETRY_SEARCH
 #define GEOMETRY_AIM
 #define GEOMETRY_DEPOSIT
+#define GEOMETRY_LOOK OF_THOSE(has_crossed, geometry_look)
 
 #include "photon/kernel/transport.h"

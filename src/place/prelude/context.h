@@ -82,5 +82,20 @@ FUNCTION ulong next_record(thread_state *thread, array_shape shape)
 typedef struct STATE_TYPE {
     STATE_FIELDS(STATE_MEMBER)
 } STATE_TYPE;
+
+/* ROWS(R) lists R(type, table, index, a, b, c, d): the entry of four words at an index, which is
+ * worked out from `key`, goes to those four fields. */
+#define TAKE_ROW(type, table, index, a, b, c, d)                                \
+    {                                                                           \
+        type row = AT(table, index);                                            \
+        taker->a = row.x, taker->b = row.y, taker->c = row.z, taker->d = row.w; \
+    }
+#define FETCH(state, key_field, ROWS) \
+    do {                              \
+        STATE_TYPE *taker = (state);  \
+        uint key = taker->key_field;  \
+        ROWS(TAKE_ROW)                \
+    } while (0)
+
 typedef char state_fits[sizeof(STATE_TYPE) <= sizeof(uint) * STATE_WORDS ? 1 : -1];
 #endif

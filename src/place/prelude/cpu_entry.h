@@ -13,7 +13,7 @@
     add_queues name##_queues;               \
     int *name##_words = NEXT(void *);       \
     self->name##_shape = NEXT(array_shape); \
-    tally_open(&self->name, name##_words, self->name##_shape, &name##_queues, thread, threads);
+    tally_open(&self->name, name##_words, self->name##_shape, &name##_queues, thread);
 #define OPEN_TALLY(type, name)              \
     void *name##_result = NEXT(void *);     \
     self->name##_shape = NEXT(array_shape); \

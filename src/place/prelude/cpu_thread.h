@@ -77,10 +77,9 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
     if (used + 1 == QUEUE_LENGTH) drain(*t, thread->counters, thread->sums, tile);
 }
 
-FUNCTION void tally_open(tally *t, int *words, array_shape shape, add_queues *queues, uint thread,
-                         uint threads)
+FUNCTION void tally_open(tally *t, int *words, array_shape shape, add_queues *queues, uint thread)
 {
-    bool shared = shape.ways < threads;
+    bool shared = !(shape.mode & TALLY_PRIVATE);
     t->words = shared ? words : words + (ulong)shape.length * EXACT_PLANES * thread;
     t->length = shape.length;
     t->queues = shared ? queues : NULL;

@@ -62,32 +62,41 @@ FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
 #define LANES packet *lanes
 #define GET_FIELD(type, name, kept) lanes->name[i],
 #define GET_LANE {STATE_FIELDS(GET_FIELD)}
-#define PUT_FIELD(type, name, kept) lanes->name[i] = after.name;
 #define BLEND_FIELD(type, name, kept) lanes->name[i] = active ? after.name : before.name;
 
 /* Every lane runs the phase, and those that did not want it keep their old values. */
-#define TOGETHER(wanted, phase)                       \
+#define EACH_LANE(wanted, statement)                  \
     for (int i = 0; i < PACKET_LANES; i++) {          \
         STATE_TYPE before = GET_LANE, after = before; \
         bool active = wanted(ctx, &before);           \
-        phase(ctx, &after);                           \
+        statement;                                    \
         STATE_FIELDS(BLEND_FIELD)                     \
     }
+#define TOGETHER(wanted, phase) EACH_LANE(wanted, phase(ctx, &after))
+
+#define FLAG_LANES(wanted)                   \
+    _Alignas(64) int flags[PACKET_LANES];    \
+    for (int i = 0; i < PACKET_LANES; i++) { \
+        STATE_TYPE lane = GET_LANE;          \
+        flags[i] = -(int)wanted(ctx, &lane); \
+    }
+
+/* One address serves all of a lane's fields. Given an index, gcc keeps a sum for each of them. */
+#define OWN_FIELD(type, name) (*(type *)(own + offsetof(packet, name)))
+#define GET_OWN(type, name, kept) OWN_FIELD(type, name),
+#define PUT_OWN(type, name, kept) OWN_FIELD(type, name) = after.name;
 
 /* The lanes that want the phase run `statement` one by one. */
 #define LANES_THAT(wanted, statement)                                    \
     do {                                                                 \
-        _Alignas(64) int flags[PACKET_LANES];                            \
-        for (int i = 0; i < PACKET_LANES; i++) {                         \
-            STATE_TYPE lane = GET_LANE;                                  \
-            flags[i] = -(int)wanted(ctx, &lane);                         \
-        }                                                                \
+        FLAG_LANES(wanted)                                               \
         for (uint64_t mask = lane_mask(flags); mask; mask &= mask - 1) { \
             size_t i = (size_t)__builtin_ctzll(mask);                    \
-            STATE_TYPE after = GET_LANE;                                 \
+            char *own = (char *)lanes + sizeof(uint) * i;                \
+            STATE_TYPE after = {STATE_FIELDS(GET_OWN)};                  \
             self->thread.lane = self->thread.first_lane + (uint)i;       \
             statement;                                                   \
-            STATE_FIELDS(PUT_FIELD)                                      \
+            STATE_FIELDS(PUT_OWN)                                        \
         }                                                                \
     } while (0)
 
@@ -99,10 +108,49 @@ FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
     } while (0)
 #define OF_THOSE APART
 #define AHEAD APART
-#define IN_THREE(wanted, load, work, store) \
-    APART(wanted, load);                    \
-    TOGETHER(wanted, work)                  \
-    APART(wanted, store)
+
+enum { BLOCK_LANES = 8 };
+typedef float four_words __attribute__((vector_size(16)));
+typedef float block_words __attribute__((vector_size(4 * BLOCK_LANES)));
+
+/* Turns a row of four words for each lane of a block into four fields. */
+FUNCTION void transpose_rows(const four_words rows[BLOCK_LANES], void *const fields[4])
+{
+#define PAIR(j) __builtin_shufflevector(rows[j], rows[(j) + 4], 0, 1, 2, 3, 4, 5, 6, 7)
+#define LOWS(a, b) __builtin_shufflevector(a, b, 0, 8, 1, 9, 4, 12, 5, 13)
+#define HIGHS(a, b) __builtin_shufflevector(a, b, 2, 10, 3, 11, 6, 14, 7, 15)
+    block_words a = LOWS(PAIR(0), PAIR(2)), b = LOWS(PAIR(1), PAIR(3));
+    block_words c = HIGHS(PAIR(0), PAIR(2)), d = HIGHS(PAIR(1), PAIR(3));
+    block_words columns[] = {LOWS(a, b), HIGHS(a, b), LOWS(c, d), HIGHS(c, d)};
+    for (int k = 0; k < 4; k++)
+        memcpy(fields[k], &columns[k], sizeof columns[k]);
+}
+
+#define FETCH_ROW(type, table, index, a, b, c, d)            \
+    for (int j = 0; j < BLOCK_LANES; j++) {                  \
+        uint key = keys[j];                                  \
+        memcpy(&rows[j], &AT(table, index), sizeof rows[j]); \
+    }                                                        \
+    transpose_rows(rows, (void *[]){lanes->a + i, lanes->b + i, lanes->c + i, lanes->d + i});
+
+/* A whole block of lanes takes its rows in about the time that one lane would alone. */
+#define FETCH_FLAGGED(key_field, ROWS)                                   \
+    for (uint64_t mask = lane_mask(flags); mask;) {                      \
+        size_t i = (size_t)__builtin_ctzll(mask) & -(size_t)BLOCK_LANES; \
+        mask &= ~((((uint64_t)1 << BLOCK_LANES) - 1) << i);              \
+        const uint *keys = lanes->key_field + i;                         \
+        four_words rows[BLOCK_LANES];                                    \
+        ROWS(FETCH_ROW)                                                  \
+    }
+
+#define FETCH_IF(wanted, phase, key_field, ROWS)                          \
+    do {                                                                  \
+        _Alignas(64) int flags[PACKET_LANES];                             \
+        EACH_LANE(wanted, flags[i] = -(int)(active & phase(ctx, &after))) \
+        FETCH_FLAGGED(key_field, ROWS)                                    \
+    } while (0)
+#define IN_THREE(wanted, key_field, ROWS, work, store) \
+    {FLAG_LANES(wanted) FETCH_FLAGGED(key_field, ROWS)} TOGETHER(wanted, work) APART(wanted, store)
 #define MAKE_ROOM(name, adds) ((void)0)
 #define REFILL(begin)                                                                           \
     LANES_THAT(lane_is_idle, {                                                                  \

@@ -29,8 +29,14 @@
     send_trails(&self->name, &self->thread)
 #define OF_THOSE TOGETHER
 #define AHEAD(wanted, hints) ((void)0)
-#define IN_THREE(wanted, load, work, store) \
-    if (wanted(ctx, lane)) load(ctx, lane), work(ctx, lane), store(ctx, lane)
+#define FETCH_IF(wanted, phase, key_field, ROWS) \
+    if (wanted(ctx, lane) && phase(ctx, lane)) FETCH(lane, key_field, ROWS)
+#define IN_THREE(wanted, key_field, ROWS, work, store) \
+    if (wanted(ctx, lane)) {                           \
+        FETCH(lane, key_field, ROWS);                  \
+        work(ctx, lane);                               \
+        store(ctx, lane);                              \
+    }
 #define REFILL(begin)                                                                     \
     do {                                                                                  \
         if (!lane->stage && !self->thread.dry) {                                          \
