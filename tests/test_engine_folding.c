@@ -9,11 +9,11 @@
 
 static cache_key latest_text;
 
-static lf_status note_text(lf_device *device, const char *text, build_options options,
-                           device_binary *binary, lf_error *err)
+static lf_status note_text(lf_device *, const char *text, build_options, device_binary *binary,
+                           lf_error *err)
 {
-    (void)device, (void)options;
-    latest_text = cache_key_of((const char *[]){text, nullptr});
+    if (strstr(text, "photon/kernel/transport.h"))
+        latest_text = cache_key_of((const char *[]){text, nullptr});
     *binary = (device_binary){};
     return FAIL(err, LF_ERR_DEVICE, "noted");
 }
@@ -31,7 +31,9 @@ static cache_key text_of(world *w)
     };
     w->device = &gpu;
     lf_scene_def def = world_def(w);
+    latest_text = (cache_key){};
     check_refused(w, &def, LF_ERR_DEVICE, "noted");
+    CHECK(*latest_text.hex, "the transport was not compiled");
     return latest_text;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/system.h"
+#include "place/options.h"
 #include "place/run.h"
 #include "place/tally.h"
 
@@ -55,6 +56,18 @@ double field_normalizer(const lf_scene *scene, const lf_run_params *params, doub
 double field_quantum(const pass *p)
 {
     return p->scene->source.weight / (p->world.length_gain + p->world.decay_gain / M_LN2);
+}
+
+void field_compile(lf_device *device)
+{
+    launch l;
+    launch_begin(&l, device, &resolve_kernel, nullptr);
+    if (!l.status) {
+        placement usual = placement_default(&l, 0);
+        variant v = variant_of(&l, &usual);
+        variant_build(&l, &v, nullptr);
+    }
+    launch_end(&l);
 }
 
 /* Reads the tally from `first_cell` on, into the outputs that `l` has. Ends `l`. */

@@ -15,6 +15,9 @@ double field_normalizer(const lf_scene *scene, const lf_run_params *params, doub
 /* The raw value of one quantum. */
 double field_quantum(const pass *p);
 
+/* Compiles what the two below need, ahead of time. If that fails, they will say why. */
+void field_compile(lf_device *device);
+
 /* Reads SHARE_WORDS totals for each share, in the kernel's units of weight. */
 lf_status field_read_shares(const simulation *sim, float *shares, lf_error *err);
 

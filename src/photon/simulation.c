@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/system.h"
+#include "photon/field.h"
 #include "photon/plan.h"
 #include "photon/totals.h"
 #include "photon/transport.h"
@@ -11,14 +12,31 @@
 
 enum { TRAPPED_STEPS = 1 << 25 }; /* With no photon ending. */
 
+typedef struct beginning {
+    simulation *sim;
+    run_plan plan;
+} beginning;
+
+/* With an empty cache, the two kernels take as long as the slower alone. */
+static void build_kernel(void *shared, size_t task)
+{
+    beginning *b = shared;
+    simulation *sim = b->sim;
+    if (task == 0)
+        tuner_begin(&sim->tuner, &sim->launch, &b->plan.start, &sim->pass->params.tuning,
+                    b->plan.traits, sim->pass->photons);
+    else
+        field_compile(sim->launch.device);
+}
+
 lf_status simulation_begin(simulation *sim, lf_device *device, lf_error *err)
 {
     const pass *p = sim->pass;
     launch *l = &sim->launch;
     transport_begin(l, device, p, err);
-    run_plan plan = plan_run(l, p);
-    if (tuner_begin(&sim->tuner, l, &plan.start, &p->params.tuning, plan.traits, p->photons))
-        return l->status;
+    unsigned kernels = !l->status && p->tally_cells && device->kind != DEVICE_CPU ? 2 : 1;
+    parallel_for(kernels, kernels, build_kernel, &(beginning){sim, plan_run(l, p)});
+    if (l->status) return l->status;
     size_t capacity = transport_give_records(l, p);
     if (capacity && !(sim->records = malloc(capacity * p->record_words * sizeof(uint32_t))))
         return FAIL(err, LF_ERR_MEMORY, "no memory for the records of photons");
