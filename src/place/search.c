@@ -54,7 +54,8 @@ static bool hold_race(search *s)
 }
 
 /* Where a table lives decides what sharing its reads among items is worth, so the two are tried
- * together. So are a tally in the groups' memory and larger groups, which have fewer to empty. */
+ * together. So are a tally in the groups' memory and larger groups, which have fewer to empty.
+ * The best grid depends on the size of a batch, and needs no compiling. */
 static bool turn_knob(search *s, size_t knob)
 {
     const launch *l = s->track->launch;
@@ -63,6 +64,8 @@ static bool turn_knob(search *s, size_t knob)
                       l->signature.arguments[knob].kind == ARGUMENT_TABLE &&
                       l->arguments[knob].buffer.bytes <= l->device->limits.group_bytes &&
                       !(s->fixed & KNOB_BIT(KNOB_ITEMS)) && from.of[KNOB_ITEMS].way < SHARING_ITEMS;
+    bool with_grid = (knob == KNOB_ITEMS || knob == KNOB_GROUP) &&
+                     placement_knobs(l) & ~s->fixed & KNOB_BIT(KNOB_GRID);
     choice options[MOST_OPTIONS];
     size_t count = placement_options(l, &from, knob, options);
     for (size_t i = 0; i < count; i++) {
@@ -74,6 +77,10 @@ static bool turn_knob(search *s, size_t knob)
                     options[i].way & (TALLY_SHARED | TALLY_WINDOW);
         if (near && !(s->fixed & KNOB_BIT(KNOB_GROUP))) {
             p.of[KNOB_GROUP].way = LARGE_GROUP;
+            enter(s, &p);
+        }
+        if (with_grid) {
+            p.of[KNOB_GRID].way = p.of[KNOB_GRID].way == GRID_FULL ? GRID_RESIDENT : GRID_FULL;
             enter(s, &p);
         }
         p.of[KNOB_ITEMS].way = SHARING_ITEMS;
