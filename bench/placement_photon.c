@@ -36,9 +36,8 @@ lf_status bench_scene_load(int argc, char **argv, loaded_scene **out, lf_error *
     return status ? status : lf_scene_create(&s->job.scene, &s->scene, err);
 }
 
-static bool cancel(void *user, uint64_t done, uint64_t all)
+static bool cancel(void *, uint64_t, uint64_t)
 {
-    (void)user, (void)done, (void)all;
     return false;
 }
 

@@ -25,9 +25,10 @@ tidy() {
 
 # Kernels and preludes compile only inside the files that the build generates around them. Their
 # macros stand for declarations and expand to long functions, and their signatures are fixed.
+# They find a NaN by x != x, which vectorises.
 tidy_kernels() {
     find build/src -name '*_cpu.c' |
-        tidy --checks=-bugprone-macro-parentheses,-readability-function-size,-misc-unused-parameters
+        tidy --checks=-bugprone-macro-parentheses,-readability-function-size,-misc-unused-parameters,-misc-redundant-expression
 }
 
 type_check() {
@@ -44,7 +45,7 @@ json.dump(list({entry["file"]: entry for entry in json.load(sys.stdin)}.values()
 
 # clang-tidy refuses the optimiser's switches that only gcc has.
 mkdir -p build/lint
-sed -E 's/ -f(no|zero)-[a-z=-]+//g' build/compile_commands.json |
+sed -E 's/ -f(no|zero|sched|schedule)-[a-z=-]+//g' build/compile_commands.json |
     one_command_each >build/lint/compile_commands.json || exit
 
 status=0

@@ -37,7 +37,6 @@ static inline const char *const *argument_list(int count, ...)
     static const char *list[MAX_ARGUMENTS];
     va_list arguments;
     va_start(arguments, count);
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misfires in all but the first file. */
     while ((list[count] = va_arg(arguments, const char *)))
         count++;
     va_end(arguments);

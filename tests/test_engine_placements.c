@@ -23,9 +23,8 @@ static const pins others[] = {
     {"field=copies:5+window:64,group=32x2,media=constant", "field=private", ""},
 };
 
-static bool count_slice(void *slices, uint64_t done, uint64_t all)
+static bool count_slice(void *slices, uint64_t, uint64_t)
 {
-    (void)done, (void)all;
     ++*(unsigned *)slices;
     return true;
 }

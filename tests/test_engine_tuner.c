@@ -52,9 +52,8 @@ static double countdown_cost(const launch *l)
 }
 
 /* Keeps to the asked-for number of groups, where a real GPU may hold more. */
-static kernel_facts inspect_as_asked(lf_device *device, const device_kernel *kernel, size_t pool)
+static kernel_facts inspect_as_asked(lf_device *, const device_kernel *kernel, size_t)
 {
-    (void)device, (void)pool;
     return (kernel_facts){.resident = on_native_cpu() ? 1 : kernel->options.shape.per_unit};
 }
 
@@ -136,9 +135,8 @@ TEST(the_search_ends_at_the_best_and_goes_on_from_run_to_run)
 }
 
 /* Only the first variant finds memory for its sums. */
-static kernel_facts inspect_ever_larger(lf_device *device, const device_kernel *kernel, size_t pool)
+static kernel_facts inspect_ever_larger(lf_device *, const device_kernel *, size_t)
 {
-    (void)device, (void)kernel, (void)pool;
     return (kernel_facts){.resident = stand_in.inspections++ ? 14 : 10};
 }
 
@@ -169,10 +167,9 @@ static double photon_cost(const launch *l)
 }
 
 /* Each variant gets other lanes than the last, with no need for another program. */
-static kernel_facts inspect_unevenly(lf_device *device, const device_kernel *kernel, size_t pool)
+static kernel_facts inspect_unevenly(lf_device *, const device_kernel *, size_t)
 {
     static const unsigned resident[] = {2, 3, 1};
-    (void)device, (void)kernel, (void)pool;
     return (kernel_facts){.resident = resident[stand_in.inspections++ % LENGTH(resident)]};
 }
 

@@ -324,7 +324,7 @@ TEST(optodes_land_on_the_outer_surface_and_face_the_centre)
     static uint8_t labels[NX][NY][NZ];
     const double radius = 40, edges[] = {1, 1.25, 2}, middle[] = {49.5, 39.5, 24.5};
     const double turn[3][3] = {{0, 0.6, 0.8}, {0, 0.8, -0.6}, {1, 0, 0}};
-    for (size_t i = 0; i < sizeof labels; i++) {
+    for (size_t i = 0; i < (size_t)NX * NY * NZ; i++) {
         const size_t x = i / NZ / NY, y = i / NZ % NY, z = i % NZ;
         double at[] = {(double)x - middle[0], ((double)y - middle[1]) * edges[1],
                        ((double)z - middle[2]) * edges[2]};

@@ -31,7 +31,7 @@ TEST(large_counts_are_shared_among_blocks)
         .job = &job, .scene = scene, .results = &(job_results){.result = &result}};
     assert_int_equal(mch_write(file, &output, nullptr), LF_OK);
 
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     uint64_t photons = 0, detected = 0, saved = 0;
     for (uint32_t header[HEADER_WORDS]; fread(header, sizeof header, 1, file) == 1;) {
         assert_memory_equal(header, "MCXH", 4);

@@ -91,7 +91,7 @@ TEST(holes_read_back_as_zeros_even_at_the_end)
     FILE *file = tmpfile();
     CHECK(file, "no temporary file");
     assert_int_equal(array_write(file, &array, nullptr), LF_OK);
-    rewind(file);
+    fseek(file, 0, SEEK_SET);
     assert_int_equal(fread(found, sizeof found[0], LENGTH(found), file), array.count);
     assert_memory_equal(found, expected, sizeof expected);
     fclose(file);

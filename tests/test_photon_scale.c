@@ -167,9 +167,8 @@ static void add_devices(trial *t, size_t count)
     t->scale.more_device_count = count;
 }
 
-static int remove_entry(const char *path, const struct stat *about, int kind, struct FTW *where)
+static int remove_entry(const char *path, const struct stat *, int, struct FTW *)
 {
-    (void)about, (void)kind, (void)where;
     return remove(path);
 }
 

@@ -268,9 +268,8 @@ static void check_sheet(lf_source source, vec second_side, weight_at *weight)
     check_uniform(&square, lf_source_name(source.type));
 }
 
-static double even_weight(double a, double b)
+static double even_weight(double, double)
 {
-    (void)a, (void)b;
     return 1;
 }
 

@@ -289,9 +289,8 @@ TEST(the_sea_is_measured_by_area)
     }
 }
 
-static bool refuse_to_go_on(void *user, uint64_t done, uint64_t all)
+static bool refuse_to_go_on(void *, uint64_t, uint64_t)
 {
-    (void)user, (void)done, (void)all;
     return false;
 }
 

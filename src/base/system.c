@@ -85,9 +85,9 @@ void pages_expect_dense(void *start, size_t bytes)
     if (bytes > skip) madvise((char *)start + skip, (bytes - skip) / page * page, MADV_HUGEPAGE);
 }
 
-void *dense_realloc(void *block, size_t bytes)
+void *dense_realloc(void *old, size_t bytes)
 {
-    block = realloc(block, bytes);
+    void *block = realloc(old, bytes);
     /* Advice for only part of the block's mapping would split it, and make realloc copy. */
     size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
     if (block && bytes >= LEAST_DENSE_BYTES)

@@ -25,6 +25,6 @@ void pages_free(void *pages, size_t bytes);
 /* Hints that a range will be used all over, at random, so that large pages suit it. */
 void pages_expect_dense(void *start, size_t bytes);
 /* realloc, for a block that will be filled. With small pages, the faults cost more than that. */
-void *dense_realloc(void *block, size_t bytes);
+void *dense_realloc(void *old, size_t bytes);
 
 #endif

@@ -196,7 +196,8 @@ int photon_command_with(photon_scale scale, int argc, char **argv)
             return photon_scale_end(&run.scale, LF_OK, &err);
         run.flags.list_devices = false;
     }
-    switch (good ? run.flags.action : ACTION_RUN) {
+    if (!good) run.flags.action = ACTION_RUN;
+    switch (run.flags.action) {
     case ACTION_HELP: status = print_help(&err); break;
     case ACTION_VERSION: print_version(); break;
     case ACTION_LIST_DEVICES: print_devices(); break;

@@ -70,9 +70,8 @@ lf_status photon_scale_note_inputs(photon_run *run, lf_error *err)
     return LF_OK;
 }
 
-static lf_status write_nothing(FILE *stream, void *user, lf_error *err)
+static lf_status write_nothing(FILE *, void *, lf_error *)
 {
-    (void)stream, (void)user, (void)err;
     return LF_OK;
 }
 

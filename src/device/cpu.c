@@ -71,17 +71,14 @@ static void release(lf_device *, device_buffer buffer)
     pages_free(buffer.handle, buffer.bytes);
 }
 
-static lf_status write_buffer(lf_device *device, void *handle, const void *from, size_t bytes,
-                              lf_error *err)
+static lf_status write_buffer(lf_device *, void *handle, const void *from, size_t bytes, lf_error *)
 {
-    (void)device, (void)err;
     memcpy(handle, from, bytes);
     return LF_OK;
 }
 
-static lf_status read_buffer(lf_device *device, void *handle, void *to, size_t bytes, lf_error *err)
+static lf_status read_buffer(lf_device *, void *handle, void *to, size_t bytes, lf_error *)
 {
-    (void)device, (void)err;
     if (to != handle) memcpy(to, handle, bytes);
     return LF_OK;
 }
@@ -113,9 +110,8 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
     return LF_ERR_DEVICE;
 }
 
-static kernel_facts inspect(lf_device *device, const device_kernel *kernel, size_t pool_bytes)
+static kernel_facts inspect(lf_device *, const device_kernel *, size_t)
 {
-    (void)device, (void)kernel, (void)pool_bytes;
     return (kernel_facts){.resident = 1, .registers = -1, .spilled_bytes = -1};
 }
 

@@ -32,7 +32,6 @@ void job_note(photon_job *job, const char *format, ...)
     char note[400];
     va_list args;
     va_start(args, format);
-    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misfires in all but the first file. */
     vsnprintf(note, sizeof note, format, args);
     va_end(args);
     strings_add(&job->notes, job->notes.count < MAX_NOTES ? note : "further notes are left out");

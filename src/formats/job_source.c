@@ -98,8 +98,8 @@ static lf_status add_source(photon_job *job, lf_source source, lf_error *err)
 {
     lf_scene_def *scene = &job->scene;
     size_t count = scene->more_source_count;
-    lf_source *sources = (lf_source *)scene->more_sources;
-    if (!(count & (count + 1))) sources = realloc(sources, (2 * count + 1) * sizeof *sources);
+    lf_source *old = (lf_source *)scene->more_sources;
+    lf_source *sources = count & (count + 1) ? old : realloc(old, (2 * count + 1) * sizeof *old);
     if (!sources) return FAIL(err, LF_ERR_MEMORY, "no memory for the sources");
     sources[scene->more_source_count++] = source;
     scene->more_sources = sources;

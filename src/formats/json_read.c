@@ -12,8 +12,8 @@
 /* The last character before `at` that is not a space, or `text` if there is none. */
 static const char *before(const char *text, const char *at)
 {
-    while (at > text && isspace((unsigned char)*--at))
-        continue;
+    while (at > text)
+        if (!isspace((unsigned char)*--at)) break;
     return at;
 }
 

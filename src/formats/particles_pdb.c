@@ -36,9 +36,8 @@ static span element_from_name(span row, span name, span residue)
     return element_of_atom(name) == element_named(part(name, 1, 1)) ? part(name, 1, 1) : name;
 }
 
-static size_t split(span row, char separator, span *fields, size_t most)
+static size_t split(span row, char, span *fields, size_t)
 {
-    (void)separator, (void)most;
     for (size_t i = 0; i < COUNT(layout); i++)
         fields[i] = part(row, layout[i].first, layout[i].last);
     if (!element_named(fields[ELEMENT]))

@@ -6,7 +6,6 @@
 
 enum {
     ALIGNMENT = 16,
-    OWN_GROUP_BYTES = 1024, /* For the sums, and whatever a driver keeps. */
     MOST_GPU_ITEMS = 64,
     MOST_CPU_ITEMS = 256,
     COPIES_SHARE = 8, /* A GPU's copies may take this part of its memory. */

@@ -4,6 +4,8 @@
 
 #include "place/launch.h"
 
+enum { OWN_GROUP_BYTES = 1024 }; /* Of shared memory: the sums, and whatever a driver keeps. */
+
 /* A variant that is yet to be built. */
 variant variant_of(const launch *l, const placement *p);
 

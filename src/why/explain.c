@@ -14,7 +14,6 @@ enum {
     FOLD_STEP = 4,
     SPREAD_CELLS = 4096,
     SHARING_ITEMS = 8,
-    GROUP_OVERHEAD_BYTES = 1024,
     LEAST_ADDS_CACHE_BYTES = 1 << 20, /* A GPU's adds go straight to its second cache. */
 };
 
@@ -192,7 +191,7 @@ static bool try_registers(inquiry *q)
     CHANGE(q, "when both have so few");
     q->pair[FAST].variant.recipe.experiment.pooled = true;
     q->pair[FAST].variant.pool_bytes =
-        l->device->limits.group_bytes / (slow->facts.resident + 1) + GROUP_OVERHEAD_BYTES;
+        l->device->limits.group_bytes / (slow->facts.resident + 1) + OWN_GROUP_BYTES;
     return time_pair(q);
 }
 

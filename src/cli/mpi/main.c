@@ -16,10 +16,8 @@ static int piece_bytes(size_t left)
     return left < PIECE_BYTES ? (int)left : PIECE_BYTES;
 }
 
-static lf_status send_message(void *user, unsigned to, const void *data, size_t bytes,
-                              lf_error *err)
+static lf_status send_message(void *, unsigned to, const void *data, size_t bytes, lf_error *)
 {
-    (void)user, (void)err;
     MPI_Send(&(uint64_t){bytes}, 1, MPI_UINT64_T, (int)to, TAG_SIZE, MPI_COMM_WORLD);
     for (size_t sent = 0; sent < bytes; sent += PIECE_BYTES)
         MPI_Send((const char *)data + sent, piece_bytes(bytes - sent), MPI_BYTE, (int)to, TAG_PIECE,
@@ -38,10 +36,8 @@ static int await_sender(void)
     }
 }
 
-static lf_status receive_message(void *user, unsigned *from, void **data, size_t *bytes,
-                                 lf_error *err)
+static lf_status receive_message(void *, unsigned *from, void **data, size_t *bytes, lf_error *)
 {
-    (void)user, (void)err;
     int sender = await_sender();
     uint64_t size;
     MPI_Recv(&size, 1, MPI_UINT64_T, sender, TAG_SIZE, MPI_COMM_WORLD, MPI_STATUS_IGNORE);

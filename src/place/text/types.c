@@ -50,7 +50,7 @@ bool type_is_built_in(const token *word)
 
 static const token *past_const(const token *t)
 {
-    return t + token_is(t, "const");
+    return token_is(t, "const") ? t + 1 : t;
 }
 
 static const token *past_integer(const token *t)
