@@ -249,6 +249,24 @@ SCENARIO(each_shared_pattern_equals_its_single_run)
     }
 }
 
+/* The CPU adds rows of 8 at once, unless they are queued or lie in several planes of the tally. */
+TEST(many_patterns_keep_their_ratios_under_each_placement)
+{
+    if (!on_native_cpu()) skip();
+    static const float weights[] = {1, 2, 0, 4, -5, 6, 7, 8, 1e-7f, 3, 9};
+    world *w = world_tissue(VOXELS);
+    use_pattern(w, weights, 1, 1, LENGTH(weights));
+    w->params.scaling = LF_SCALE_NONE;
+    w->params.quantity = LF_ENERGY;
+    w->params.tuning.pins = "field=private";
+    const lf_result *r = simulate(w, 20000);
+    for (size_t set = 0; set < LENGTH(weights); set++)
+        check_complex(plane_sum(r, (plane){.pattern = set}) / plane_sum(r, (plane){}), weights[set],
+                      1e-4 * fabsf(weights[set]), "pattern", set);
+    w->params.tuning.pins = "field=queued";
+    check_same_bytes(r, simulate_again(w, r->photons), "queued");
+}
+
 SCENARIO(shared_patterns_may_have_dark_pixels)
 {
     static const float pixels[PIXELS][SETS] = {{1, 0, 1}, {0, 1, 1}, {0, 0, 0},
@@ -301,6 +319,7 @@ int main(void)
         BOTH_EXTRA(a_source_that_misses_does_not_change_the_others),
         CASE(each_shared_pattern_equals_its_single_run_in_voxels),
         EXTRA(each_shared_pattern_equals_its_single_run_in_a_mesh),
+        CASE(many_patterns_keep_their_ratios_under_each_placement),
         BOTH_EXTRA(shared_patterns_may_have_dark_pixels),
         EXTRA(a_dark_pattern_gives_zeros),
         EXTRA(a_shared_photons_record_names_its_pixel),

@@ -98,6 +98,7 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
         next_cell(p, axis_of(walls, wall), (done.whole & !leaves & !scatters) ? 1.0f : 0.0f);
     if (!(done.whole & leaves)) return;
     p->stalls = stop > p->entered_at ? 0 : p->stalls + 1;
+    p->link = link_ahead(p);
     end_visit(ctx, p, stop);
 }
 
@@ -113,7 +114,7 @@ FUNCTION bool geometry_is_large(CONTEXT)
 
 FUNCTION void geometry_peek(CONTEXT, photon *p)
 {
-    uint next = link_ahead(p) & LINK_ELEMENT_MASK;
+    uint next = p->link & LINK_ELEMENT_MASK;
     SOON(planes, 4 * (ulong)next);
     SOON(links, next);
     if (!SHARES_OUT) return;
@@ -125,12 +126,11 @@ FUNCTION void geometry_peek(CONTEXT, photon *p)
 FUNCTION bool follow_link(CONTEXT, photon *p)
 {
     bool stalled = p->stalls > MOST_STALLS, follows = !stalled & (p->face != NO_FACE);
-    uint link = link_ahead(p), kind = link >> LINK_SHIFT;
+    uint kind = p->link >> LINK_SHIFT;
     bool goes_on = follows & (kind == LINK_SAME);
     bool lost = stalled | (follows & (kind == LINK_SEAM));
     p->stage = lost ? SEARCHING : (follows & !goes_on) ? CHANGING : AIMING;
-    p->link = follows ? link : p->link;
-    p->element = goes_on ? link & LINK_ELEMENT_MASK : p->element;
+    p->element = goes_on ? p->link & LINK_ELEMENT_MASK : p->element;
     return goes_on;
 }
 

@@ -6,23 +6,44 @@ FUNCTION uint values_given(CONTEXT)
     return (HAS(SHARING) ? ARG(world).layers.sets : 1) * (HAS(COMPLEX) ? 2 : 1);
 }
 
+/* Gives each pattern its share, a row of values at a time. */
+FUNCTION void share_out(CONTEXT, photon *p, uint slot, float real, float imaginary)
+{
+    const uint count = values_given(ctx), shares = p->pixel * ARG(world).layers.sets;
+    KEEP_ROLLED for (uint first = 0; first < count; first += ADDS_IN_ROW)
+    {
+        exact_row row;
+        uint noise = dither_bits(p);
+        KEEP_ROLLED for (uint k = 0; k < ADDS_IN_ROW; k++)
+        {
+            ulong value = (ulong)first + k;
+            float amount = 0.0f;
+            if (k < count - first)
+                amount = HAS(COMPLEX)
+                             ? AT(samples, shares + value / 2) * (value % 2 ? imaginary : real)
+                             : AT(samples, shares + value) * real;
+            exact rounded = to_exact(amount, noise + k * 0x9e3779b9u);
+            row.quanta[k] = rounded.quanta;
+            row.planes[k] = rounded.plane;
+        }
+        ADD_ROW(field, slot * count + first, &row);
+    }
+}
+
 /* Adds to each value that belongs to a cell and gate. */
 FUNCTION void give(CONTEXT, photon *p, uint slot, float real, float imaginary)
 {
-    const layering *layers = &ARG(world).layers;
-    uint sets = HAS(SHARING) ? layers->sets : 1, parts = HAS(COMPLEX) ? 2 : 1;
     if (HAS(RETRACE))
         slot += AT(errands, p->item).slot;
     else if (HAS(EMITTERS))
-        slot += p->source * layers->source_stride;
-    KEEP_ROLLED for (uint set = 0; set < sets; set++)
-    {
-        float share = HAS(SHARING) ? AT(samples, p->pixel * sets + set) : 1.0f;
-        uint cell = (slot * sets + set) * parts;
-        if (share == 0.0f) continue;
-        ADD(field, cell, to_exact(real * share, dither_bits(p)));
-        if (HAS(COMPLEX)) ADD(field, cell + 1, to_exact(imaginary * share, dither_bits(p)));
+        slot += p->source * ARG(world).layers.source_stride;
+    if (HAS(SHARING)) {
+        share_out(ctx, p, slot, real, imaginary);
+        return;
     }
+    slot *= values_given(ctx);
+    ADD(field, slot, to_exact(real, dither_bits(p)));
+    if (HAS(COMPLEX)) ADD(field, slot + 1, to_exact(imaginary, dither_bits(p)));
 }
 
 /* The phase of light that is `time` late, in turns. */

@@ -89,6 +89,11 @@ FUNCTION void deposit(CONTEXT, photon *p)
     p->quanta = 0;
 }
 
+FUNCTION void expect_shares(CONTEXT, photon *p)
+{
+    SOON_ADD(field, p->slot * values_given(ctx));
+}
+
 FUNCTION void route(CONTEXT, photon *p)
 {
     exact amount = {p->quanta, p->plane};
@@ -169,6 +174,7 @@ KERNEL(transport,
                     OF_THOSE(is_marked, deposit_marked);
                 }
                 if (geometry_is_large(ctx)) AHEAD(has_crossed, geometry_peek);
+                if (HAS(SHARING)) AHEAD(owes, expect_shares);
                 GEOMETRY_DEPOSIT;
                 GEOMETRY_LOOK;
                 if (HAS(ROUTES)) {

@@ -77,6 +77,43 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
     if (used + 1 == QUEUE_LENGTH) drain(*t, thread->counters, thread->sums, tile);
 }
 
+enum { ADDS_IN_ROW = 8 };
+
+/* Adds for cells that follow each other. Those past the tally's end must be 0. */
+typedef struct exact_row {
+    int quanta[ADDS_IN_ROW];
+    uint planes[ADDS_IN_ROW];
+} exact_row;
+
+/* One vector add, which it makes only if all lie in one plane and none overflows. A row may reach
+ * into the next plane, since none is added to the last. */
+FUNCTION bool add_row_at_once(tally *t, thread_state *thread, uint cell, const exact_row *row)
+{
+    const uint plane = row->planes[0];
+    int *words = t->words + plane * t->length + cell, sums[ADDS_IN_ROW], odd = 0;
+    long total = 0;
+    KEEP_ROLLED for (int k = 0; k < ADDS_IN_ROW; k++)
+    {
+        int quanta = row->quanta[k];
+        odd |= overflows(words[k], quanta) | ((quanta != 0) & (row->planes[k] != plane));
+        sums[k] = (int)((uint)words[k] + (uint)quanta);
+        total += quanta;
+    }
+    if (odd) return false;
+    memcpy(words, sums, sizeof sums);
+    thread->check += residue(total, plane);
+    return true;
+}
+
+FUNCTION void tally_add_row(tally *t, thread_state *thread, uint cell, const exact_row *row)
+{
+    if (!t->queues && t->length >= ADDS_IN_ROW && add_row_at_once(t, thread, cell, row)) return;
+    KEEP_ROLLED for (uint k = 0; k < ADDS_IN_ROW; k++)
+    {
+        if (row->quanta[k]) tally_add(t, thread, cell + k, (exact){row->quanta[k], row->planes[k]});
+    }
+}
+
 FUNCTION void tally_open(tally *t, int *words, array_shape shape, add_queues *queues, uint thread)
 {
     bool shared = !(shape.mode & TALLY_PRIVATE);

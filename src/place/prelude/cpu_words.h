@@ -12,6 +12,8 @@
 
 /* A hint for a read that a later phase will make, so that the misses of all lanes overlap. */
 #define SOON(table, index) __builtin_prefetch(&AT(table, index))
+#define SOON_ADD(name, cell) \
+    __builtin_prefetch(self->name.words + EXACT_MAIN * self->name.length + (cell))
 
 /* A hint about a test of constants. */
 #define SELDOM(condition) (bool)__builtin_expect(condition, 0)

@@ -144,6 +144,20 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
     plane_add(t, thread, cell, amount);
 }
 
+/* A thread gains nothing by longer rows. */
+enum { ADDS_IN_ROW = 1 };
+
+typedef struct exact_row {
+    int quanta[ADDS_IN_ROW];
+    uint planes[ADDS_IN_ROW];
+} exact_row;
+
+FUNCTION void tally_add_row(tally *t, thread_state *thread, uint cell, const exact_row *row)
+{
+    exact amount = {row->quanta[0], row->planes[0]};
+    if (amount.quanta) tally_add(t, thread, cell, amount);
+}
+
 FUNCTION void tally_open(tally *t, GLOBAL int *words, array_shape shape, LOCAL uint *window,
                          uint window_slots, uint way, LOCAL uchar *pool)
 {

@@ -4,6 +4,7 @@
 #include "place/prelude/context.h"
 
 #define SOON(table, index) ((void)0)
+#define SOON_ADD(name, cell) ((void)0)
 #define SELDOM(condition) (condition)
 #define ABREAST _Pragma("unroll") for (int abreast = 0; abreast < ITEMS_PER_THREAD; abreast++)
 
