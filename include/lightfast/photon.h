@@ -117,7 +117,7 @@ typedef struct lf_energy {
 typedef struct lf_reading {
     uint64_t photons;
     double weight; /* The share of the launched light that reached it, after absorption. */
-    double error;  /* The standard error of `weight`; NaN with fewer than two photons. */
+    double error;  /* The standard error of `weight`; NaN with under two photons, or no light. */
     /* The count of equal weights that would be as precise. Under LF_FEW_PHOTONS, trust neither
      * figure. */
     double effective_photons;

@@ -1,5 +1,7 @@
 #include "fnirs/tally.h"
 
+#include "photon/totals.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -48,12 +50,9 @@ void channel_tally_add(channel_tally *t, double weight, double time_s, const dou
 
 static lf_reading reading_of(weight_sums sums, uint64_t launched)
 {
-    double n = (double)launched, spread = fmax(0, sums.ww - sums.w * sums.w / n);
-    bool known = sums.photons > 1 && sums.ww > 0;
-    return (lf_reading){.photons = sums.photons,
-                        .weight = sums.w / n,
-                        .error = known ? sqrt(spread / (n * (n - 1))) : NAN,
-                        .effective_photons = sums.ww > 0 ? sums.w * sums.w / sums.ww : 0};
+    double n = (double)launched; /* Each with a weight of 1. */
+    return totals_reading((launch_totals){n, n, n}, sums.photons,
+                          (moments){sums.w, sums.ww, sums.w});
 }
 
 /* A ratio of two sums, whose variance is that of the sum of w (x - mean), over the weight's square.

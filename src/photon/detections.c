@@ -261,11 +261,8 @@ static lf_reading reading_of(const detector_sums *s, launch_totals launched, boo
 {
     moments m = {exact_sum_value(&s->weight), exact_sum_value(&s->squared),
                  exact_sum_value(&s->by_launched)};
-    if (!launched.weight) return (lf_reading){.error = NAN};
-    lf_reading r = {(uint64_t)s->photons, m.x / launched.weight,
-                    s->photons < 2 ? NAN : totals_error(launched, m),
-                    .effective_photons = m.x_squared ? m.x * m.x / m.x_squared : 0};
-    if (!modulated) return r;
+    lf_reading r = totals_reading(launched, (uint64_t)s->photons, m);
+    if (!modulated || !launched.weight) return r;
     r.phasor[0] = (m.x - exact_sum_value(&s->lost_real)) / launched.weight;
     r.phasor[1] = exact_sum_value(&s->imaginary) / launched.weight;
     return r;

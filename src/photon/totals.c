@@ -34,6 +34,15 @@ double totals_error(launch_totals launched, moments m)
            fabs(launched.weight);
 }
 
+lf_reading totals_reading(launch_totals launched, uint64_t detected, moments m)
+{
+    if (!launched.weight) return (lf_reading){.error = NAN};
+    return (lf_reading){.photons = detected,
+                        .weight = m.x / launched.weight,
+                        .error = detected > 1 && m.x_squared > 0 ? totals_error(launched, m) : NAN,
+                        .effective_photons = m.x_squared > 0 ? m.x * m.x / m.x_squared : 0};
+}
+
 lf_status totals_check_entry(const lf_scene *scene, const __int128 *sums, bool finished,
                              lf_error *err)
 {

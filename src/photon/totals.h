@@ -21,6 +21,9 @@ launch_totals totals_launched(const __int128 *sums);
 /* The standard error of sum(x) / sum(w). */
 double totals_error(launch_totals launched, moments m);
 
+/* Of so many detected photons, where x is the weight that each brought. */
+lf_reading totals_reading(launch_totals launched, uint64_t detected, moments m);
+
 /* Fails if the source has had every chance to enter, and all but never did. */
 lf_status totals_check_entry(const lf_scene *scene, const __int128 *sums, bool finished,
                              lf_error *err);

@@ -18,6 +18,8 @@ FUNCTION uint raise_atomic(uint *word, uint value)
 }
 #endif
 
+enum { ADDS_IN_ROW = 8 };
+
 #include "place/prelude/common.h"
 
 #include "place/prelude/cpu_thread.h"

@@ -77,14 +77,6 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
     if (used + 1 == QUEUE_LENGTH) drain(*t, thread->counters, thread->sums, tile);
 }
 
-enum { ADDS_IN_ROW = 8 };
-
-/* Adds for cells that follow each other. Those past the tally's end must be 0. */
-typedef struct exact_row {
-    int quanta[ADDS_IN_ROW];
-    uint planes[ADDS_IN_ROW];
-} exact_row;
-
 /* One vector add, which it makes only if all lie in one plane and none overflows. A row may reach
  * into the next plane, since none is added to the last. */
 FUNCTION bool add_row_at_once(tally *t, thread_state *thread, uint cell, const exact_row *row)

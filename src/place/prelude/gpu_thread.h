@@ -144,14 +144,6 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
     plane_add(t, thread, cell, amount);
 }
 
-/* A thread gains nothing by longer rows. */
-enum { ADDS_IN_ROW = 1 };
-
-typedef struct exact_row {
-    int quanta[ADDS_IN_ROW];
-    uint planes[ADDS_IN_ROW];
-} exact_row;
-
 FUNCTION void tally_add_row(tally *t, thread_state *thread, uint cell, const exact_row *row)
 {
     exact amount = {row->quanta[0], row->planes[0]};
