@@ -2,23 +2,13 @@
 #include "cli/photon.h"
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/system.h"
 #include "cli/cli.h"
 #include "cli/interrupt.h"
+#include "cli/overlap.h"
 #include "cli/progress.h"
 
 #include <stdlib.h>
-
-/* Two pairs of steps, each of which run side by side. The second pair is the end of STEP_INPUT. */
-enum { STEP_INPUT, STEP_DEVICE, STEPS };
-enum { STEP_SCENE, STEP_CAVITIES };
-
-typedef struct start_up {
-    photon_run *run;
-    lf_status status[STEPS];
-    lf_error err[STEPS];
-} start_up;
 
 static input_paths inputs_of(const photon_job *job)
 {
@@ -35,27 +25,28 @@ static lf_status clear_outputs(void *user, lf_error *err)
     return status ? status : output_set_clear(&run->files, inputs_of(&run->job), err);
 }
 
-static void prepare_step(void *shared, size_t step)
+static lf_status create_scene(void *shared, lf_error *err)
 {
-    start_up *s = shared;
-    photon_run *run = s->run;
-    const lf_scene_def *def = &run->job.scene;
-    s->status[step] = step == STEP_SCENE
-                          ? lf_scene_create(def, &run->scene, &s->err[step])
-                          : lf_volume_find_cavities(&def->volume, &run->cavities, &s->err[step]);
+    photon_run *run = shared;
+    return lf_scene_create(&run->job.scene, &run->scene, err);
+}
+
+static lf_status find_cavities(void *shared, lf_error *err)
+{
+    photon_run *run = shared;
+    return lf_volume_find_cavities(&run->job.scene.volume, &run->cavities, err);
 }
 
 static lf_status prepare_scene(photon_run *run, lf_error *err)
 {
-    start_up s = {.run = run};
-    parallel_for(run->job.scene.volume.voxels ? STEPS : 1, STEPS, prepare_step, &s);
-    int step = s.status[STEP_SCENE] ? STEP_SCENE : STEP_CAVITIES;
-    if (s.status[step]) *err = s.err[step];
-    return s.status[step];
+    bool voxels = run->job.scene.volume.voxels;
+    overlap_outcome o = overlap_both(run, create_scene, voxels ? find_cavities : nullptr, err);
+    return o.first ? o.first : o.second;
 }
 
-static lf_status prepare_input(photon_run *run, lf_error *err)
+static lf_status prepare_input(void *shared, lf_error *err)
 {
+    photon_run *run = shared;
     double start = system_now_ms();
     lf_status status = job_load(&run->flags, &run->job, clear_outputs, run, err);
     run->times.read = system_now_ms() - start;
@@ -75,28 +66,20 @@ static lf_status prepare_input(photon_run *run, lf_error *err)
     return status ? status : output_set_check(&run->files, inputs_of(&run->job), err);
 }
 
-static lf_status open_device(photon_run *run, lf_error *err)
+static lf_status open_device(void *shared, lf_error *err)
 {
+    photon_run *run = shared;
     double start = system_now_ms();
     lf_status status = photon_scale_open_devices(run, err);
     run->times.device = system_now_ms() - start;
     return status;
 }
 
-static void start_step(void *shared, size_t step)
-{
-    start_up *s = shared;
-    s->status[step] = (step == STEP_INPUT ? prepare_input : open_device)(s->run, &s->err[step]);
-}
-
-/* A GPU takes about as long to open as an atlas takes to read, so the two overlap. */
+/* A GPU takes about as long to open as an atlas takes to read. */
 static lf_status start(photon_run *run, bool with_device, lf_error *err)
 {
-    start_up s = {.run = run};
-    parallel_for(with_device ? STEPS : 1, STEPS, start_step, &s);
-    int step = s.status[STEP_INPUT] || !job_simulates(&run->job) ? STEP_INPUT : STEP_DEVICE;
-    if (s.status[step]) *err = s.err[step];
-    return s.status[step];
+    overlap_outcome o = overlap_both(run, prepare_input, with_device ? open_device : nullptr, err);
+    return o.first || !job_simulates(&run->job) ? o.first : o.second;
 }
 
 static bool prints_traces(const photon_job *job)

@@ -2,10 +2,10 @@
 #include "cli/run.h"
 
 #include "base/error.h"
-#include "base/parallel.h"
 #include "base/system.h"
 #include "cli/cli.h"
 #include "cli/interrupt.h"
+#include "cli/overlap.h"
 #include "cli/progress.h"
 
 #include <lightfast/emit.h>
@@ -33,16 +33,9 @@ static const option rows[] = {
 
 static const option_table own_flags = {rows, COUNT(rows), nullptr};
 
-enum { STEP_INPUT, STEP_DEVICE, STEPS };
-
-typedef struct start_up {
-    kernel_run *run;
-    lf_status status[STEPS];
-    lf_error err[STEPS];
-} start_up;
-
-static lf_status prepare_input(kernel_run *run, lf_error *err)
+static lf_status prepare_input(void *shared, lf_error *err)
 {
+    kernel_run *run = shared;
     double start = system_now_ms();
     binding_request request = kernel_flags_request(&run->flags);
     lf_status status = kernel_flags_load(&run->flags, &run->kernel, err);
@@ -51,28 +44,19 @@ static lf_status prepare_input(kernel_run *run, lf_error *err)
     return status;
 }
 
-static lf_status open_device(kernel_run *run, lf_error *err)
+static lf_status open_device(void *shared, lf_error *err)
 {
+    kernel_run *run = shared;
     double start = system_now_ms();
     lf_status status = kernel_flags_open_device(&run->flags, &run->device, err);
     run->times.device = system_now_ms() - start;
     return status;
 }
 
-static void start_step(void *shared, size_t step)
-{
-    start_up *s = shared;
-    s->status[step] = (step == STEP_INPUT ? prepare_input : open_device)(s->run, &s->err[step]);
-}
-
-/* A GPU opens while the arrays are converted or generated. */
 static lf_status start(kernel_run *run, lf_error *err)
 {
-    start_up s = {.run = run};
-    parallel_for(STEPS, STEPS, start_step, &s);
-    int step = s.status[STEP_INPUT] ? STEP_INPUT : STEP_DEVICE;
-    if (s.status[step]) *err = s.err[step];
-    return s.status[step];
+    overlap_outcome o = overlap_both(run, prepare_input, open_device, err);
+    return o.first ? o.first : o.second;
 }
 
 static lf_kernel_params params_of(const kernel_run *run)

@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "base/parallel.h"
 #include "base/system.h"
 #include "cli/cli.h"
 #include "cli/interrupt.h"
+#include "cli/overlap.h"
 #include "cli/picture_set.h"
 #include "cli/progress.h"
 
@@ -84,8 +84,9 @@ static lf_status survey(spheres_run *run, lf_error *err)
     return status;
 }
 
-static lf_status prepare_input(spheres_run *run, lf_error *err)
+static lf_status prepare_input(void *shared, lf_error *err)
 {
+    spheres_run *run = shared;
     const spheres_request *request = &run->request;
     double start = system_now_ms();
     run->style = style_new(&request->style);
@@ -98,32 +99,17 @@ static lf_status prepare_input(spheres_run *run, lf_error *err)
     return status;
 }
 
-enum { STEP_INPUT, STEP_DEVICE, STEPS };
-
-typedef struct start_up {
-    spheres_run *run;
-    lf_status status[STEPS];
-    lf_error err[STEPS];
-} start_up;
-
-static void start_step(void *shared, size_t step)
+static lf_status open_device(void *shared, lf_error *err)
 {
-    start_up *s = shared;
-    const spheres_request *request = &s->run->request;
-    s->status[step] = step == STEP_INPUT
-                          ? prepare_input(s->run, &s->err[step])
-                          : lf_device_open(request->flags.device.text, request->reading.threads,
-                                           &s->run->device, &s->err[step]);
+    spheres_run *run = shared;
+    const spheres_request *request = &run->request;
+    return lf_device_open(request->flags.device.text, request->reading.threads, &run->device, err);
 }
 
-/* A GPU takes about as long to open as a large file takes to read, so the two overlap. */
 static lf_status start(spheres_run *run, lf_error *err)
 {
-    start_up s = {.run = run};
-    parallel_for(STEPS, STEPS, start_step, &s);
-    int step = s.status[STEP_INPUT] ? STEP_INPUT : STEP_DEVICE;
-    if (s.status[step]) *err = s.err[step];
-    return s.status[step];
+    overlap_outcome o = overlap_both(run, prepare_input, open_device, err);
+    return o.first ? o.first : o.second;
 }
 
 static bool show_progress(void *user, uint64_t done, uint64_t all)
