@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "base/system.h"
+#include "place/options.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -29,21 +30,35 @@ typedef struct building {
     const launch *launch;
     runner *runners;
     double deadline_ms;
+    bool twins; /* It is the turn of those that differ from another only in their grid. */
 } building;
+
+/* Twins share a program, which they should not both compile. */
+static bool has_earlier_twin(const runner *runners, size_t i)
+{
+    placement own = runners[i].variant.recipe.placement;
+    while (i--) {
+        const placement *other = &runners[i].variant.recipe.placement;
+        own.of[KNOB_GRID] = other->of[KNOB_GRID];
+        if (placement_same(&own, other)) return true;
+    }
+    return false;
+}
 
 static void build_one(void *shared, size_t i)
 {
     const building *b = shared;
     runner *r = &b->runners[i];
     lf_error err = {"there was no time to compile it"};
-    if (r->built || *r->out) return;
+    if (r->built || *r->out || has_earlier_twin(b->runners, i) != b->twins) return;
     r->built = system_now_ms() < b->deadline_ms && !variant_build(b->launch, &r->variant, &err);
     if (!r->built) put_out(r, &err);
 }
 
 void race_build(const launch *l, runner *runners, size_t count, double deadline_ms)
 {
-    parallel_for(count, 0, build_one, &(building){l, runners, deadline_ms});
+    for (int twins = 0; twins < 2; twins++)
+        parallel_for(count, 0, build_one, &(building){l, runners, deadline_ms, twins});
 }
 
 static void pilot(track *t, runner *r)
