@@ -1,4 +1,5 @@
 #include "base/parallel.h"
+#include "base/vector.h"
 #include "formats/shapes.h"
 
 #include <math.h>
@@ -18,11 +19,6 @@ size_t voxel_bytes(lf_voxel_type type)
                                    [LF_VOXEL_LABEL32] = 4, [LF_VOXEL_MUA] = 4,
                                    [LF_VOXEL_MUA_MUS] = 8, [LF_VOXEL_MEDIUM] = sizeof(lf_medium)};
     return bytes[type];
-}
-
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
 }
 
 static bool contains(const shape *solid, const double centre[3])

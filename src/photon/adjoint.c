@@ -186,9 +186,7 @@ static void sum_gates(const multiplier *m, double duration)
     const lf_field_shape *shape = &result->shape;
     const float *value = result->field;
     const double *weights = m->scene->source_weights;
-    double mean = 0;
-    for (size_t source = 0; source < shape->sources; source++)
-        mean += weights[source] / (double)shape->sources;
+    double mean = scene_mean_weight(m->scene, shape->sources);
     for (size_t part = 0; part < shape->parts; part++) {
         for (size_t source = 0; source < shape->sources; source++) {
             double scale = duration * mean / weights[source];

@@ -32,14 +32,6 @@ lf_status measure_check_entry(const simulation *sim, lf_error *err)
     return status;
 }
 
-static double mean_source_weight(const pass *p)
-{
-    double sum = 0;
-    for (size_t i = 0; i < p->shape.sources; i++)
-        sum += p->scene->source_weights[i];
-    return sum / (double)p->shape.sources;
-}
-
 static lf_status make_field(const simulation *sim, const launch_totals *rows, size_t count,
                             lf_result *result, lf_error *err)
 {
@@ -47,7 +39,7 @@ static lf_status make_field(const simulation *sim, const launch_totals *rows, si
     const lf_scaling scaling = p->params.scaling;
     vec3 *scales = calloc(count, sizeof *scales);
     if (!scales) return FAIL(err, LF_ERR_MEMORY, "source: out of memory");
-    double raw = field_quantum(p), mean_weight = mean_source_weight(p);
+    double raw = field_quantum(p), mean_weight = scene_mean_weight(p->scene, p->shape.sources);
     for (size_t i = 0; i < count; i++) {
         double launched = rows[i].weight * p->scene->source.weight;
         /* A separate source keeps its weight, relative to the mean of them all. */

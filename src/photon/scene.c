@@ -214,3 +214,11 @@ lf_place lf_scene_locate(const lf_scene *scene, const double point[3])
     if (place.in_tissue) place.medium = medium_of(found, scene->def.unit_mm);
     return place;
 }
+
+double scene_mean_weight(const lf_scene *scene, size_t sources)
+{
+    double sum = 0;
+    for (size_t i = 0; i < sources; i++)
+        sum += scene->source_weights[i];
+    return sum / (double)sources;
+}

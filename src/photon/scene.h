@@ -113,4 +113,7 @@ optics volume_optics_at(const lf_scene *scene, const uint32_t voxel[3], uint32_t
 /* Refuses an output of `cells` in each gate that 32 bits cannot count. */
 lf_status check_output_size(double cells, uint32_t gates, const char *field, lf_error *err);
 
+/* Of its first so many sources. */
+double scene_mean_weight(const lf_scene *scene, size_t sources);
+
 #endif

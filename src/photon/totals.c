@@ -25,7 +25,8 @@ launch_totals totals_launched(const __int128 *sums)
                            weight_of(sums, TOTAL_LAUNCHED_SQUARED)};
 }
 
-double totals_error(launch_totals launched, moments m)
+/* The standard error of sum(x) / sum(w). */
+static double ratio_error(launch_totals launched, moments m)
 {
     if (launched.photons < 2) return NAN;
     double ratio = m.x / launched.weight;
@@ -39,7 +40,7 @@ lf_reading totals_reading(launch_totals launched, uint64_t detected, moments m)
     if (!launched.weight) return (lf_reading){.error = NAN};
     return (lf_reading){.photons = detected,
                         .weight = m.x / launched.weight,
-                        .error = detected > 1 && m.x_squared > 0 ? totals_error(launched, m) : NAN,
+                        .error = detected > 1 && m.x_squared > 0 ? ratio_error(launched, m) : NAN,
                         .effective_photons = m.x_squared > 0 ? m.x * m.x / m.x_squared : 0};
 }
 
@@ -84,7 +85,7 @@ lf_status totals_balance(const lf_scene *scene, const world *w, const __int128 *
         .escaped = weight_of(sums, TOTAL_ESCAPED) / total,
         .timed_out = weight_of(sums, TOTAL_TIMED_OUT) / total,
         .roulette = weight_of(sums, TOTAL_ROULETTE) / total,
-        .absorbed_error = totals_error(launched, absorbed),
+        .absorbed_error = ratio_error(launched, absorbed),
         .missed = missed / emitted,
         .specular = specular / emitted,
     };

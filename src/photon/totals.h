@@ -18,9 +18,6 @@ typedef struct moments {
 
 launch_totals totals_launched(const __int128 *sums);
 
-/* The standard error of sum(x) / sum(w). */
-double totals_error(launch_totals launched, moments m);
-
 /* Of so many detected photons, where x is the weight that each brought. */
 lf_reading totals_reading(launch_totals launched, uint64_t detected, moments m);
 

@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "base/order.h"
 #include "base/system.h"
-#include "photon/simulation.h"
+#include "photon/run.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -111,7 +111,7 @@ lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params
                    size_t most_points, lf_trajectories *out, lf_error *err)
 {
     *out = (lf_trajectories){};
-    lf_run_params bare = params ? *params : (lf_run_params)LF_RUN_DEFAULTS;
+    lf_run_params bare = *run_params_or_defaults(params);
     lf_status status = pass_check(scene, &bare, err);
     if (status) return status;
     if (!most_points) return FAIL(err, LF_ERR_INPUT, "most_points: it must be above 0");

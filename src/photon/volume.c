@@ -207,7 +207,7 @@ static lf_status take_edges(const double given[3], lf_scene *scene, lf_error *er
         if (edges[axis] != 1) scene->extras |= EXTRA_STRETCH;
     }
     scene->world.edges = (vec3){(float)edges[0], (float)edges[1], (float)edges[2]};
-    scene->world.density =
+    scene->world.inverse_edges =
         (vec3){(float)(1 / edges[0]), (float)(1 / edges[1]), (float)(1 / edges[2])};
     return LF_OK;
 }

@@ -7,7 +7,6 @@ enum {
     USUAL_RESIDENT = 4,
     USUAL_SPLIT_ITEMS = 4,
     SMALL_SHARED_BYTES = 32 << 10,
-    WINDOW_SLOTS = 1024,
     LANE_STEP = 128,
 };
 
@@ -138,7 +137,7 @@ static void offer_exact_tallies(choice now, option_list *list)
     unsigned window = choice_window(now);
     bool trail = now.way & TALLY_TRAIL;
     offer(list, now.way & TALLY_WINDOW ? 0 : TALLY_WINDOW, now.copies,
-          window ? window : WINDOW_SLOTS);
+          window ? window : USUAL_SLOTS);
     offer(list, now.way, now.copies * 4, now.slots);
     offer(list, now.way, (now.copies + 3) / 4, now.slots);
     offer(list, now.way, now.copies * 2, now.slots);
@@ -155,17 +154,17 @@ static void offer_plain_tallies(choice now, option_list *list)
     static const unsigned ways[] = {
         0, TALLY_MERGE, TALLY_WARP, TALLY_SHARED, TALLY_WINDOW, TALLY_NARROW, TALLY_EXCHANGE};
     for (size_t i = 0; i < COUNT(ways); i++)
-        offer(list, ways[i], 1, ways[i] == TALLY_WINDOW ? WINDOW_SLOTS : 0);
+        offer(list, ways[i], 1, ways[i] == TALLY_WINDOW ? USUAL_SLOTS : 0);
     offer(list, 0, 8, 0);
     offer(list, 0, 64, 0);
     offer(list, TALLY_SHARED, 8, 0);
-    offer(list, TALLY_WINDOW, 8, 4 * WINDOW_SLOTS);
+    offer(list, TALLY_WINDOW, 8, 4 * USUAL_SLOTS);
     offer(list, now.way | TALLY_MERGE, now.copies, now.slots);
     if (!now.way && now.copies == 1) return;
     offer(list, now.way | TALLY_WARP, now.copies, now.slots);
     offer(list, now.way | TALLY_NARROW, now.copies, now.slots);
     if (!(now.way & TALLY_SHARED)) offer(list, now.way, now.copies * 4, now.slots);
-    if (now.way & TALLY_WINDOW) offer(list, now.way, now.copies, 4 * WINDOW_SLOTS);
+    if (now.way & TALLY_WINDOW) offer(list, now.way, now.copies, 4 * USUAL_SLOTS);
 }
 
 static void offer_tallies(const launch *l, size_t knob, choice now, option_list *list)

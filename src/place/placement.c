@@ -5,13 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum {
-    MOST_COPIES = 4096,
-    MOST_SLOTS = 1 << 14,
-    USUAL_SLOTS = 1024,
-    MOST_NUMBER = 1 << 14,
-    MOST_TRAIL = 32
-};
+enum { MOST_COPIES = 4096, MOST_SLOTS = 1 << 14, MOST_NUMBER = 1 << 14, MOST_TRAIL = 32 };
 
 static const char *const general_names[KNOBS - KNOB_ITEMS] = {"items", "group", "grid", "turns"};
 static const char *const table_names[TABLE_WAYS] = {"readonly", "global", "constant", "texture",

@@ -37,7 +37,7 @@ typedef struct placement {
 typedef uint64_t knob_set;
 #define KNOB_BIT(knob) ((knob_set)1 << (knob))
 
-enum { USUAL_TRAIL = 5 };
+enum { USUAL_TRAIL = 5, USUAL_SLOTS = 1024 };
 
 bool choice_same(choice a, choice b);
 /* The slots of the window that an exact tally is compiled with, though it may be shut. */

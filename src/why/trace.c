@@ -132,7 +132,8 @@ static void digest_items(const digest *d, const unsigned *rows, lf_access *out)
     free(indices);
 }
 
-void trace_digest(const unsigned *words, size_t argument, size_t item_size, lf_access *out)
+/* Sums up a trace in the format of layout.h. */
+static void trace_digest(const unsigned *words, size_t argument, size_t item_size, lf_access *out)
 {
     digest d = {.argument = argument, .item_size = item_size};
     memcpy(&d.header, words, sizeof d.header);

@@ -16,7 +16,4 @@ void trace_kernel(track *t, trace *out);
  * If not, what a table gives back steers it, and a timing would be of other work. */
 bool trace_survives(track *t, const trace *usual, experiment bending, unsigned keep);
 
-/* Sums up a trace in the format of layout.h. */
-void trace_digest(const unsigned *words, size_t argument, size_t item_size, lf_access *out);
-
 #endif

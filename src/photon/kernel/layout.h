@@ -142,7 +142,7 @@ typedef struct world {
     int reflect, specular, time_outside, count_lost_light;
     int start_element;              /* As an emitter's. */
     float tolerance;                /* What rounding may add to a distance from a mesh's plane. */
-    vec3 edges, density;            /* Of voxels: their edges, and one over those. */
+    vec3 edges, inverse_edges;      /* Of voxels. */
     float turns_per_time;           /* Of the modulation. */
     int measure;                    /* The row of the ledger that retraced photons deposit. */
     unsigned phase_at, phase_steps; /* In `samples`, with both ends. */

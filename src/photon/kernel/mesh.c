@@ -8,7 +8,7 @@
 
 #define IS_MESH true
 #define WALKS_GRID (ARG(basis) == BASIS_GRID)
-#define SHARES_OUT (ARG(basis) == BASIS_NODES)
+#define TO_NODES (ARG(basis) == BASIS_NODES)
 #define BOOKS_IN_PIECES true
 /* clang-format off */
 #define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true) \
@@ -23,8 +23,8 @@
     /* The centre of its cell in the output grid, counted in cells. */ \
     F(float, cell_x, WALKS_GRID) F(float, cell_y, WALKS_GRID) F(float, cell_z, WALKS_GRID) \
     /* For nodes: the moments of the light not yet shared out. */ \
-    F(int, closing, false) F(float, light, SHARES_OUT) \
-    F(float, light_x, SHARES_OUT) F(float, light_y, SHARES_OUT) F(float, light_z, SHARES_OUT) \
+    F(int, closing, false) F(float, light, TO_NODES) \
+    F(float, light_x, TO_NODES) F(float, light_y, TO_NODES) F(float, light_z, TO_NODES) \
     NODE_FIELDS(F, 0) NODE_FIELDS(F, 1) NODE_FIELDS(F, 2) NODE_FIELDS(F, 3)
 /* clang-format on */
 
@@ -56,7 +56,7 @@ FUNCTION void geometry_aim(CONTEXT, photon *p)
 {
     vec3 end = moved(origin(p), heading(p), p->scatter_at);
     bool stays = within_planes(p, end);
-    bool unbooked = SHARES_OUT || (WALKS_GRID && !within_cell(ctx, p, end));
+    bool unbooked = TO_NODES || (WALKS_GRID && !within_cell(ctx, p, end));
     p->face = stays ? NO_FACE : 0; /* Which one is left to geometry_cross. */
     p->stage = (!stays | unbooked | must_pause(p)) ? BLOCKED : FLYING;
 }
@@ -88,7 +88,7 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
     float stop = least3(exit_at, p->scatter_at, maxf(wall, p->entered_at + p->booked));
     bool leaves = stop == exit_at;
     piece done = book(ctx, p, stop);
-    if (SHARES_OUT)
+    if (TO_NODES)
         gather_light(p, done, leaves);
     else
         owe(p, done, WALKS_GRID ? output_cell(ctx, p) : p->element);
@@ -117,7 +117,7 @@ FUNCTION void geometry_peek(CONTEXT, photon *p)
     uint next = p->link & LINK_ELEMENT_MASK;
     SOON(planes, 4 * (ulong)next);
     SOON(links, next);
-    if (!SHARES_OUT) return;
+    if (!TO_NODES) return;
     SOON(slopes, next);
     SOON(corners, next);
 }
@@ -196,7 +196,7 @@ FUNCTION uint geometry_element(const photon *p)
 
 FUNCTION void geometry_give(CONTEXT, photon *p)
 {
-    if (SHARES_OUT)
+    if (TO_NODES)
         give_to_nodes(ctx, p, geometry_point(ctx, p, p->mark_at), p->real, p->imaginary);
     else
         give(ctx, p, p->slot, p->real, p->imaginary);
@@ -213,7 +213,7 @@ FUNCTION void geometry_start(CONTEXT, photon *p, emission e)
     start_ray(ctx, p, e.position);
     p->stalls = 0;
     p->face = NO_FACE;
-    p->link = link_to((uint)e.start_element);
+    p->link = link_into((uint)e.start_element);
     p->stage = e.start_element < 0 ? SEARCHING : ENTERING;
 }
 
@@ -234,13 +234,13 @@ FUNCTION void search(CONTEXT, photon *p)
     vec3 at = geometry_position(ctx, p);
     finding found = search_tree(ctx, at, step, stalled ? 0.0f : nudge, outside);
     if (!outside) {
-        p->link = found.any ? link_to(found.element) : (uint)LINK_SURFACE << LINK_SHIFT;
+        p->link = found.any ? link_into(found.element) : (uint)LINK_SURFACE << LINK_SHIFT;
         p->stage = found.any ? FOUND : AT_INTERFACE;
         return;
     }
     p->stage = found.any ? ENTERING : MISSED;
     if (!found.any) return;
-    p->link = link_to(found.element);
+    p->link = link_into(found.element);
     p->face = found.face;
     p->path = found.distance;
     take_element(ctx, p, found.element);
@@ -251,7 +251,7 @@ FUNCTION void search(CONTEXT, photon *p)
 #define GEOMETRY_AIM TOGETHER(is_aiming, geometry_aim)
 #define GEOMETRY_LOOK FETCH_IF(has_crossed, follow_link, element, ELEMENT_ROWS)
 #define GEOMETRY_DEPOSIT                                                     \
-    if (SHARES_OUT) {                                                        \
+    if (TO_NODES) {                                                          \
         if (HAS(ROUTES)) {                                                   \
             OF_THOSE(has_light, route_light);                                \
         } else {                                                             \

@@ -29,7 +29,7 @@ FUNCTION uint link_ahead(const photon *p)
     return of_face(links, (uint)p->face);
 }
 
-FUNCTION uint link_to(uint element)
+FUNCTION uint link_into(uint element)
 {
     return (uint)LINK_OTHER << LINK_SHIFT | (element & LINK_ELEMENT_MASK);
 }

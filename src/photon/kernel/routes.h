@@ -7,7 +7,7 @@ FUNCTION uint values_given(CONTEXT)
 }
 
 /* Gives each pattern its share, a row of values at a time. */
-FUNCTION void share_out(CONTEXT, photon *p, uint slot, float real, float imaginary)
+FUNCTION void give_to_patterns(CONTEXT, photon *p, uint slot, float real, float imaginary)
 {
     const uint count = values_given(ctx), shares = p->pixel * ARG(world).layers.sets;
     KEEP_ROLLED for (uint first = 0; first < count; first += ADDS_IN_ROW)
@@ -38,7 +38,7 @@ FUNCTION void give(CONTEXT, photon *p, uint slot, float real, float imaginary)
     else if (HAS(EMITTERS))
         slot += p->source * ARG(world).layers.source_stride;
     if (HAS(SHARING)) {
-        share_out(ctx, p, slot, real, imaginary);
+        give_to_patterns(ctx, p, slot, real, imaginary);
         return;
     }
     slot *= values_given(ctx);

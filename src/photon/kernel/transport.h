@@ -12,6 +12,7 @@
  *   geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
  *   geometry_point, geometry_element      where it is between walls
  *   geometry_give      deposits a marked piece
+ *   GEOMETRY_SEARCH, GEOMETRY_AIM, GEOMETRY_DEPOSIT, GEOMETRY_LOOK      its own phases of the turn
  *
  * Frequent steps run TOGETHER, which the CPU vectorises. Those that touch memory run APART. */
 #include "photon/kernel/detectors.h"

@@ -5,7 +5,7 @@
 /* A vector counted in voxels along each axis. */
 FUNCTION vec3 in_voxels(CONTEXT, vec3 v)
 {
-    return HAS(STRETCH) ? stretched(v, ARG(world).density) : v;
+    return HAS(STRETCH) ? stretched(v, ARG(world).inverse_edges) : v;
 }
 
 FUNCTION float grid_wall(const photon *p)

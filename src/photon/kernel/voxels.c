@@ -234,7 +234,7 @@ FUNCTION void geometry_start(CONTEXT, photon *p, emission e)
     p->stage = geometry_beyond(ctx, p).label ? ENTERING : FLYING;
 }
 
-/* Voxels have no phases of their own. */
+/* Voxels need only the last. */
 #define GEOMETRY_SEARCH
 #define GEOMETRY_AIM
 #define GEOMETRY_DEPOSIT

@@ -49,7 +49,7 @@ typedef struct kernel_context {
 #define AT(table, index) READ_##table(table, INDEX(table, index))
 #define SET(out, index, value) (self->out[INDEX(out, index)] = TO_SLOT(out, value))
 #define ADD(name, cell, amount) add_to_##name(&self->name, &self->thread, INDEX(name, cell), amount)
-#define ADD_ROW(name, cell, row) tally_add_row(&self->name, &self->thread, cell, row)
+#define ADD_ROW(name, cell, row) tally_add_row(&self->name, &self->thread, INDEX(name, cell), row)
 #define EACH(index, table) for (uint index = 0; index < LEN(table); index++)
 
 /* A split body loops with SCAN, and reads the entry whose index is `scanned` with SCANNED. */

@@ -81,7 +81,8 @@ FUNCTION void tally_add(tally *t, thread_state *thread, uint cell, exact amount)
  * into the next plane, since none is added to the last. */
 FUNCTION bool add_row_at_once(tally *t, thread_state *thread, uint cell, const exact_row *row)
 {
-    const uint plane = row->planes[0];
+    uint plane = 0; /* The highest, since a 0 is in the lowest. */
+    KEEP_ROLLED for (int k = 0; k < ADDS_IN_ROW; k++) plane = max(plane, row->planes[k]);
     int *words = t->words + plane * t->length + cell, sums[ADDS_IN_ROW], odd = 0;
     long total = 0;
     KEEP_ROLLED for (int k = 0; k < ADDS_IN_ROW; k++)

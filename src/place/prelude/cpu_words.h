@@ -34,7 +34,9 @@ FUNCTION bool take_items(thread_state *thread, uint most)
 }
 
 #ifdef STATE_FIELDS
-#define PACKET_MEMBER(type, name, kept) _Alignas(64) type name[PACKET_LANES];
+#define PACKET_MEMBER(type, name, kept)                                       \
+    _Static_assert(sizeof(type) == sizeof(uint), "a field must be one word"); \
+    _Alignas(64) type name[PACKET_LANES];
 typedef struct packet {
     STATE_FIELDS(PACKET_MEMBER)
 } packet;
