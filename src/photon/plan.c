@@ -79,7 +79,8 @@ run_plan plan_run(launch *l, const pass *p)
     static const unsigned steps[] = {1, 2, 3, 4, 6, 8, 0}, rounds[] = {4, 6, 8, 12, 16, 24, 32, 0};
     double share = scattering_share(scene);
     unsigned scatters = 1, crossings = 1 + (share < 0.25) + (share < 0.15);
-    if (scene->info.basis != LF_BASIS_NODES)
+    /* Marked light for nodes needs a crossing's work for each flight. */
+    if (scene->info.basis != LF_BASIS_NODES || !(p->extras & EXTRA_MARKS))
         scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
 
     run_plan plan = {.start = placement_plain(l)};

@@ -28,16 +28,13 @@ typedef struct piece {
     bool whole;   /* Otherwise the gate ended first. */
 } piece;
 
-/* Books the visit as far as `wall`, or to the end of the gate if that comes first. A visit is cut
- * into gates only now, by its length, so gates have no say in the path. */
-FUNCTION piece book(CONTEXT, photon *p, float wall)
+/* Books the visit up to a length at which the gate is still open. */
+FUNCTION piece book_length(CONTEXT, photon *p, float length)
 {
     const world *w = &ARG(world);
-    float length = wall - p->entered_at, booked = BOOKS_IN_PIECES ? p->booked : 0.0f;
-    float gate_end = ARG(gated) ? p->gate_end : w->time.end - p->epoch;
+    float booked = BOOKS_IN_PIECES ? p->booked : 0.0f;
     piece out;
-    out.whole = fused(length, p->n, p->clock) <= gate_end;
-    if (!out.whole) length = maxf((gate_end - p->clock) * inverse(p->n), booked);
+    out.whole = true;
 
     /* The difference of the two weights loses its digits over a thin piece, so use the series. */
     float span = BOOKS_IN_PIECES ? maxf(length - booked, 0.0f) : length, x = p->decay * span;
@@ -57,8 +54,30 @@ FUNCTION piece book(CONTEXT, photon *p, float wall)
     p->absorbed = fused(integral, p->decay, p->absorbed);
     p->weight = after;
     if (BOOKS_IN_PIECES) p->booked = length;
-    if (!out.whole) {
-        if (ARG(gated) && p->gate < w->time.last_gate)
+    return out;
+}
+
+FUNCTION float end_of_gate(CONTEXT, const photon *p)
+{
+    return ARG(gated) ? p->gate_end : ARG(world).time.end - p->epoch;
+}
+
+FUNCTION bool gate_lasts(CONTEXT, const photon *p, float at)
+{
+    return fused(at - p->entered_at, p->n, p->clock) <= end_of_gate(ctx, p);
+}
+
+/* Books the visit as far as `wall`, or to the end of the gate if that comes first. A visit is cut
+ * into gates only now, by its length, so gates have no say in the path. */
+FUNCTION piece book(CONTEXT, photon *p, float wall)
+{
+    float length = wall - p->entered_at, booked = BOOKS_IN_PIECES ? p->booked : 0.0f;
+    bool whole = gate_lasts(ctx, p, wall);
+    if (!whole) length = maxf((end_of_gate(ctx, p) - p->clock) * inverse(p->n), booked);
+    piece out = book_length(ctx, p, length);
+    out.whole = whole;
+    if (!whole) {
+        if (ARG(gated) && p->gate < ARG(world).time.last_gate)
             open_gate(ctx, p, p->gate + 1);
         else
             p->stage = TIMED_OUT;

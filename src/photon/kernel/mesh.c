@@ -56,7 +56,8 @@ FUNCTION void geometry_aim(CONTEXT, photon *p)
 {
     vec3 end = moved(origin(p), heading(p), p->scatter_at);
     bool stays = within_planes(p, end);
-    bool unbooked = TO_NODES || (WALKS_GRID && !within_cell(ctx, p, end));
+    bool unbooked = TO_NODES ? HAS(MARKS) | !gate_lasts(ctx, p, p->scatter_at)
+                             : WALKS_GRID && !within_cell(ctx, p, end);
     p->face = stays ? NO_FACE : 0; /* Which one is left to geometry_cross. */
     p->stage = (!stays | unbooked | must_pause(p)) ? BLOCKED : FLYING;
 }
@@ -69,6 +70,12 @@ FUNCTION bool geometry_will_scatter(CONTEXT, const photon *p)
 FUNCTION bool geometry_will_cross(CONTEXT, const photon *p)
 {
     return p->stage == BLOCKED;
+}
+
+/* Nodes need to know where each flight lay, not only how long it was. */
+FUNCTION void geometry_land(CONTEXT, photon *p)
+{
+    if (TO_NODES) gather_light(p, book_length(ctx, p, p->scatter_at - p->entered_at));
 }
 
 FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
@@ -89,7 +96,7 @@ FUNCTION void geometry_cross(CONTEXT, photon *p)
     bool leaves = stop == exit_at;
     piece done = book(ctx, p, stop);
     if (TO_NODES)
-        gather_light(p, done, leaves);
+        gather_and_close(p, done, leaves);
     else
         owe(p, done, WALKS_GRID ? output_cell(ctx, p) : p->element);
     bool scatters = stop == p->scatter_at;

@@ -1,13 +1,18 @@
 /* Shares light among an element's nodes by their barycentric weights. Those are linear in position,
  * so the first moments of a whole visit give the exact shares, in four adds. */
 
-FUNCTION void gather_light(photon *p, piece done, bool leaves)
+FUNCTION void gather_light(photon *p, piece done)
 {
     vec3 start = moved(origin(p), heading(p), done.start);
     p->light += done.amount;
     p->light_x += fused(start.x, done.amount, p->dx * done.moment);
     p->light_y += fused(start.y, done.amount, p->dy * done.moment);
     p->light_z += fused(start.z, done.amount, p->dz * done.moment);
+}
+
+FUNCTION void gather_and_close(photon *p, piece done, bool leaves)
+{
+    gather_light(p, done);
     p->slot = done.slot;
     p->closing = leaves | !done.whole;
 }

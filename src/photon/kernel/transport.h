@@ -3,6 +3,7 @@
  *   geometry_start     puts a new photon at a point, and sets its stage
  *   geometry_aim       after a scattering, prepares the answer to these two:
  *   geometry_will_scatter, geometry_will_cross      which comes first along the ray
+ *   geometry_land      ends a flight at a scattering
  *   geometry_turn      starts a new ray from a distance along the old one
  *   geometry_cross     books the way to the next wall, and ends the visit if the wall bounds it
  *   geometry_is_large, geometry_peek      whether and how to ask early for what is behind it
@@ -24,6 +25,7 @@
 FUNCTION void deflect(CONTEXT, photon *p, float cosine)
 {
     float azimuth = draw_turns(p);
+    geometry_land(ctx, p);
     turn(ctx, p, p->scatter_at,
          ARG(flat) ? deflected_in_plane(heading(p), ARG(world).flat_axis, cosine, azimuth)
                    : deflected(heading(p), cosine, azimuth));

@@ -61,6 +61,11 @@ FUNCTION void geometry_aim(CONTEXT, photon *p)
     /* The walls are always known. */
 }
 
+FUNCTION void geometry_land(CONTEXT, photon *p)
+{
+    /* A visit is booked by its length alone. */
+}
+
 FUNCTION void geometry_turn(CONTEXT, photon *p, float at, vec3 d)
 {
     grid_turn(ctx, p, at, d);
