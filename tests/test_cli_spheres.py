@@ -105,6 +105,10 @@ SAME_ATOMS = {
     "csv": CSV,
     "csv from a spreadsheet": "Run 5, day 2;;;;\n;;;;\nX (nm);Y (nm);Z (nm);Element;\n"
     + rows("{};{};{};{};\n;;;;", "CNO").replace(".", ","),
+    "csv with a total": CSV + "5,6.5,3.25,Total\n",
+    "csv with sums and no frame": "name;frame;x;y;z;element\r\n"
+    + rows("a;0;{};{};{};{}\r", "CNO")
+    + ';;;;;\r\n"SUM:";;5;6,5;3,25;\r\n# the end',
     "csv with quotes": '"note","Position.X","Position.Y","Position.Z","Species"\n'
     + rows('"a, ""b""", {}, {}, {}, "{}"', "CNO"),
     "tabs with an empty column": "x\ty\tz\tnote\tsymbol\n" + rows("{}\t{}\t{}\t\t{}", "CNO"),
@@ -314,6 +318,8 @@ REFUSALS = [
     ("x,y,z\n1,5,2,5,3,5\n", (), "in:2: expected 3 values (x, y, z), but found 6"),
     ("x,y,z\n1,2,3\n#N/A,2,3\n", (), 'in:3: expected a number for x, but found "#N/A"'),
     ("x,y,z,r\n1,2,3,-1\n", (), "in:2: expected a radius of 0 or more"),
+    (CSV + "1.7,2.2,1.1,Mean\n5,6.5,3.25,Total\n", (), 'in:5: "Mean" may be a summary'),
+    (CSV + "1,1,1,Total\n2,2,2,C\n2,2,2,Total", (), 'in:7: "Total" may be a summary'),
     ("frame,x,y,z\n1,0,0,0\n0,0,0,0\n", (), "in:3: frame 0 comes after frame 1"),
     (np.zeros((4, 5)), (), "in: an array of shape (4, 5) has 5 columns"),
     (np.zeros(3), (), "in: expected numbers in the shape (particles, columns)"),

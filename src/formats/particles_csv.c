@@ -10,6 +10,9 @@ enum { MOST_TITLE_LINES = 200 };
 /* A comma comes late because it may be a decimal point. */
 static const char separators[] = ";\t,| ";
 
+static const char totals[] = "total totals sum";
+static const char statistics[] = "subtotal mean average avg median min max count std stdev";
+
 static column_map columns_of(const particle_file *file, span line, char separator)
 {
     span names[MOST_COLUMNS];
@@ -107,6 +110,44 @@ static char header_separator(const particle_file *file, span line)
     return *separator;
 }
 
+/* The cell that labels a row as a spreadsheet's summary of the others, or an empty span. */
+static span summary_label(span row, char separator)
+{
+    span fields[MOST_COLUMNS];
+    size_t count = span_split(row, separator, fields, MOST_COLUMNS);
+    for (size_t i = 0; i < count; i++) {
+        span label = fields[i];
+        label.end -= span_length(label) && label.end[-1] == ':';
+        if (span_among(label, totals) || span_among(label, statistics) ||
+            span_equals(label, span_of("grand total")))
+            return label;
+    }
+    return span_of("");
+}
+
+/* Ends the text before a last row of totals. Any other summary may be a particle of that name, or
+ * the last of several. */
+static void drop_totals(particle_file *file, span first_row)
+{
+    for (const char *end = file->text.end; end > first_row.end;) {
+        const char *cut = memrchr(first_row.end, file->newline, (size_t)(end - first_row.end));
+        span row = {cut + 1, end};
+        end = cut;
+        if (is_ignored(row)) continue;
+        span label = summary_label(row, file->form.separator);
+        if (!span_length(label)) return;
+        if (!span_among(label, totals) ||
+            memmem(first_row.at, (size_t)(row.at - first_row.at), label.at, span_length(label))) {
+            reader_fail(file, row.at,
+                        "\"%s\" may be a summary of other rows, or a particle; delete such rows, "
+                        "or give them another name",
+                        span_show(label).text);
+            return;
+        }
+        file->text.end = file->rest.end = row.at;
+    }
+}
+
 /* Leaves `rest` at the first row. */
 static void read_top(particle_file *file)
 {
@@ -126,6 +167,7 @@ static void read_top(particle_file *file)
         file->form = (row_form){separator, false, span_split};
         file->rest.at = line.at;
         name_columns(file, titles, count, line);
+        if (!file->status) drop_totals(file, line);
         return;
     }
     if (settled) reader_fail(file, nullptr, "the table has a header but no rows");
