@@ -180,3 +180,11 @@ def test_the_header_says_how_the_placement_was_chosen(tmp_path):
 )
 def test_refusals(tmp_path, words, message):
     assert message in Folder(tmp_path).refusal(copying("int"), f"x=range:1e4 y=1e4 {words}")
+
+
+def test_a_users_macros_are_never_expanded(tmp_path):
+    doubling = "".join(f"#define A{i + 1} (A{i} + A{i})\n" for i in range(40))
+    kernel = copying("int", f"#define A0 1\n{doubling}enum {{ BIG = A40 }};")
+    folder, words = Folder(tmp_path), "x=range:9 y=9 --emit cuda"
+    assert b"BIG_ = A40_" in folder.run(kernel, words)
+    assert "is the engine's" in folder.refusal(f'#line 1 "place/prelude/k.c"\n{kernel}', words)

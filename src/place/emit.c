@@ -144,6 +144,15 @@ static char *file_text(launch *l, const lf_kernel *kernel, const emit_dialect *d
     return nullptr;
 }
 
+/* The passes expand and fold whatever a #line gives to a prelude, with no bound on the work. */
+static lf_status check_marks(const signature *sig, lf_error *err)
+{
+    for (const token *t = sig->tokens; t->kind != TOKEN_END; t++)
+        if (!emit_is_users(t))
+            return token_fail(t, err, "that folder's name is the engine's; to emit, use another");
+    return LF_OK;
+}
+
 static const emit_dialect *find_dialect(const lf_device *device, lf_dialect wanted)
 {
     bool own = wanted == LF_DIALECT_OF_DEVICE;
@@ -168,6 +177,7 @@ lf_status lf_kernel_emit(lf_device *device, const lf_kernel *kernel, const lf_ar
     launch l;
     lf_status status =
         kernel_launch(&l, native ? device : &stand_in, kernel, arguments, count, params, err);
+    if (!status) status = check_marks(&l.signature, err);
     if (!status)
         status = native ? launch_choose(&l, params->items, &(run_options){.tuning = params->tuning},
                                         report)
