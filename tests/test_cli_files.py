@@ -76,8 +76,37 @@ def test_a_failed_write_leaves_nothing(tmp_path):
         resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))  # Room for the field alone.
 
     message = refusal(tmp_path, clear_volume(), "-F", "mc2", preexec_fn=limit)
-    assert 'cannot write "out.mch": File too large' in message
+    assert 'cannot write "out.mch": File too large (`ulimit -f` allows 4000 bytes)' in message
     assert not outputs(tmp_path)
+
+
+def test_a_size_limit_on_standard_output_is_reported(tmp_path):
+    line = ["sh", "-c", 'ulimit -f 0 && exec "$@" >help', "sh", *command_line(tmp_path, "", "-h")]
+    run = subprocess.run(line, cwd=tmp_path, capture_output=True, text=True, timeout=60)
+    assert run.returncode == 1
+    assert "cannot write to standard output" in run.stderr
+
+
+@pytest.mark.parametrize("ignored", [False, True])
+@pytest.mark.parametrize(
+    ("words", "kept"),
+    [
+        ("photon -f in.json -F mc2 --report /dev/stdout", {"out.mc2", "out.mch"}),
+        ("spheres --random 9 --size 9x9 -o /dev/stdout", set()),
+    ],
+)
+def test_a_broken_pipe_costs_no_other_file_and_is_not_rescued(tmp_path, words, kept, ignored):
+    line = [command_line(tmp_path, clear_volume())[0], *words.split(), "--device", "cpu"]
+    reader, writer = os.pipe()
+    os.close(reader)
+    options = {"cwd": tmp_path, "env": os.environ | {"LIGHTFAST_RESCUE": "."}, "timeout": 60}
+    run = subprocess.run(  # Python itself ignores SIGPIPE.
+        line, stdout=writer, stderr=subprocess.PIPE, restore_signals=not ignored, **options
+    )
+    os.close(writer)
+    message = b'lightfast: cannot write "/dev/stdout": Broken pipe\n'
+    assert (run.returncode, run.stderr) == ((1, message) if ignored else (-signal.SIGPIPE, b""))
+    assert outputs(tmp_path) == kept
 
 
 def test_a_full_disk_is_found_before_the_simulation(tmp_path):

@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdatomic.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,8 +17,13 @@ enum { MOST_FILE_GB = 16, MOST_STREAM_GB = 1 };
 
 static lf_status fail_to(const char *verb, const char *path, lf_error *err)
 {
-    return FAIL(err, errno == ENOMEM ? LF_ERR_MEMORY : LF_ERR_IO, "cannot %s \"%s\": %s", verb,
-                path, strerror(errno));
+    const int cause = errno;
+    struct rlimit limit;
+    if (cause == EFBIG && !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur != RLIM_INFINITY)
+        return FAIL(err, LF_ERR_IO, "cannot %s \"%s\": %s (`ulimit -f` allows %ju bytes)", verb,
+                    path, strerror(cause), (uintmax_t)limit.rlim_cur);
+    return FAIL(err, cause == ENOMEM ? LF_ERR_MEMORY : LF_ERR_IO, "cannot %s \"%s\": %s", verb,
+                path, strerror(cause));
 }
 
 /* `expected` is a first guess, since a pipe has no size. Gives nullptr and sets errno on failure.
@@ -89,6 +96,12 @@ bool file_is_regular(const char *path)
 {
     struct stat info;
     return !stat(path, &info) && S_ISREG(info.st_mode);
+}
+
+bool file_is_pipe(const char *path)
+{
+    struct stat info;
+    return !stat(path, &info) && S_ISFIFO(info.st_mode);
 }
 
 bool file_is_same(const char *a, const char *b)

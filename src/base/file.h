@@ -16,6 +16,7 @@ lf_status file_make_folders(const char *path, lf_error *err);
 
 /* Whether `path` leads to a file, and not to a pipe, a device or nothing. */
 bool file_is_regular(const char *path);
+bool file_is_pipe(const char *path);
 
 /* Whether both paths exist and lead to one file. */
 bool file_is_same(const char *a, const char *b);

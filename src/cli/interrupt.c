@@ -44,7 +44,6 @@ void interrupt_install(void)
     for (size_t i = 0; i < COUNT(numbers); i++)
         if (!sigaction(numbers[i], nullptr, &before) && before.sa_handler != SIG_IGN) /* nohup */
             sigaction(numbers[i], &action, nullptr);
-    signal(SIGXFSZ, SIG_IGN); /* A file size limit then fails a write, which is cleaned up. */
 }
 
 void interrupt_hold(void)

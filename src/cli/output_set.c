@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -114,13 +115,15 @@ lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *
     return LF_OK;
 }
 
-static lf_status write_drafts(output_set *set, lf_error *err)
+/* A pipe whose reader has left is noted in `unread`, and does not cost the other files. */
+static lf_status write_drafts(output_set *set, const output_file **unread, lf_error *err)
 {
     const char *litter[MOST_OUTPUTS] = {};
     lf_status status = LF_OK;
     for (size_t i = 0; !status && i < set->count; i++) {
         output_file *file = &set->files[i];
         if (!file->write) continue;
+        bool is_pipe = file_is_pipe(file->path); /* Later it would change errno. */
         status = file_open(file->path, &file->draft, err);
         if (status) break;
         litter[i] = file->draft.temporary;
@@ -130,7 +133,13 @@ static lf_status write_drafts(output_set *set, lf_error *err)
         /* Committing a failed stream says why, and removes it. */
         bool failed = fflush(file->draft.stream) || ferror(file->draft.stream);
         interrupt_hold();
-        if (!status && failed) status = file_commit(&file->draft, err);
+        if (status || !failed) continue;
+        if (is_pipe) {
+            *unread = file;
+            file_abandon(&file->draft);
+        } else {
+            status = file_commit(&file->draft, err);
+        }
     }
     return status;
 }
@@ -152,15 +161,34 @@ static lf_status commit_drafts(output_set *set, lf_error *err)
     return status;
 }
 
-lf_status output_set_write(output_set *set, lf_error *err)
+static lf_status write_all(output_set *set, const output_file **unread, lf_error *err)
 {
+    /* SIGPIPE waits until no draft is left. */
+    sigset_t broken_pipe, before;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &before);
     interrupt_hold();
-    lf_status status = write_drafts(set, err);
+    lf_status status = write_drafts(set, unread, err);
     if (!status) status = commit_drafts(set, err);
     for (size_t i = 0; i < set->count; i++)
         file_abandon(&set->files[i].draft);
     interrupt_release(nullptr, 0);
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
     return status;
+}
+
+static lf_status blame_pipe(const output_file *unread, lf_error *err)
+{
+    if (!unread) return LF_OK;
+    return FAIL(err, LF_ERR_IO, "cannot write \"%s\": %s", unread->path, strerror(EPIPE));
+}
+
+lf_status output_set_write(output_set *set, lf_error *err)
+{
+    const output_file *unread = nullptr;
+    lf_status status = write_all(set, &unread, err);
+    return status ? status : blame_pipe(unread, err);
 }
 
 /* Files from different folders may have one name, and then the later gets its number before it. */
@@ -194,9 +222,10 @@ void output_set_rescue(output_set *set, const char *results, lf_error *err)
 
 lf_status output_set_deliver(output_set *set, lf_error *err)
 {
-    lf_status status = output_set_write(set, err);
+    const output_file *unread = nullptr;
+    lf_status status = write_all(set, &unread, err);
     if (status == LF_ERR_IO) output_set_rescue(set, "the results", err);
-    return status;
+    return status ? status : blame_pipe(unread, err);
 }
 
 void output_set_free(output_set *set)

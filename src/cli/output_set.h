@@ -43,9 +43,10 @@ lf_status output_set_clear(output_set *set, input_paths inputs, lf_error *err);
 /* Makes missing folders, and checks that each file can be written and replaces no input. */
 lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *err);
 
-/* Writes all files or none. Then it removes the earlier files that were moved aside. */
+/* Writes all files or none. Then it removes the earlier files that were moved aside.
+ * A broken pipe fails it, or raises SIGPIPE, only after the other files are written. */
 lf_status output_set_write(output_set *set, lf_error *err);
-/* The same for results that end with the process. If it fails, it rescues them: writers may
+/* The same for results that end with the process. If a file fails, it rescues them: writers may
  * therefore be called again. */
 lf_status output_set_deliver(output_set *set, lf_error *err);
 /* Writes them in another folder, and adds to the message in `err` where `results` are. */

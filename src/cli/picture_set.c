@@ -93,7 +93,8 @@ static lf_status write_at_home(next_picture *next, lf_error *err)
         write_picture(waiting_name(set, set->written).text, next->image, next->threads, err);
     set->at_home += !status;
     const char *results = set->count > 1 ? "it and the later pictures" : "the picture";
-    if (status != LF_ERR_IO || !rescue(results, write_elsewhere, next, err)) return status;
+    if (status != LF_ERR_IO || file_is_pipe(set->path)) return status;
+    if (!rescue(results, write_elsewhere, next, err)) return status;
     set->fault = *err;
     return LF_OK;
 }

@@ -2,12 +2,14 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 
 int start_command(cli_command *command, int argc, char **argv)
 {
     setvbuf(stderr, nullptr, _IOLBF, 0); /* A message stays in one piece beside other programs'. */
+    signal(SIGXFSZ, SIG_IGN); /* A file size limit then fails a write, which is cleaned up. */
     /* We use one stream. Setting up CUDA's other seven queues would take 50 ms. */
     setenv("CUDA_DEVICE_MAX_CONNECTIONS", "1", 0);
     char *pins = join_pins(&argc, argv);
