@@ -31,7 +31,9 @@ typedef struct npy_array {
     npy_shape shape;
     size_t count, item_size;
     bool fortran_order;
-    char *descr; /* The dtype, as a Python literal in UTF-8: '<f4' with its quotes, or a list. */
+    /* The file's dtype, as a Python literal in UTF-8: '<f4' with its quotes, or a list. It is
+     * nullptr in an array that is new or was converted. */
+    char *descr;
     /* A plain array has one, whose path is "". Complex numbers, strings and dates have none, and
      * are left out of a structure. */
     npy_field *fields;

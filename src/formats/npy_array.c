@@ -39,20 +39,15 @@ lf_type npy_scalar_type(lf_scalar scalar, lf_field *field)
 
 lf_status npy_set_type(npy_array *array, const lf_type *type, lf_error *err)
 {
-    char *descr = npy_descr_of_type(type, nullptr);
     npy_field *fields = calloc(type->field_count, sizeof *fields);
-    if (!descr || !fields) {
-        free(descr);
-        free(fields);
-        return FAIL(err, LF_ERR_MEMORY, "%s: no memory for its dtype", array->name);
-    }
+    if (!fields) return FAIL(err, LF_ERR_MEMORY, "%s: no memory for its dtype", array->name);
     for (size_t i = 0; i < type->field_count; i++) {
         fields[i] = (npy_field){.scalar = type->fields[i].scalar, .offset = type->fields[i].offset};
         memcpy(fields[i].path, type->fields[i].path, sizeof fields[i].path);
     }
     free(array->descr);
     free(array->fields);
-    array->descr = descr;
+    array->descr = nullptr;
     array->fields = fields;
     array->field_count = type->field_count;
     array->item_size = type->size;

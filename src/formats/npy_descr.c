@@ -97,7 +97,7 @@ static bool is_vector(const lf_type *type)
 char *npy_descr_of_type(const lf_type *type, npy_shape *shape)
 {
     part whole = {type->fields, type->field_count, 0, type->size};
-    if (shape && shape->rank < NPY_MAX_RANK && is_vector(type)) {
+    if (shape->rank < NPY_MAX_RANK && is_vector(type)) {
         shape->size[shape->rank++] = type->field_count;
         whole.named = strlen(type->fields->path);
     }

@@ -11,8 +11,8 @@ enum { NPY_MAGIC_BYTES = sizeof NPY_MAGIC - 1 };
 /* Fills in all that the header says. `text` is in UTF-8. */
 lf_status npy_parse_header(const char *text, npy_array *array, lf_error *err);
 
-/* The dtype of entries of `type`, and the axes that it adds to `shape`, unless that is nullptr, in
- * which case vectors are structures too. Free the result, which is nullptr if memory ran out. */
+/* The dtype of entries of `type`, and the axes that it adds to `shape`. Free the result, which is
+ * nullptr if memory ran out. */
 char *npy_descr_of_type(const lf_type *type, npy_shape *shape);
 
 /* `field` must outlive the result. */

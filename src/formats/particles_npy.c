@@ -10,20 +10,15 @@ static lf_status flatten(npy_array *array, unsigned threads, lf_error *err)
 {
     if (npy_is_plain(array)) return npy_convert(array, LF_FLOAT64, threads, err);
     size_t count = array->field_count, sources[MOST_COLUMNS];
-    /* A file's names, such as c_pe[1], need not be good paths. So they wait in the second half. */
-    lf_field *fields = calloc(2 * count, sizeof *fields);
+    lf_field *fields = calloc(count, sizeof *fields);
     if (!fields) return FAIL(err, LF_ERR_MEMORY, "no memory to read \"%s\"", array->name);
-    lf_field *named = fields + count;
     for (size_t i = 0; i < count; i++) {
         fields[i] = (lf_field){.scalar = LF_FLOAT64, .offset = i * sizeof(double)};
-        snprintf(fields[i].path, sizeof fields[i].path, ".c%zu", i);
-        memcpy(named[i].path, array->fields[i].path, sizeof named[i].path);
+        memcpy(fields[i].path, array->fields[i].path, sizeof fields[i].path);
         sources[i] = i;
     }
     lf_type row = {"row", count * sizeof(double), fields, count};
     lf_status status = npy_convert_fields(array, &row, sources, threads, err);
-    for (size_t i = 0; !status && i < count; i++)
-        memcpy(array->fields[i].path, named[i].path, sizeof named[i].path);
     free(fields);
     return status;
 }
