@@ -3,7 +3,6 @@
 import argparse
 import csv
 import json
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -122,11 +121,10 @@ def time_peers(folder: Path, names: list[str], hardware: Hardware, photons: int)
             continue
         try:
             device = peers.locate(peer, {}, hardware).flags[-1]
-            start = f"import sys; sys.path.insert(0, {str(wheel.PACKAGE_PARENT)!r}); "
-            start += "from bench.fnirs import loop_over_peer; from bench.wheel import load; "
+            start = "from bench.fnirs import loop_over_peer; from bench.wheel import load; "
             start += f"loop_over_peer(load({peer.source!r}), {device}, "
             for counts in ("1, 1)", f"{photons}, None)"):  # The first fills the driver's cache.
-                done = process.run([sys.executable, "-c", start + counts], folder, {}, TIMEOUT_S)
+                done = process.run(wheel.python(start + counts), folder, {}, TIMEOUT_S)
                 done.check()
         except process.RunError as error:
             print_row([f"{peer.name}: {error}"])

@@ -27,10 +27,14 @@ ABSORBED = r"absorbed:? *([0-9.]+)%"
 OUTPUT_TYPES = {"x": "flux", "f": "fluence", "e": "energy"}
 
 
-def command(module: str, *folders: Path) -> tuple[str, ...]:
-    """Runs `main` from any folder. Modules in `folders` come before those that are installed."""
+def python(code: str, *folders: Path) -> tuple[str, ...]:
+    """Runs `code` from any folder. Modules in `folders` come before those that are installed."""
     start = f"import sys; sys.path[:0] = {[str(each) for each in (PACKAGE_PARENT, *folders)]}; "
-    return sys.executable, "-c", f"{start}from {__name__} import main; main()", module
+    return sys.executable, "-c", start + code
+
+
+def command(module: str, *folders: Path) -> tuple[str, ...]:
+    return *python(f"from {__name__} import main; main()", *folders), module
 
 
 def read_calls(done: Finished) -> Calls:
