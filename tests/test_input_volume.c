@@ -107,6 +107,7 @@ TEST(every_codec_gives_the_same_voxels)
     static const char *const arrays[] = {
         INLINE("uint8", "[2,3,4]", "'_ArrayData_':'" PLAIN "'"),
         INLINE("uint8", "[2,3,4]", ZIPPED("base64", "\n\t" PLAIN "==\r\n")),
+        INLINE("uint8", "[2,3,4]", ZIPPED("identity", PLAIN)),
         INLINE("uint8", "[2,3,4]", ZIPPED("zlib", ZLIB)),
         INLINE("uint8", "[2,3,4]",
                ZIPPED("gzip", "H4sIAAAAAAACA2NgZGJmYWVj5+Dk4ubh5eMXEBQSFhEVEwcAlqaVghgAAAA=")),

@@ -94,7 +94,7 @@ static decoder *find_decoder(const char *codec)
         decoder *decode;
     } decoders[] = {{"zlib", inflate_either}, {"gzip", inflate_either}, {"base64", copy_plain},
                     {"lzma", expand_lzma},    {"lzip", expand_lzma},    {"lz4", expand_lz4},
-                    {"lz4hc", expand_lz4}};
+                    {"lz4hc", expand_lz4},    {"identity", copy_plain}};
     for (size_t i = 0; i < COUNT(decoders); i++)
         if (strcasecmp(codec, decoders[i].name) == 0) return decoders[i].decode;
     return nullptr;
