@@ -134,6 +134,17 @@ def test_output_overlays_the_input(tmp_path, unit, mm, qform, sform):
     assert header["Unit"]["L"] == {"mm": "mm", "micron": "um", "meter": "m"}[unit]
 
 
+def test_a_qform_of_a_half_turn_is_not_tilted_by_rounding(tmp_path):
+    affine = np.array([[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0], [0, 0, 0, 2]]) * UNIT_MM
+    image = image_of(LABELS.astype("u1"), affine)
+    image.set_qform(affine, 1)
+    image.set_sform(None, 0)
+    (tmp_path / "v.nii").write_bytes(image.to_bytes())
+    photon(tmp_path, scene_of("v.nii"))
+    header = json.loads((tmp_path / "out.jnii").read_text())["NIFTIHeader"]
+    np.testing.assert_allclose(header["Affine"], affine[:3], atol=1e-6)
+
+
 def test_a_single_slice_may_have_any_thickness(tmp_path):
     voxels = LABELS[:, :, :1].astype("u1")
     image_of(voxels[:, :, 0], np.diag([0.1, 0.1, 5, 1])).to_filename(tmp_path / "v.nii")

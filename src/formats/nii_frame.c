@@ -22,7 +22,8 @@ const char *nii_frame_unit_name(const nii_frame *frame)
 static void affine_of_qform(const nii_frame *frame, double affine[3][4])
 {
     double b = frame->quaternion[0], c = frame->quaternion[1], d = frame->quaternion[2];
-    double a = sqrt(fmax(0, 1 - b * b - c * c - d * d));
+    /* In a half turn a is 0, and the root would magnify float32's rounding of the others. */
+    double rest = 1 - b * b - c * c - d * d, a = rest < 1e-7 ? 0 : sqrt(rest);
     const double rotation[3][3] = {
         {a * a + b * b - c * c - d * d, 2 * (b * c - a * d), 2 * (b * d + a * c)},
         {2 * (b * c + a * d), a * a + c * c - b * b - d * d, 2 * (c * d - a * b)},
