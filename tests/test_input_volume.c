@@ -147,6 +147,8 @@ TEST(an_arrays_type_gives_the_labels_width)
 
 TEST(damaged_arrays_are_refused)
 {
+    REFUSED(LF_ERR_MEMORY, "its dictionary is over 1 GB", /* The header asks for 2 GiB. */
+            WITH(INLINE("uint8", "[2,3,4]", ZIPPED("lzma", "XQAAAID//////////wAAAFJQ"))));
     REFUSED(LF_ERR_INPUT, "Shapes: _ArrayZipData_: holds 24 bytes, but _ArraySize_ calls for 30",
             WITH(INLINE("uint8", "[2,3,5]", ZIPPED("zlib", ZLIB))));
     REFUSED(LF_ERR_INPUT, "more than the 18",

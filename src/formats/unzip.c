@@ -16,6 +16,7 @@
 typedef size_t decoder(const uint8_t *in, size_t in_size, uint8_t *out, size_t room);
 #define DAMAGED SIZE_MAX
 #define TOO_LONG (SIZE_MAX - 1)
+#define NO_MEMORY (SIZE_MAX - 2)
 
 static size_t copy_plain(const uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 {
@@ -52,6 +53,7 @@ static size_t inflate_either(const uint8_t *in, size_t in_size, uint8_t *out, si
 /* Takes the lzma, xz and (from liblzma 5.4) lzip containers. */
 static size_t expand_lzma(const uint8_t *in, size_t in_size, uint8_t *out, size_t room)
 {
+    /* The header's dictionary is reserved whole, but no more of it is touched than `room`. */
     const uint64_t dictionary_limit = UINT64_C(1) << 30;
     lzma_stream stream = LZMA_STREAM_INIT;
     lzma_ret status = lzma_auto_decoder(&stream, dictionary_limit, 0);
@@ -64,6 +66,7 @@ static size_t expand_lzma(const uint8_t *in, size_t in_size, uint8_t *out, size_
     size_t done = room - stream.avail_out;
     lzma_end(&stream);
     if (status == LZMA_STREAM_END) return done;
+    if (status == LZMA_MEMLIMIT_ERROR || status == LZMA_MEM_ERROR) return NO_MEMORY;
     return status == LZMA_BUF_ERROR && done == room ? TOO_LONG : DAMAGED;
 }
 
@@ -120,6 +123,8 @@ lf_status unzip_base64(const char *codec, const char *text, void *out, size_t si
     if (!valid) return FAIL(err, LF_ERR_INPUT, "is not base64");
     if (done == DAMAGED)
         return FAIL(err, LF_ERR_INPUT, "is damaged, cut short or not %s data", codec);
+    if (done == NO_MEMORY)
+        return FAIL(err, LF_ERR_MEMORY, "its dictionary is over 1 GB, or does not fit in memory");
     if (done == TOO_LONG)
         return FAIL(err, LF_ERR_INPUT, "holds more than the %zu bytes that _ArraySize_ calls for",
                     size);

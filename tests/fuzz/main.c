@@ -4,6 +4,7 @@
 #include "base/mapping.h"
 #include "targets.h"
 
+#include <lzma.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,8 +14,10 @@ lf_status __wrap_mapping_open(const char *path, mapping *map, lf_error *err);
 void __wrap_mapping_close(mapping *map);
 void *__wrap_malloc(size_t size), *__wrap_calloc(size_t count, size_t size);
 void *__real_malloc(size_t size), *__real_calloc(size_t count, size_t size);
+lzma_ret __wrap_lzma_auto_decoder(lzma_stream *stream, uint64_t, uint32_t flags);
+lzma_ret __real_lzma_auto_decoder(lzma_stream *stream, uint64_t limit, uint32_t flags);
 
-enum { SCARCE_BYTES = 1 << 20 };
+enum { SCARCE_BYTES = 1 << 20, DICTIONARY_BYTES = 32 << 20 };
 
 static bool memory_is_scarce;
 
@@ -27,6 +30,12 @@ void *__wrap_calloc(size_t count, size_t size)
 {
     return memory_is_scarce && size && count > SCARCE_BYTES / size ? nullptr
                                                                    : __real_calloc(count, size);
+}
+
+/* A header may rightly ask for a large dictionary, and liblzma's own malloc is not wrapped. */
+lzma_ret __wrap_lzma_auto_decoder(lzma_stream *stream, uint64_t, uint32_t flags)
+{
+    return __real_lzma_auto_decoder(stream, DICTIONARY_BYTES, flags);
 }
 
 /* ASan cannot see a read past the end of a mapped file, so these put it on the heap. */
