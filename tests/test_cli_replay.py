@@ -198,7 +198,7 @@ def test_an_image_of_shared_patterns_is_refused(tmp_path):
 
 
 def fluences(folder, scene, *flags):
-    """Of the source and the two detectors. On a mesh each has a third of the light."""
+    """Of the source and the two detectors."""
     scene["Forward"]["Dt"] = scene["Forward"]["T1"]
     photon(folder, scene, "-O", "f", "--srcid", "-2", *flags)
     return field_of(folder).squeeze().astype(float)
@@ -296,7 +296,7 @@ def test_a_mesh_without_a_field_still_has_its_normalizer(tmp_path):
 
 def test_adjoint_types_on_elements_and_nodes(tmp_path):
     scene, volume = cloudy(clear_mesh()), np.prod(SIZE) * UNIT_MM**3 / 6
-    light = 3 * fluences(tmp_path, scene, "-M", "s", "-C", "0")
+    light = fluences(tmp_path, scene, "-M", "s", "-C", "0")
     photon(tmp_path, scene, "-O", "a", "-M", "s", "-C", "0")
     assert field_of(tmp_path)[:, 0] == pytest.approx(
         -volume * light[:, :1] * light[:, 1:], rel=1e-4
@@ -304,7 +304,7 @@ def test_adjoint_types_on_elements_and_nodes(tmp_path):
     assert "a gradient needs" in refusal(tmp_path, scene, "-O", "d", "-M", "s", "-C", "0")
 
     light, by_mua, by_d = (
-        3 * fluences(tmp_path, scene, "-M", "s"),
+        fluences(tmp_path, scene, "-M", "s"),
         np.zeros((8, 2)),
         np.zeros((8, 2)),
     )

@@ -58,18 +58,19 @@ def two_patterns(scene):
     ("choice", "shares"),
     [("0", [[0.25, 0.75]]), ("-1", [[0.5, 0], [0, 1.5]]), ("2", [[0, 1]])],
 )
-def test_sources_are_summed_kept_apart_or_picked(tmp_path, choice, shares):
-    summary = photon(tmp_path, two_pencils(clear_volume()), "--srcid", choice)
-    field = field_of(tmp_path)
-    assert field.shape == (*SIZE, 2, 1) + (2,) * (len(shares) > 1)
+@pytest.mark.parametrize("make", [clear_volume, clear_mesh])
+def test_sources_are_summed_kept_apart_or_picked(tmp_path, make, choice, shares):
+    summary = photon(tmp_path, two_pencils(make()), "--srcid", choice, "-F", "jnii")
+    field = field_of(tmp_path)[: SIZE[0], : SIZE[1], : SIZE[2]]  # A mesh's grid has more planes.
     for layer, (first, second) in zip(
         np.moveaxis(field.reshape(*SIZE, 2, -1), 4, 0), shares, strict=True
     ):
         assert layer[1, 2, :, 0] == near(first * BEAM)
         assert layer[3, 0, :, 0] == near(second * BEAM)
-    assert ("source #2 total simulated energy: 1500.00\tabsorbed: 45.1" in summary) == (
-        choice == "-1"
-    )
+    if make is clear_volume:
+        assert field.shape == (*SIZE, 2, 1) + (2,) * (len(shares) > 1)
+        own_line = "source #2 total simulated energy: 1500.00\tabsorbed: 45.1"
+        assert (own_line in summary) == (choice == "-1")
 
 
 def test_detected_photons_and_readings_name_their_source(tmp_path):
@@ -85,10 +86,10 @@ def test_detected_photons_and_readings_name_their_source(tmp_path):
 
 
 def test_a_mesh_keeps_its_sources_apart_in_every_format(tmp_path):
-    scene, flags = two_pencils(clear_mesh()), ("-M", "s", "-C", "0")
+    scene, flags = two_pencils(clear_mesh()), ("-M", "s", "-C", "0", "--srcid", "-1")
     photon(tmp_path, scene, *flags, "-F", "jnii")
     field = field_of(tmp_path)
-    assert field.sum(axis=(0, 1)) == near(np.array([0.25, 0.75]) * BEAM.sum())
+    assert field.sum(axis=(0, 1)) == near(np.array([0.5, 1.5]) * BEAM.sum())
     photon(tmp_path, scene, *flags)
     index, source, value = np.loadtxt(tmp_path / "out.dat").T
     assert (list(index), list(source)) == ([1, 2, 3, 4, 5, 6] * 4, [1] * 12 + [2] * 12)

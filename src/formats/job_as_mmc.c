@@ -1,4 +1,4 @@
-/* A mesh's results with MMC's order of faces and its scale for several sources. */
+/* A mesh's results with MMC's order of faces. */
 #include "formats/output.h"
 
 /* MMC lists an element's faces from the one opposite its last corner, after it has swapped the
@@ -41,28 +41,8 @@ static job_field order_surface(const lf_mesh *mesh, lf_result *result)
     return surface;
 }
 
-static void divide(const job_field *field, size_t divisor)
-{
-    for (size_t i = 0; field->values && i < field->count; i++)
-        ((float *)field->values)[i] /= (float)divisor;
-}
-
-/* MMC's separate fields add up to that of all the light, where MCX's have that as their mean. */
-static void scale_as_mmc(const photon_job *job, job_results *out)
-{
-    size_t sources = out->result->shape.sources; /* 0 without a field. */
-    if (sources <= 1 || job->run.scaling == LF_SCALE_NONE || job_retraces(job) ||
-        job->product_count)
-        return;
-    divide(&out->fields[CONTENT_FIELD], sources);
-    divide(&out->fields[CONTENT_ERRORS], sources);
-    if (job->run.scaling == LF_SCALE_ALL) divide(&out->fields[CONTENT_SURFACE], sources);
-    out->result->normalizer /= (double)sources;
-}
-
 void job_arrange_as_mmc(const photon_job *job, job_results *results)
 {
     if (results->result->surface)
         results->fields[CONTENT_SURFACE] = order_surface(&job->scene.mesh, results->result);
-    scale_as_mmc(job, results);
 }

@@ -60,7 +60,7 @@ lf_status job_flag_region(const photon_job *job, const lf_scene *scene, bool **o
 lf_status job_flag_readings(const photon_job *job, const lf_scene *scene, bool **out,
                             lf_error *err);
 
-/* Orders a mesh's reflectance and scales its fields. In job_as_mmc.c. */
+/* Orders a mesh's reflectance. In job_as_mmc.c. */
 void job_arrange_as_mmc(const photon_job *job, job_results *results);
 
 /* The screen's pattern where a recorded photon left, and its image. In job_screen.c. */

@@ -59,17 +59,13 @@ static void copy_row(const json_array *rows, size_t row, double numbers[4])
         numbers[i] = i < rows->size[1] ? json_array_at(rows, first + i) : 0;
 }
 
-static void convert_from_mmc(photon_job *job, lf_source *source, bool several)
+static void convert_from_mmc(photon_job *job, lf_source *source)
 {
     /* MMC gives the radius at 1/e of the peak, and MCX at 1/e^2. */
     if (source->type == LF_SOURCE_GAUSSIAN) source->param1[0] *= M_SQRT2;
     if (source->type == LF_SOURCE_SLIT && (source->param2[0] != 0 || source->param2[1] != 0)) {
         source->param2[0] = source->param2[1] = 0;
         job_note(job, "ignored Optode.Source.Param2: in MMC a slit has no angular spread");
-    }
-    if (several && source->type == LF_SOURCE_PENCIL && source->param1[0] > 0) {
-        source->type = LF_SOURCE_DISK;
-        job_note(job, "of several pencils, one with a Param1 is a disk of that radius, as in MMC");
     }
 }
 
@@ -89,8 +85,7 @@ static lf_source make_source(job_loader *loader, lf_source_type type,
     source.focus = direction[3];
     source.weight = position[3] != 0 ? position[3] : 1;
     if (row == 0 && loader->given.weight.given) source.weight = loader->given.weight.number;
-    if (loader->job->dialect == DIALECT_MMC)
-        convert_from_mmc(loader->job, &source, tables[POSITIONS].size[0] > 1);
+    if (loader->job->dialect == DIALECT_MMC) convert_from_mmc(loader->job, &source);
     return source;
 }
 
@@ -122,8 +117,7 @@ static lf_status choose_sources(job_loader *loader, lf_source_type type,
     lf_status status = LF_OK;
     for (size_t row = 1; row < rows && id->number <= 0 && !status; row++)
         status = add_source(job, make_source(loader, type, tables, row), err);
-    bool apart = id->number < SOURCES_SUMMED || job->dialect == DIALECT_MMC;
-    job->run.separate_sources = apart && job_source_count(job) > 1;
+    job->run.separate_sources = id->number < SOURCES_SUMMED && job_source_count(job) > 1;
     return status;
 }
 

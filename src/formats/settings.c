@@ -134,7 +134,7 @@ static const option rows[] = {
     {"replaydet", 'P', "Session.ReplayDetector", MMC, REPLAYED},
     {"srcid", 0, "Optode.Source.ID", WHOLE(source_id, -2, LF_MAX_SOURCES),
      .help = "of several sources: 0 their sum, -1 a field each, N that one, -2 as -1 with the "
-             "detectors that have a Dir (default 0, which on a mesh is as -1)"},
+             "detectors that have a Dir (default 0)"},
     {"target-error", 0, "Session.TargetError", ANY(target_error), .argument = "X%",
      .help = "stop before -n once every reading's standard error is this share of it"},
     {"target-region", 0, "Session.TargetRegion", ANY(target_region), .argument = "WHERE",
