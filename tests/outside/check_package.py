@@ -1,6 +1,7 @@
 """The package as users install it, away from the checkout. `make test-package` runs this."""
 
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -11,12 +12,12 @@ ROOT = Path(__file__).resolve().parents[2]
 SYSTEM_LIBRARIES = ("linux-vdso.so", "ld-linux", "libc.so", "libm.so", "libz.so")
 SMALL_RUN = "import lightfast; print(lightfast.photon(bench='cube60', photons=100).field.shape)"
 
-# One GPU of a CUDA 13 driver. It runs nothing, but is listed only if NVRTC 13 is found.
+# One GPU of a driver for CUDA version MAJOR. It runs nothing, but is listed if NVRTC is found.
 DRIVER = """#include "device/cuda_driver.h"
 #define WEAK(name, ...) __attribute__((weak)) int name() { return 0; }
 DRIVER_FUNCTIONS(WEAK)
 """
-ANSWERS = """int cuDriverGetVersion(int *version) { *version = 13000; return 0; }
+ANSWERS = """int cuDriverGetVersion(int *version) { *version = 1000 * MAJOR; return 0; }
 int cuDeviceGetCount(int *count) { *count = 1; return 0; }
 int cuDeviceGetAttribute(int *value, int which) { *value = which == 75 ? 8 : 0; return 0; }
 """
@@ -42,23 +43,31 @@ class Environment:
         assert "cube60" in self.run("lightfast-photon", "--bench")
         assert self.run("python", "-c", SMALL_RUN) == "(60, 60, 60, 1)\n"
 
-    def check_nvrtc(self):
+    def check_nvrtc(self, package="nvidia-cuda-nvrtc"):
+        """The minor version tells the package's NVRTC from a toolkit's."""
+        question = f"import importlib.metadata as m; print(m.version({package!r}))"
+        major, minor, *_ = self.run("python", "-c", question).split(".")
         (self.folder / "driver.c").write_text(DRIVER)
         (self.folder / "answers.c").write_text(ANSWERS)
-        self.run("cc", "-shared", f"-I{ROOT}/src", "driver.c", "answers.c", "-o", "libcuda.so.1")
-        driver = {"LD_LIBRARY_PATH": str(self.folder)}
-        assert "NVRTC 13." in self.run("lightfast", "devices", **driver)
+        flags = ("-std=gnu23", "-shared", f"-I{ROOT}/src", f"-DMAJOR={major}")
+        compiler = shlex.split(os.environ.get("CC", "cc"))
+        self.run(*compiler, *flags, "driver.c", "answers.c", "-o", "libcuda.so.1")
+        driver, expected = {"LD_LIBRARY_PATH": str(self.folder)}, f"NVRTC {major}.{minor}"
+        assert expected in self.run("lightfast", "devices", **driver)
         listing = "import lightfast; print(lightfast.devices())"
-        assert "NVRTC 13." in self.run("python", "-c", listing, **driver)
+        assert expected in self.run("python", "-c", listing, **driver)
+
+
+def wheel_file():
+    """`make wheel` built it from the sdist."""
+    (file,) = (ROOT / "build" / "dist").glob("lightfast-*manylinux*.whl")
+    return file
 
 
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
-    """`make wheel` built it from the sdist."""
-    (file,) = (ROOT / "build" / "dist").glob("lightfast-*manylinux*.whl")
-    return Environment(
-        tmp_path_factory.mktemp("wheel"), f"{file}[cuda]", "pytest", "pillow", "jdata"
-    )
+    folder = tmp_path_factory.mktemp("wheel")
+    return Environment(folder, f"{wheel_file()}[cuda]", "pytest", "pillow", "jdata")
 
 
 def test_the_wheel_passes_the_packages_tests(wheel):
@@ -80,6 +89,10 @@ def test_the_wheel_needs_only_the_systems_own_libraries(wheel):
 
 def test_the_extra_brings_nvrtc(wheel):
     wheel.check_nvrtc()
+
+
+def test_the_extra_for_older_drivers_brings_theirs(tmp_path):
+    Environment(tmp_path, f"{wheel_file()}[cuda12]").check_nvrtc("nvidia-cuda-nvrtc-cu12")
 
 
 def test_pip_builds_the_last_commit(tmp_path):
