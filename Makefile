@@ -1,4 +1,5 @@
 # The everyday commands. CMake does the building; these add the set-up around it.
+# They need GCC 16 and CMake 4.4, and install neither: see docs/install.md.
 #
 #   make        build/lightfast and build/liblightfast.so
 #   make demo   simulate an example and draw it
@@ -68,7 +69,7 @@ test-clients: test-tools
 	$(call build,build,$(PLAIN))
 	scripts/test-client.sh simpa simpa==1.0.0 pmcxcl==0.8.1
 	scripts/test-client.sh pmcx pmcx==0.8.1
-	scripts/test-client.sh wheels pmcxcl==0.8.1 pmmc==0.6.0
+	scripts/test-client.sh wheels pmcxcl==0.8.1 pmmc==0.6.0 pmcx==0.8.1 iso2mesh==0.6.7 scipy
 	scripts/test-client.sh cedalion cedalion==25.1.0
 
 test-aarch64:

@@ -2,7 +2,10 @@
 # builds under qemu-user. docs/install.md has the commands.
 set(CMAKE_SYSTEM_NAME Linux)
 set(CMAKE_SYSTEM_PROCESSOR aarch64)
-set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)
+# Debian's cross gcc is too old for C23, so it gives only its linker and run-time library.
+set(CMAKE_C_COMPILER clang-22)
+set(CMAKE_C_COMPILER_TARGET aarch64-linux-gnu)
+set(CMAKE_C_COMPILER_EXTERNAL_TOOLCHAIN /usr)
 set(CMAKE_SYSROOT $ENV{AARCH64_ROOT})
 set(CMAKE_CROSSCOMPILING_EMULATOR qemu-aarch64 -L ${CMAKE_SYSROOT})
 
