@@ -58,10 +58,9 @@ def call_peer(name: str, feature: Feature, photons: int, keys: Settings, limit_s
     # With no handler the signal ends the process, even inside a call that never returns.
     signal.setitimer(signal.ITIMER_REAL, limit_s)
     try:
-        seconds, size = call(load(name).run, feature, photons, keys | feature.peer)
+        return call(load(name).run, feature, photons, keys | feature.peer)
     finally:
         signal.setitimer(signal.ITIMER_REAL, 0)
-    return seconds, size / feature.peer_scale
 
 
 class Peer:

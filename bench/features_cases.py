@@ -24,7 +24,6 @@ class Feature:
     share: float = 1  # Of the photons.
     output: str = "flux"  # The result whose size shows that both did the same work.
     peer: Settings = field(default_factory=dict)  # Keys that only the peer gets.
-    peer_scale: float = 1  # A listed fault: its output is so many times the true one.
 
 
 def replay(name: str, scene: Settings, **keys: Any) -> Feature:
@@ -87,21 +86,15 @@ def mesh_features() -> list[Feature]:
     detecting = by_element | detector | {"issavedet": 1, "issaveexit": 1}
     detecting |= {"prop": [[0, 0, 1, 1], [1e-5, 1, 0.01, 1.37]]}
 
-    # MMC's CPU engine lacks these, or prints each step. Its letter for trajectories is R.
+    # MMC's CPU engine lacks these, or prints each step.
     opencl: Settings = {"compute": "opencl"}
     return [
         Feature("wide-field detector", wide, output="detp"),
         Feature("frequency domain", grid | {"omega": OMEGA}, output="fluximag", peer=opencl),
         replay("Jacobian", detecting, outputtype="wl"),
-        Feature(
-            "trajectories",
-            grid | {"debuglevel": "M"},
-            share=0.01,
-            output="traj",
-            peer=opencl | {"debuglevel": "R"},
-        ),
+        Feature("trajectories", grid | {"debuglevel": "M"}, share=0.01, output="traj", peer=opencl),
         Feature("several sources, apart", several, peer=opencl),
-        Feature("adjoint", adjoint, output="jmua", peer=opencl, peer_scale=1 / 4),
+        Feature("adjoint", adjoint, output="jmua", peer=opencl),
         replay("scatterings", detecting, outputtype="wp"),
     ]
 
@@ -120,7 +113,7 @@ def shared_patterns_document() -> Json:
 
 
 def mesh_commands() -> dict[str, tuple[Json, list[str]]]:
-    """Documents and flags. pmmc gives one pattern only, and on a GPU it hangs on the others."""
+    """Documents and flags. On a GPU, pmmc has hung with output by element or node."""
     box = meshes.jittered(MESH_CELLS)
     return {
         "8 shared patterns": (shared_patterns_document(), []),

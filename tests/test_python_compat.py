@@ -75,7 +75,9 @@ def test_reflectance_moves_to_dref_and_the_mask_can_be_dumped():
     assert result["dref"][1, 2, 6, 0] == result["dref"].sum() == pytest.approx(THROUGH, rel=1e-5)
     np.testing.assert_allclose(result["flux"][:, :, :6], clear_energy(), rtol=1e-5)
     assert not result["flux"][:, :, 6].any()
-    assert np.array_equal(pmcx.run(VOXELS, vol=volume, dumpmask=1, detpos=None)["vol"], volume)
+    dumped = pmcx.run(VOXELS, vol=volume, dumpmask=1, detpos=None)
+    assert set(dumped) == {"vol", "flux", "stat"}
+    assert np.array_equal(dumped["vol"], volume)
 
 
 def test_mcxlab_names_the_columns_and_the_seed_is_fixed():
@@ -122,11 +124,12 @@ def test_several_sources_have_an_axis_and_mark_their_photons():
     np.testing.assert_allclose(result["flux"][..., 0, 1], clear_flux(), rtol=1e-5)
     detp = result["detp"]
     assert set(zip(detp["srcid"], detp["detid"], detp["data"][0], strict=True)) == {(2, 2, 0x20002)}
-    flux = pmmc.run(MESH | sources)["flux"]  # MMC's sources share the launched light.
-    np.testing.assert_allclose(flux[:5, :4, :6, :, 1], clear_flux() / 2, rtol=1e-4)
+    apart, pooled = (pmmc.run(MESH | sources, srcid=srcid)["flux"] for srcid in (-1, 0))
+    np.testing.assert_allclose(apart[:5, :4, :6, :, 1], clear_flux(), rtol=1e-4)
+    np.testing.assert_allclose(pooled, apart.mean(axis=-1), rtol=1e-4)
 
 
-def test_shared_patterns_lie_within_x_or_last():
+def test_shared_patterns_lie_within_x_or_last_or_for_a_mesh_first():
     patterns = np.zeros((3, *SIZE[:2]))
     patterns[0, 0, 0] = patterns[1, 4, 1] = patterns[2, 1, 2] = 1
     source = {"srcpos": [0, 0, 0], "srcparam1": [5, 0, 0, 5], "srcparam2": [0, 4, 0, 4]}
@@ -134,7 +137,7 @@ def test_shared_patterns_lie_within_x_or_last():
     within, last = pmcx.run(VOXELS | source)["flux"], pmcx.mcxlab(VOXELS | source)["flux"]
     assert (within.shape, last.shape) == ((15, 4, 6, 2), (*SIZE, 2, 3))
     assert np.array_equal(within[2::3], last[..., 2])
-    for flux in (last, pmmc.run(MESH | source)["flux"]):
+    for flux in (last, np.moveaxis(pmmc.run(MESH | source)["flux"], 0, -1)):
         assert np.argwhere(flux[:, :, 0, 0]).tolist() == [[0, 0, 0], [1, 2, 2], [4, 1, 1]]
 
 
@@ -146,6 +149,9 @@ def test_a_modulated_source_lags_by_the_time_of_flight():
     parts = pmmc.run(MESH, omega=1e10)
     assert (parts["fluximag"] / parts["flux"].max())[1, 2, 5, 0] < 0
     np.testing.assert_allclose(parts["fluximag"][:5, :4, :6], flux.imag, rtol=1e-3)
+    joined = pmmc.mmclab(MESH | {"omega": 1e10})
+    assert set(joined) == {"flux", "detp", "cfg"}
+    assert np.array_equal(joined["flux"], parts["flux"] + 1j * parts["fluximag"])
 
 
 def test_adjoint_products_have_a_layer_for_each_detector():
@@ -153,11 +159,29 @@ def test_adjoint_products_have_a_layer_for_each_detector():
     aimed |= {"outputtype": "adjoint_mua_d", "tstep": 0}
     result = pmcx.run(VOXELS | aimed)
     assert layout(result["jmua"]) == layout(result["jd"]) == ((*SIZE, 2), "float32")
-    fields = result["flux"][:, :, :, 0, 0]
+    assert layout(result["flux"]) == ((*SIZE, 1, 3), "float32")
+    fields = result["flux"][:, :, :, 0]
     expected = -(UNIT_MM**3) * fields[..., :1] * fields[..., 1:]
     np.testing.assert_allclose(result["jmua"], expected, rtol=1e-4)
     assert pmmc.run(MESH | aimed)["jd"].shape == (6, 5, 7, 1, 2)
     assert pmmc.run(MESH | aimed, method="elem")["jmua"].shape == (8, 2)
+
+
+@pytest.mark.parametrize(
+    ("module", "cfg", "lit"),
+    [
+        (pmcx, VOXELS, [1, 2, 4]),
+        (pmmc, MESH, range(5)),
+        (pmmc, MESH | {"method": "elem"}, range(5)),
+    ],
+)
+def test_sdmap_chooses_the_pairs(module, cfg, lit):
+    cfg = cfg | TURBID | {"srcpos": [[1, 1, 0], [1, 3, 0]], "outputtype": "adjoint", "tstep": 0}
+    cfg |= {"detpos": [[3, y, 0, 0.5] for y in (1, 2, 3)], "detdir": [[0, 0, 1]] * 3}
+    every, chosen = module.run(cfg), module.run(cfg, sdmap=[[2, 3], [2, 1]])
+    assert chosen["jmua"].flags.f_contiguous
+    assert np.array_equal(chosen["jmua"], every["jmua"][..., [5, 3]])
+    assert np.array_equal(chosen["flux"], every["flux"][..., lit])
 
 
 def test_trajectories_and_a_meshs_reflectance():
@@ -171,7 +195,8 @@ def test_trajectories_and_a_meshs_reflectance():
 
 def test_pmmc_gives_doubles_on_a_grid_nodes_or_elements():
     result = pmmc.run(MESH)
-    assert set(result) == {"flux"}
+    assert set(result) == {"flux", "detp"}
+    assert set(pmmc.run(MESH, issavedet=0)) == {"flux"}
     assert layout(result["flux"]) == ((6, 5, 7, 2), "float64")
     np.testing.assert_allclose(result["flux"][:5, :4, :6], clear_flux(), rtol=1e-4)
     assert layout(pmmc.run(MESH, method="elem")["flux"]) == ((8, 2), "float64")
@@ -179,6 +204,35 @@ def test_pmmc_gives_doubles_on_a_grid_nodes_or_elements():
     assert layout(result["flux"]) == ((6, 2), "float64")
     np.testing.assert_allclose(result["detp"]["data"].T, [[2, 0, 6, 1]] * 1000, rtol=1e-5)
     assert np.array_equal(result["detp"]["ppath"].T, result["detp"]["data"][2:3])
+
+
+def test_a_wide_field_detectors_image_takes_the_place_of_its_photons():
+    camera = {"detpos": [[0, 0, 6, 9]], "detparam1": [5, 0, 0, 5], "detparam2": [0, 4, 0, 4]}
+    image = pmmc.run(MESH | camera, issaveexit=2)["detp"]
+    assert layout(image) == ((5, 4, 2), "float32")
+    assert image[1, 2, 0] == image.sum() == pytest.approx(1000 * THROUGH, rel=1e-4)
+
+
+def test_mmclab_takes_a_list_and_an_option():
+    cfg = MESH | {"elem": ELEMENTS, "elemprop": None, "nphoton": 1}
+    plain, traced = pmmc.mmclab([cfg, cfg | {"debuglevel": "M"}], "omp")
+    assert (plain["cfg"]["compute"], "traj" in plain) == ("sse", False)
+    assert set(traced["traj"]["eid"]) <= set(range(1, 7))
+    prepared = pmmc.mmclab(cfg, "prep")
+    assert np.array_equal(prepared["elemprop"], ELEMENTS[:, 4])
+    assert np.array_equal(pmmc.run(prepared)["flux"], plain["flux"])
+    with pytest.raises(ValueError, match=r"^option: 'gpu'"):
+        pmmc.mmclab(cfg, "gpu")
+    with pytest.raises(NotImplementedError, match=r"^option: .*'preview'"):
+        pmcx.mcxlab(VOXELS, "preview")
+
+
+def test_gpuid_may_be_part_of_a_name():
+    name = pmcx.gpuinfo()[0]["name"][1:].swapcase()
+    for gpuid in (name, f"{name}:1"):
+        np.testing.assert_allclose(pmcx.run(VOXELS, gpuid=gpuid)["flux"], clear_flux(), rtol=1e-5)
+    with pytest.raises(ValueError, match=r"^gpuid: .*:99' names none"):
+        pmcx.run(VOXELS, gpuid=f"{name}:99")
 
 
 @pytest.mark.parametrize(
@@ -193,6 +247,10 @@ def test_pmmc_gives_doubles_on_a_grid_nodes_or_elements():
         (pmcx, {"gpuid": 31}, RuntimeError, "there is no GPU 31"),
         (pmcx, {"polprop": np.ones((1, 5))}, NotImplementedError, "^polprop: .*polarisation"),
         (pmcx, {"vol": np.ones((4, *SIZE), "i1")}, NotImplementedError, "voxels of 4 int8"),
+        (pmcx, {"kernelfile": "own.cl"}, NotImplementedError, "^kernelfile: "),
+        (pmcx, {"sdmap": [[1, 3]]}, ValueError, r"^sdmap: .*1 source\(s\) and 2 detector"),
+        (pmmc, {"sdmap": [1, 1, 1]}, ValueError, "^sdmap: needs rows"),
+        (pmmc, {"elem": None, "face": np.ones((4, 5))}, NotImplementedError, "^face: "),
         (pmmc, {"elem": ELEMENTS[:, :4] - 1}, ValueError, "^elem: .*count from 1"),
         (pmmc, {"elemprop": [1]}, ValueError, "1 labels for elements"),
         (pmmc, {"edgeroi": np.ones((6, 6))}, NotImplementedError, "^edgeroi: .*implicit"),

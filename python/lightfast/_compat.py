@@ -5,6 +5,7 @@ import re
 import sys
 import warnings
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -72,9 +73,18 @@ IGNORED = frozenset(
     (
         *("autopilot", "nthread", "nblocksize", "workload", "maxgate", "optlevel", "isatomic"),
         *("sradius", "faststep", "isrefint", "maxvoidstep", "printnum", "flog", "lang"),
-        *("detphotons", "cuda"),
+        *("isgpuinfo", "compileropt", "internalsrc", "debugphoton", "detphotons", "cuda"),
     )
 )
+UNBUILT = {"kernelfile": "another kernel in place of the built-in one"}
+
+
+@dataclass(frozen=True)
+class Channels:
+    """The pairs of a source and a detector that `sdmap` chooses, as places along an axis."""
+
+    products: NDArray[np.intp]  # Among the Jacobians of all pairs.
+    optodes: NDArray[np.intp]  # Among the fields of the sources and then of the detectors.
 
 
 def gather(cfg: Mapping[str, Any] | None, keywords: Config) -> Config:
@@ -93,6 +103,46 @@ def take(cfg: Config, key: str) -> Any:
     if key not in cfg:
         raise ValueError(f"{key}: is missing")
     return cfg.pop(key)
+
+
+def refuse_unbuilt(cfg: Config, features: Mapping[str, str]) -> None:
+    for key, feature in features.items():
+        value = cfg.pop(key, 0)
+        if isinstance(value, str) or np.any(value):
+            raise NotImplementedError(f"{key}: not supported: {feature}")
+
+
+def take_channels(cfg: Config) -> Channels | None:
+    if "sdmap" not in cfg:
+        return None
+    pairs = np.atleast_2d(cfg.pop("sdmap"))
+    sources = 1 if cfg.get("srcid", 0) > 0 else len(np.atleast_2d(cfg.get("srcpos", 0)))
+    detectors = len(np.atleast_2d(cfg["detpos"])) if "detpos" in cfg else 0
+    if pairs.shape[1:] != (2,) or pairs.dtype.kind not in "fiu":
+        raise ValueError("sdmap: needs rows of a source's number and a detector's")
+    if not np.all((pairs >= 1) & (pairs <= (sources, detectors)) & (pairs % 1 == 0)):
+        raise ValueError(
+            f"sdmap: counts from 1, to {sources} source(s) and {detectors} detector(s)"
+        )
+    source, detector = pairs.T.astype(np.intp) - 1
+    return Channels(source * detectors + detector, np.union1d(source, sources + detector))
+
+
+def pick(values: NDArray[Any], places: NDArray[np.intp] | None) -> NDArray[Any]:
+    """Chooses along the last axis. None keeps all of it."""
+    return values if places is None else np.asfortranarray(values[..., places])
+
+
+def gpu_named(text: str) -> int:
+    """Reads "name", or "name:N" for the N-th that has it in its name."""
+    match = re.fullmatch(r"(.*):(\d+)", text)
+    name, nth = (match[1], int(match[2])) if match else (text, 1)
+    listed = gpuinfo()
+    found: list[int] = [each["id"] for each in listed if name.lower() in each["name"].lower()]
+    if not 1 <= nth <= len(found):
+        names = ", ".join(each["name"] for each in listed)
+        raise ValueError(f"gpuid: {text!r} names none of the devices: {names}")
+    return found[nth - 1]
 
 
 def seeds_to_replay(cfg: Config) -> NDArray[Any]:
@@ -119,6 +169,9 @@ def adjust(cfg: Config, keys: _job.Keys) -> None:
         cfg["outputtype"] = "x"
     if np.all(cfg.get("tstep") == 0):
         del cfg["tstep"]
+    # Text is a name unless it is a mask, or too short for a model's number.
+    if isinstance(gpu := cfg.get("gpuid"), str) and not re.fullmatch(r"[01]+|-?\d\d?", gpu):
+        cfg["gpuid"] = gpu_named(gpu)
     # The first that gpuinfo lists is the default device.
     if str(cfg.get("gpuid")) in ("1", "1.0"):
         del cfg["gpuid"]
@@ -146,13 +199,14 @@ def simulate(
     cfg: Config, keys: _job.Keys, table: Mapping[str, str], ignored: frozenset[str]
 ) -> "_native.PhotonRun":
     """Adds what is left of `cfg` to `keys` by `table`, and runs them."""
+    refuse_unbuilt(cfg, UNBUILT)
     adjust(cfg, keys)
     options = {}
     for key, value in cfg.items():
         place = table.get(key)
         if place is None:
             if key not in ignored:
-                warn_of_unknown(key, [*table, *ignored])
+                warn_of_unknown(key, [*table, *ignored, "sdmap"])
         elif place.startswith("--"):
             options[place[2:]] = value
         else:
@@ -192,7 +246,7 @@ def photons_of(run: "_native.PhotonRun", report: Config, integers: list[str]) ->
 def name_columns(
     run: "_native.PhotonRun", report: Config, integers: list[str], result: Config
 ) -> Config:
-    """Turns the result of run into that of mcxlab."""
+    """Names what mcxlab and mmclab name alike."""
     if "detp" in result:
         detp: Config = {
             name: column.view(np.uint32) if name in integers else column
@@ -200,8 +254,6 @@ def name_columns(
         }
         if "detid" in detp:
             detp["detid"] = detp["detid"][:, 0].astype(np.int64)
-            if "sources" in report:
-                detp["srcid"], detp["detid"] = np.divmod(detp["detid"], SOURCE_STEP)
         detp["prop"] = np.frombuffer(run["media"], np.float32).reshape(-1, 4).astype(float)
         detp["unitinmm"] = float(report["domain"]["unit_mm"])
         result["detp"] = detp | {"data": result["detp"]}

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _compat, _job
-from ._compat import Config, gpuinfo, version
+from ._compat import Channels, Config, gpuinfo, version
 
 if TYPE_CHECKING:
     from ._native import PhotonRun
@@ -49,13 +49,22 @@ def _flux(run: "PhotonRun", content: str, retraced: bool) -> NDArray[Any]:
     return values.reshape(patterns * x, y, z, gates, *more, order="F")
 
 
-def _fields(run: "PhotonRun", report: Config) -> Config:
-    fields, result = run["fields"], {}
+def _adjoint(run: "PhotonRun", channels: Channels | None) -> Config:
+    flux = _job.field_of(run, "forward")[0, :, :, :, :, 0]
+    result = {"flux": _compat.pick(flux, channels.optodes if channels else None)}
+    for content in run["fields"].keys() & {"field", "second"}:
+        product = _job.field_of(run, content)
+        product = product.reshape(*product.shape[1:4], -1, order="F")
+        name = run["fields"][content][2]
+        result[name] = _compat.pick(product, channels.products if channels else None)
+    return result
+
+
+def _fields(run: "PhotonRun", report: Config, channels: Channels | None) -> Config:
+    fields = run["fields"]
+    result: Config = {}
     if "forward" in fields:
-        for content in fields.keys() & {"field", "second"}:
-            product = _job.field_of(run, content)
-            result[fields[content][2]] = product.reshape(*product.shape[1:4], -1, order="F")
-        return result | {"flux": _flux(run, "forward", False)}
+        return _adjoint(run, channels)
     if "field" not in fields:
         return result
     flux = result["flux"] = _flux(run, "field", "retraced" in report)
@@ -81,20 +90,28 @@ def _stat(report: Config) -> Config:
 
 
 def _perform(cfg: Config, by_name: bool) -> Config:
+    channels = _compat.take_channels(cfg)
+    result: Config = {}
+    if cfg.pop("dumpmask", False):
+        dump = cfg | {"dumpmask": 1}
+        result["vol"] = _job.labels_of(
+            _compat.simulate(dump, _keys_of(dump), _KEYS, _compat.IGNORED)
+        )
     run = _compat.simulate(cfg, _keys_of(cfg), _KEYS, _compat.IGNORED)
-    if "report" not in run:
-        return {"vol": _job.labels_of(run)}
     report = json.loads(run["report"])
     patterns = report["output"]["patterns"]
     integers = ["nscat", "w0"] if patterns > 1 else ["nscat"]
-    result = _compat.photons_of(run, report, integers) | _fields(run, report)
+    result |= _compat.photons_of(run, report, integers) | _fields(run, report, channels)
     result["stat"] = _stat(report)
     if not by_name:
         return result
     for key in result.keys() & {"flux", "dref"} if patterns > 1 else ():
         apart = result[key].reshape(patterns, -1, *result[key].shape[1:], order="F")
         result[key] = np.moveaxis(apart, 0, -1)
-    return _compat.name_columns(run, report, integers, result)
+    detp = _compat.name_columns(run, report, integers, result).get("detp", {})
+    if "detid" in detp and "sources" in report:
+        detp["srcid"], detp["detid"] = np.divmod(detp["detid"].astype("i4"), _compat.SOURCE_STEP)
+    return result
 
 
 def run(cfg: Mapping[str, Any] | None = None, /, **keys: Any) -> Config:
@@ -102,8 +119,13 @@ def run(cfg: Mapping[str, Any] | None = None, /, **keys: Any) -> Config:
     return _perform(_compat.gather(cfg, keys), False)
 
 
-def mcxlab(cfg: Mapping[str, Any] | str) -> Any:
-    """As `run`, but "detp" and "traj" are dicts, and shared patterns have the last axis."""
+def mcxlab(cfg: Mapping[str, Any] | str, option: str | None = None) -> Any:
+    """As `run`, but "detp" and "traj" are dicts, and shared patterns have the last axis.
+
+    The options "cuda" and "opencl" choose between pmcx and pmcxcl, and this module is both.
+    """
+    if option not in (None, "cuda", "opencl"):
+        raise NotImplementedError(f'option: not supported: {option!r}; give "cuda" or "opencl"')
     return _compat.ask(cfg) if isinstance(cfg, str) else _perform(_compat.gather(cfg, {}), True)
 
 
