@@ -68,7 +68,7 @@ test-package: test-tools wheel
 test-clients: test-tools
 	$(call build,build,$(PLAIN))
 	scripts/test-client.sh simpa simpa==1.0.0 pmcxcl==0.8.1
-	scripts/test-client.sh pmcx pmcx==0.8.1
+	scripts/test-client.sh pmcx pmcx==0.8.1 numpy
 	scripts/test-client.sh wheels pmcxcl==0.8.1 pmmc==0.6.0 pmcx==0.8.1 iso2mesh==0.6.7 scipy
 	scripts/test-client.sh cedalion cedalion==25.1.0
 
