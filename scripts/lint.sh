@@ -25,10 +25,9 @@ tidy() {
 
 # Kernels and preludes compile only inside the files that the build generates around them. Their
 # macros stand for declarations and expand to long functions, and their signatures are fixed.
-# They find a NaN by x != x, which vectorises.
 tidy_kernels() {
     find build/src -name '*_cpu.c' |
-        tidy --checks=-bugprone-macro-parentheses,-readability-function-size,-misc-unused-parameters,-misc-redundant-expression
+        tidy --checks=-bugprone-macro-parentheses,-readability-function-size,-misc-unused-parameters
 }
 
 type_check() {

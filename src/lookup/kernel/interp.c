@@ -47,6 +47,7 @@ FUNCTION bool sweep(CONTEXT, block b, const double *x, const int *bucket, double
     }
     long nans = 0;
     SLOTS_OF (k, b)
+        /* NOLINTNEXTLINE(misc-redundant-expression): a test for NaN that vectorises. */
         nans |= y[k] != y[k];
     return !nans;
 }
@@ -97,6 +98,7 @@ FUNCTION void store_with_ends(CONTEXT, block b, const double *x, const double *y
     double right = ARG(own_right) ? ARG(right) : AT(fp, last);
     SLOTS_OF (k, b) {
         /* NumPy passes a NaN on, except with one knot, where it gives that knot's value. */
+        /* NOLINTNEXTLINE(misc-redundant-expression): a test for NaN that vectorises. */
         double inside = ((x[k] != x[k]) & (last > 0)) ? x[k] : y[k];
         inside = x[k] < start ? left : inside;
         SET(out, ENTRY_AT(b, k), x[k] > end ? right : inside);
