@@ -40,6 +40,7 @@ def call(
     if feature.first:
         first = run(feature.first | keys)
         keys |= {"seed": first["seeds"], "detphotons": first["detp"]}
+        run(feature.settings | keys)  # pmcxcl compiles again for each number of seeds.
     start = time.perf_counter()
     output = run(feature.settings | keys)[feature.output]
     seconds = time.perf_counter() - start
