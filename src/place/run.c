@@ -13,7 +13,7 @@ enum {
     MOST_GROWTH = 64,
     MOST_ITEMS = 1 << 30,
     SAMPLE_MS = 8,
-    SEARCH_MS = 2000, /* Or this share of the run, if that is longer: */
+    SEARCH_MS = 2400, /* Or this share of the run, if that is longer: */
     SEARCH_SHARE = 10,
     /* A run repays tuning if it is this long, where candidates need compiling and where not. */
     WORTH_COMPILING_MS = 20000,

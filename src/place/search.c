@@ -9,6 +9,7 @@ enum {
     MOST_RUNNERS = 2 + 2 * MOST_OPTIONS,
     MOST_TRIED = 1024,
     SHARING_ITEMS = 4,
+    LEAST_GROUP = 64,
     LARGE_GROUP = 512
 };
 
@@ -55,8 +56,9 @@ static bool hold_race(search *s)
 
 /* Where a table lives decides what sharing its reads among items is worth, so the two are tried
  * together. So are a tally in the groups' memory and larger groups, which have fewer to empty.
- * The best grid depends on the size of a batch, and needs no compiling. */
-static bool turn_knob(search *s, size_t knob)
+ * The best grid depends on the size of a batch, and needs no compiling. The knobs in `alike` get
+ * the same choice as this one. */
+static bool turn_knob(search *s, size_t knob, knob_set alike)
 {
     const launch *l = s->track->launch;
     placement from = s->runners->variant.recipe.placement;
@@ -71,6 +73,8 @@ static bool turn_knob(search *s, size_t knob)
     for (size_t i = 0; i < count; i++) {
         if (choice_is_for_comparison(l, knob, options[i])) continue;
         placement p = placement_with(l, &from, knob, options[i], s->fixed);
+        for (size_t other = 0; other < KNOBS; other++)
+            if (alike & KNOB_BIT(other)) p.of[other] = options[i];
         enter(s, &p);
         bool near = knob < l->signature.count &&
                     l->signature.arguments[knob].kind == ARGUMENT_TALLY &&
@@ -89,13 +93,49 @@ static bool turn_knob(search *s, size_t knob)
     return hold_race(s);
 }
 
+/* Several tallies often gain only if all of them change, as when they would all have fewer groups
+ * to gather from. A float's choices are the ones tried, since it may not take all the others'. */
+static void turn_tallies_together(search *s, const size_t *order, size_t count)
+{
+    const signature *sig = &s->track->launch->signature;
+    size_t first = 0;
+    knob_set tallies = 0;
+    for (size_t i = count; i--;) {
+        if (order[i] >= sig->count || sig->arguments[order[i]].kind != ARGUMENT_TALLY) continue;
+        if (sig->arguments[order[i]].scalar == LF_FLOAT32 || !tallies) first = order[i];
+        tallies |= KNOB_BIT(order[i]);
+    }
+    if (tallies & ~KNOB_BIT(first)) turn_knob(s, first, tallies);
+}
+
+/* The best group and the best number of items lie along a ridge, where neither alone can move. */
+static bool step_diagonally(search *s, knob_set knobs)
+{
+    const placement from = s->runners->variant.recipe.placement;
+    if (~knobs & (KNOB_BIT(KNOB_ITEMS) | KNOB_BIT(KNOB_GROUP))) return false;
+    for (int way = 0; way < 4; way++) {
+        placement p = from;
+        unsigned *items = &p.of[KNOB_ITEMS].way, *group = &p.of[KNOB_GROUP].way;
+        *items = way & 1 ? *items * 2 : *items / 2;
+        *group = way & 2 ? *group * 2 : *group / 2;
+        if (*items && *group >= LEAST_GROUP) enter(s, &p);
+    }
+    return hold_race(s);
+}
+
 static void run_search(search *s)
 {
     const launch *l = s->track->launch;
-    size_t order[KNOBS], count = placement_order(l, placement_knobs(l) & ~s->fixed, order);
-    /* It ends when a whole round of the knobs has changed nothing. */
-    for (size_t i = 0, settled = 0; settled < count && system_now_ms() < s->deadline_ms; i++)
-        settled = turn_knob(s, order[i % count]) ? 0 : settled + 1;
+    const knob_set knobs = placement_knobs(l) & ~s->fixed;
+    size_t order[KNOBS], count = placement_order(l, knobs, order);
+    turn_tallies_together(s, order, count);
+    /* It ends when a whole round of the knobs, and the step that follows them, has changed nothing.
+     */
+    for (size_t i = 0, settled = 0; settled <= count && system_now_ms() < s->deadline_ms; i++) {
+        size_t turn = i % (count + 1);
+        bool moved = turn < count ? turn_knob(s, order[turn], 0) : step_diagonally(s, knobs);
+        settled = moved ? 0 : settled + 1;
+    }
 }
 
 /* The plain kernel with the pins is the first rival, so that the winner is never slower. It needs
