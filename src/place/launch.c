@@ -2,14 +2,39 @@
 #include "place/launch.h"
 
 #include <assert.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+
+static lf_status parse(const kernel_source *source, parsed_text *out, lf_error *err)
+{
+    *out = (parsed_text){};
+    lf_status status = signature_read(source->text, source->foreign, &out->signature, err);
+    if (!status) split_plan(&out->signature, &out->split);
+    return status;
+}
+
+/* Of launches that begin at once, one gives its reading away, and the others keep their own. */
+static bool give_away(const kernel_source *source, const parsed_text *own)
+{
+    parsed_text *kept = source->parsed ? malloc(sizeof *kept) : nullptr, *none = nullptr;
+    if (!kept) return false;
+    *kept = *own;
+    if (atomic_compare_exchange_strong(source->parsed, &none, kept)) return true;
+    free(kept);
+    return false;
+}
 
 void launch_begin(launch *l, lf_device *device, const kernel_source *source, lf_error *err)
 {
     *l = (launch){.device = device, .source = source, .err = err};
-    l->status = signature_read(source->text, source->foreign, &l->signature, err);
-    if (!l->status) split_plan(&l->signature, &l->split);
+    parsed_text own, *text = source->parsed ? *source->parsed : nullptr;
+    if (!text) {
+        l->status = parse(source, text = &own, err);
+        l->owns_text = l->status || !give_away(source, text);
+    }
+    l->signature = text->signature;
+    l->split = text->split;
 }
 
 static void forget(launch *l, launch_argument *a)
@@ -27,6 +52,7 @@ void launch_end(launch *l)
     device_release(l->device, &l->counters);
     device_release(l->device, &l->group_sums);
     device_release(l->device, &l->saved);
+    if (!l->owns_text) return;
     split_free(&l->split);
     signature_free(&l->signature);
 }

@@ -35,6 +35,7 @@ typedef struct launch {
     const kernel_source *source;
     signature signature;
     split split;
+    bool owns_text; /* Those two are not the source's. */
     launch_argument arguments[SIGNATURE_MAX_ARGUMENTS];
     int constants[SIGNATURE_MAX_ARGUMENTS];
     bool checked; /* An index out of range fails the slice. */

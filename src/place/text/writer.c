@@ -75,6 +75,10 @@ void write_gap(const writer *w, const token *t)
 
 void write_code(const writer *w, const token *t, const token *end, bool guarded)
 {
+    if (!w->sig->foreign && t < end) { /* Ours needs no change, and is written for each run. */
+        write_span(w, t->start, end->start);
+        return;
+    }
     for (; t < end; t++) {
         write_token(w, t);
         if (guarded) fputs(loop_guard(t), w->out);
