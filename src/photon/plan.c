@@ -86,10 +86,10 @@ run_plan plan_run(launch *l, const pass *p)
     run_plan plan = {.start = placement_plain(l)};
     set_dial(l, &plan.start, "scatters", steps, scatters);
     set_dial(l, &plan.start, "crossings", steps, crossings);
-    set_dial(l, &plan.start, "rounds", rounds,
-             p->extras & EXTRA_WAYPOINTS ? 4
-             : crossings > 1             ? 8
-                                         : 12);
+    unsigned usual_rounds = crossings > 1 ? 8 : 12;
+    /* Beside a GPU's quick steps in voxels, the rare events cost more. */
+    if (l->device->info.gpu && !scene->is_mesh && scatters <= 2) usual_rounds = 16;
+    set_dial(l, &plan.start, "rounds", rounds, p->extras & EXTRA_WAYPOINTS ? 4 : usual_rounds);
     plan.start.of[KNOB_GROUP] = choose_groups(l->device, scene);
     /* Where steps are mostly scatterings, adds are too few to collide. */
     if (p->tally_cells) plan_tally(l, p, scatters == 1, &plan.start);
