@@ -1,6 +1,7 @@
 /* The sum and the sort that free detectors' results from the order in which records arrive. */
 #include "base/exact_sum.h"
 #include "base/order.h"
+#include "base/parallel.h"
 #include "support/device.h"
 
 #include <math.h>
@@ -52,12 +53,12 @@ TEST(terms_out_of_range_are_left_out)
 /* Narrow keys repeat, which shows that the sort is stable. */
 TEST(keys_of_any_width_are_sorted_and_traced)
 {
-    static const size_t counts[] = {0, 1, 2, 1000, 300000};
+    static const size_t counts[] = {0, 1, 2, 1000, 1 << 17, 300000};
     for (size_t c = 0; c < LENGTH(counts) * 64; c += (counts[c / 64] > 1000 ? 25 : 1)) {
         size_t count = counts[c / 64];
         uint64_t *keys = scratch(count, sizeof *keys), *given = scratch(count, sizeof *given);
         for (size_t i = 0; i < count; i++)
-            keys[i] = given[i] = draw() >> c % 64;
+            keys[i] = given[i] = (draw() >> c % 64) + (c % 2 ? 0 : UINT64_C(1) << 40);
         size_t *origins = order_by_key(keys, count, 3);
         CHECK(origins, "out of memory");
         scratch_adopt(origins, free);
@@ -69,10 +70,33 @@ TEST(keys_of_any_width_are_sorted_and_traced)
     }
 }
 
+static bool is_third(const void *, size_t index)
+{
+    return index % 3 == 2;
+}
+
+static void note_index(void *chosen, size_t index, size_t place)
+{
+    ((size_t *)chosen)[place] = index;
+}
+
+TEST(a_selection_keeps_its_order_on_any_threads)
+{
+    static const size_t counts[] = {0, 2, 3, PARALLEL_ITEMS, 10 * PARALLEL_ITEMS + 1};
+    for (size_t c = 0; c < LENGTH(counts); c++) {
+        size_t *chosen = scratch(counts[c] / 3 + 1, sizeof *chosen);
+        assert_int_equal(parallel_select(counts[c], 3, is_third, note_index, chosen),
+                         counts[c] / 3);
+        for (size_t i = 0; i < counts[c] / 3; i++)
+            assert_int_equal(chosen[i], 3 * i + 2);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(a_sum_does_not_depend_on_its_order), CASE(a_term_of_any_size_outlasts_larger_ones),
-        CASE(terms_out_of_range_are_left_out), CASE(keys_of_any_width_are_sorted_and_traced)};
+        CASE(a_selection_keeps_its_order_on_any_threads), CASE(a_sum_does_not_depend_on_its_order),
+        CASE(a_term_of_any_size_outlasts_larger_ones), CASE(terms_out_of_range_are_left_out),
+        CASE(keys_of_any_width_are_sorted_and_traced)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,6 +1,7 @@
 /* Photon jobs, through the command's own loader. */
 #include "binding.h"
 
+#include "base/parallel.h"
 #include "base/system.h"
 #include "cli/photon.h"
 
@@ -132,16 +133,29 @@ static PyObject *describe_columns(const photon_run *run)
     return list;
 }
 
-/* Rewrites the trajectories in their own memory, as MCX and MMC have them, which is shorter. */
-static uint32_t *pack_paths(photon_run *run)
+typedef struct packed_paths {
+    const photon_output *output;
+    uint32_t *rows;
+} packed_paths;
+
+static void pack_points(void *shared, size_t first, size_t end)
 {
-    const lf_trajectories *paths = &run->results.trajectories;
-    uint32_t *rows = (uint32_t *)paths->points, row[WAYPOINT_WORDS];
-    for (size_t i = 0; i < paths->count; i++) {
-        output_waypoint(&run->output, i, row);
-        memcpy(rows + i * WAYPOINT_WORDS, row, sizeof row);
-    }
-    return rows;
+    const packed_paths *p = shared;
+    for (size_t i = first; i < end; i++)
+        output_waypoint(p->output, i, p->rows + i * WAYPOINT_WORDS);
+}
+
+/* The trajectories as MCX and MMC have them. These rows take the place of the points. */
+static PyObject *pack_paths(PyObject *owner, photon_run *run)
+{
+    lf_trajectories *paths = &run->results.trajectories;
+    size_t bytes = paths->count * WAYPOINT_WORDS * sizeof(uint32_t);
+    packed_paths p = {&run->output, bytes ? dense_realloc(nullptr, bytes) : nullptr};
+    if (bytes && !p.rows) return PyErr_NoMemory();
+    parallel_ranges(paths->count, PARALLEL_ITEMS, run->flags.threads, pack_points, &p);
+    free(paths->points);
+    paths->points = (lf_waypoint *)p.rows;
+    return share_memory(owner, p.rows, bytes);
 }
 
 /* The labels' bytes, their width and their shape, if the job has a use for them. */
@@ -183,7 +197,7 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
     if (whole)
         put(&raw, "waypoints", SHARE(paths->points, paths->count));
     else
-        put(&raw, "paths", SHARE(pack_paths(run), paths->count * WAYPOINT_WORDS));
+        put(&raw, "paths", pack_paths(owner, run));
     put(&raw, "media",
         PyBytes_FromStringAndSize((const char *)def->media,
                                   (Py_ssize_t)(def->media_count * sizeof *def->media)));

@@ -148,8 +148,10 @@ def gpu_named(text: str) -> int:
 def seeds_to_replay(cfg: Config) -> NDArray[Any]:
     """A row for each photon, or only for those that `detphotons` gives to `replaydet`."""
     seeds = np.transpose(cfg.pop("seed"))
+    if np.all(np.less_equal(cfg.get("replaydet", 0), 0)):
+        return seeds
     detectors = np.atleast_2d(cfg.get("detphotons", 0))[0] % SOURCE_STEP
-    chosen = detectors == cfg.get("replaydet", 0)
+    chosen = detectors == cfg["replaydet"]
     # The first row holds something else if the detectors' numbers were not saved.
     are_numbers = len(detectors) == len(seeds) and np.all((detectors >= 1) & (detectors % 1 == 0))
     return seeds[chosen] if are_numbers and chosen.any() else seeds

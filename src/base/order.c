@@ -3,112 +3,149 @@
 #include "base/parallel.h"
 #include "base/system.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, PART_ITEMS = 1 << 17 };
+/* The keys are dealt into piles by their top digit, and each pile is then sorted within a cache.
+ * Keys that are nearly in order, as records are, so move only a short way through memory. */
+enum {
+    TOP_BITS = 9,
+    PILES = 1 << TOP_BITS,
+    MOST_DIGIT_BITS = 16,
+    LEAST_DIGIT_BITS = 6,
+    PART_ITEMS = 1 << 16
+};
 
 typedef struct column {
     uint64_t *keys;
     size_t *origins;
 } column;
 
-/* A stable sort by one digit, of which each part of the items is a task. */
 typedef struct sorting {
-    column from, to;
+    column whole, piles;
     size_t count;
-    int shift;
-    size_t (*next)[DIGITS]; /* For each part, the count and then the place of each digit. */
+    uint64_t least;
+    int low_bits;          /* Below the top digit. */
+    size_t (*next)[PILES]; /* For each part, the count and then the place of each top digit. */
+    atomic_bool failed;
 } sorting;
 
-static size_t parts_of(size_t count)
+static int bit_width(uint64_t value)
 {
-    return count / PART_ITEMS + 1;
+    return value ? 64 - __builtin_clzll(value) : 0;
 }
 
-static size_t part_end(size_t part, size_t count)
-{
-    return part + 1 < parts_of(count) ? (part + 1) * PART_ITEMS : count;
-}
-
-static void count_digits(void *shared, size_t part)
+static void count_part(void *shared, size_t first, size_t end)
 {
     const sorting s = *(sorting *)shared;
-    memset(s.next[part], 0, sizeof *s.next);
-    for (size_t i = part * PART_ITEMS, end = part_end(part, s.count); i < end; i++)
-        s.next[part][(s.from.keys[i] >> s.shift) % DIGITS]++;
+    for (size_t i = first; i < end; i++)
+        s.next[first / PART_ITEMS][(s.whole.keys[i] - s.least) >> s.low_bits]++;
 }
 
-static void move_by_digit(void *shared, size_t part)
+static void deal_part(void *shared, size_t first, size_t end)
 {
     const sorting s = *(sorting *)shared;
-    for (size_t i = part * PART_ITEMS, end = part_end(part, s.count); i < end; i++) {
-        size_t place = s.next[part][(s.from.keys[i] >> s.shift) % DIGITS]++;
-        s.to.keys[place] = s.from.keys[i];
-        s.to.origins[place] = s.shift ? s.from.origins[i] : i;
+    for (size_t i = first; i < end; i++) {
+        size_t place = s.next[first / PART_ITEMS][(s.whole.keys[i] - s.least) >> s.low_bits]++;
+        s.piles.keys[place] = s.whole.keys[i];
+        s.piles.origins[place] = i;
     }
 }
 
-static void sort_by_next_digit(sorting *s, unsigned threads)
+/* Leaves the end of each pile in the last part's row. */
+static void deal(sorting *s, unsigned threads)
 {
-    size_t parts = parts_of(s->count), place = 0;
-    parallel_for(parts, threads, count_digits, s);
-    for (int digit = 0; digit < DIGITS; digit++) {
-        for (size_t part = 0; part < parts; part++) {
-            size_t items = s->next[part][digit];
-            s->next[part][digit] = place;
+    parallel_ranges(s->count, PART_ITEMS, threads, count_part, s);
+    size_t place = 0;
+    for (int pile = 0; pile < PILES; pile++) {
+        for (size_t part = 0; part <= s->count / PART_ITEMS; part++) {
+            size_t items = s->next[part][pile];
+            s->next[part][pile] = place;
             place += items;
         }
     }
-    parallel_for(parts, threads, move_by_digit, s);
-    *s = (sorting){s->to, s->from, s->count, s->shift + DIGIT_BITS, s->next};
+    parallel_ranges(s->count, PART_ITEMS, threads, deal_part, s);
+}
+
+static void sort_pile(void *shared, size_t pile)
+{
+    sorting *s = shared;
+    const size_t *ends = s->next[s->count / PART_ITEMS];
+    const size_t first = pile ? ends[pile - 1] : 0, end = ends[pile];
+    if (first == end) return;
+    /* An odd number of passes brings the keys back to their own array. */
+    int widest = bit_width(end - first) + LEAST_DIGIT_BITS;
+    if (widest > MOST_DIGIT_BITS) widest = MOST_DIGIT_BITS;
+    const int passes = (s->low_bits + widest - 1) / widest | 1;
+    const int bits = (s->low_bits + passes - 1) / passes;
+    const uint64_t least = s->least, mask = (UINT64_C(1) << bits) - 1;
+    size_t *next = malloc((mask + 1) * sizeof *next);
+    if (!next) s->failed = true;
+    for (int pass = 0; next && pass < passes; pass++) {
+        const column from = pass % 2 ? s->whole : s->piles, to = pass % 2 ? s->piles : s->whole;
+        const int shift = pass * bits < s->low_bits ? pass * bits : s->low_bits;
+        memset(next, 0, (mask + 1) * sizeof *next);
+        for (size_t i = first; i < end; i++)
+            next[(from.keys[i] - least) >> shift & mask]++;
+        for (size_t digit = 0, place = first; digit <= mask; digit++) {
+            place += next[digit];
+            next[digit] = place - next[digit];
+        }
+        for (size_t i = first; i < end; i++) {
+            size_t place = next[(from.keys[i] - least) >> shift & mask]++;
+            to.keys[place] = from.keys[i];
+            to.origins[place] = from.origins[i];
+        }
+    }
+    free(next);
 }
 
 size_t *order_by_key(uint64_t *keys, size_t count, unsigned threads)
 {
-    size_t bytes = (count + 1) * sizeof *keys;
-    sorting s = {.from.origins = dense_realloc(nullptr, bytes),
-                 .to = {dense_realloc(nullptr, bytes), dense_realloc(nullptr, bytes)},
-                 .count = count,
-                 .next = malloc(parts_of(count) * sizeof *s.next)};
-    s.from.keys = keys;
-    if (s.from.origins && s.to.keys && s.to.origins && s.next) {
-        uint64_t used_bits = 1;
-        for (size_t i = 0; i < count; i++)
-            used_bits |= keys[i];
-        /* Two passes bring the keys back to their own array. */
-        while (s.shift < 64 && used_bits >> s.shift) {
-            sort_by_next_digit(&s, threads);
-            sort_by_next_digit(&s, threads);
-        }
-    } else {
-        free(s.from.origins);
-        s.from.origins = nullptr;
+    uint64_t least = UINT64_MAX, most = 0;
+    for (size_t i = 0; i < count; i++) {
+        least = keys[i] < least ? keys[i] : least;
+        most = keys[i] > most ? keys[i] : most;
     }
-    free(s.to.keys);
-    free(s.to.origins);
+    size_t bytes = (count + 1) * sizeof *keys;
+    sorting s = {.whole = {keys, dense_realloc(nullptr, bytes)},
+                 .piles = {dense_realloc(nullptr, bytes), dense_realloc(nullptr, bytes)},
+                 .count = count,
+                 .least = least,
+                 .low_bits = bit_width((most - least) >> TOP_BITS),
+                 .next = calloc(count / PART_ITEMS + 1, sizeof *s.next)};
+    s.failed = !(s.whole.origins && s.piles.keys && s.piles.origins && s.next);
+    if (!s.failed) {
+        deal(&s, threads);
+        parallel_for(PILES, count > PART_ITEMS ? threads : 1, sort_pile, &s);
+    }
+    free(s.piles.keys);
+    free(s.piles.origins);
     free(s.next);
-    return s.from.origins;
+    if (!s.failed) return s.whole.origins;
+    free(s.whole.origins);
+    return nullptr;
 }
 
 typedef struct gathering {
     char *to;
     const char *from;
     const size_t *order;
-    size_t item_bytes, count;
+    size_t item_bytes;
 } gathering;
 
-static void gather_part(void *shared, size_t part)
+static void gather_part(void *shared, size_t first, size_t end)
 {
     const gathering g = *(gathering *)shared;
-    for (size_t i = part * PART_ITEMS, end = part_end(part, g.count); i < end; i++)
+    for (size_t i = first; i < end; i++)
         memcpy(g.to + i * g.item_bytes, g.from + g.order[i] * g.item_bytes, g.item_bytes);
 }
 
 void *order_gather(const void *items, size_t item_bytes, const size_t *order, size_t count,
                    unsigned threads)
 {
-    gathering g = {dense_realloc(nullptr, count * item_bytes + 1), items, order, item_bytes, count};
-    if (g.to) parallel_for(parts_of(count), threads, gather_part, &g);
+    gathering g = {dense_realloc(nullptr, count * item_bytes + 1), items, order, item_bytes};
+    if (g.to) parallel_ranges(count, PART_ITEMS, threads, gather_part, &g);
     return g.to;
 }

@@ -34,3 +34,59 @@ void parallel_for(size_t count, unsigned threads, parallel_task *task, void *sha
         pthread_join(others[--started], nullptr);
     free(others);
 }
+
+typedef struct ranges {
+    parallel_range_task *task;
+    void *shared;
+    size_t count, size;
+} ranges;
+
+static void run_range(void *shared, size_t index)
+{
+    const ranges *r = shared;
+    size_t first = index * r->size, end = first + r->size;
+    r->task(r->shared, first, end < r->count ? end : r->count);
+}
+
+void parallel_ranges(size_t count, size_t size, unsigned threads, parallel_range_task *task,
+                     void *shared)
+{
+    parallel_for((count + size - 1) / size, threads, run_range,
+                 &(ranges){task, shared, count, size});
+}
+
+enum { MOST_SELECTING_RANGES = 256 };
+
+typedef struct selection {
+    parallel_test *test;
+    parallel_placer *put;
+    void *shared;
+    size_t size, places[MOST_SELECTING_RANGES + 1]; /* Of each range's first, and then the count. */
+} selection;
+
+static void count_range(void *shared, size_t first, size_t end)
+{
+    selection *s = shared;
+    size_t passed = 0;
+    for (size_t i = first; i < end; i++)
+        passed += s->test(s->shared, i);
+    s->places[first / s->size + 1] = passed;
+}
+
+static void place_range(void *shared, size_t first, size_t end)
+{
+    const selection *s = shared;
+    for (size_t i = first, place = s->places[first / s->size]; i < end; i++)
+        if (s->test(s->shared, i)) s->put(s->shared, i, place++);
+}
+
+size_t parallel_select(size_t count, unsigned threads, parallel_test *test, parallel_placer *put,
+                       void *shared)
+{
+    selection s = {test, put, shared, .size = PARALLEL_ITEMS + count / MOST_SELECTING_RANGES};
+    parallel_ranges(count, s.size, threads, count_range, &s);
+    for (size_t i = 0; i < MOST_SELECTING_RANGES; i++)
+        s.places[i + 1] += s.places[i];
+    parallel_ranges(count, s.size, threads, place_range, &s);
+    return s.places[MOST_SELECTING_RANGES];
+}

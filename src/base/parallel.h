@@ -11,4 +11,21 @@ typedef void parallel_task(void *shared, size_t index);
  * a thread that does not start goes to the others. */
 void parallel_for(size_t count, unsigned threads, parallel_task *task, void *shared);
 
+typedef void parallel_range_task(void *shared, size_t first, size_t end);
+
+/* The same for the ranges of `size` that cover 0 to `count`. */
+void parallel_ranges(size_t count, size_t size, unsigned threads, parallel_range_task *task,
+                     void *shared);
+
+/* Below this many quick items, a thread costs more than it saves. */
+enum { PARALLEL_ITEMS = 1 << 15 };
+
+typedef bool parallel_test(const void *shared, size_t index);
+typedef void parallel_placer(void *shared, size_t index, size_t place);
+
+/* Calls put(shared, i, k) for the k-th of the i < count that pass `test`, and gives their number.
+ * Each i is tested twice. */
+size_t parallel_select(size_t count, unsigned threads, parallel_test *test, parallel_placer *put,
+                       void *shared);
+
 #endif

@@ -128,6 +128,9 @@ extern const device_ops cpu_ops, cuda_ops, opencl_ops;
 
 /* A zeroed buffer. */
 lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err);
+/* The host's memory, not cleared. CUDA pins it, and so copies to it several times faster. */
+lf_status device_allocate_on_host(lf_device *device, size_t bytes, device_buffer *out,
+                                  lf_error *err);
 /* A word at 0, for a kernel to set now and then. It is on the host if the device allows. */
 lf_status device_allocate_flag(lf_device *device, device_buffer *out, lf_error *err);
 /* Gives the device a table. The CPU borrows it, so it must outlive the buffer. */

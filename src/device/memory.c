@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* A GPU's driver takes longer to give and take back a small run's arrays than the run takes. So
@@ -27,7 +28,7 @@ void device_free_spares(lf_device *device)
 static bool keep_spare(lf_device *device, device_buffer buffer)
 {
     double room = fmin(MOST_SPARE_BYTES, (double)device->info.memory_bytes / SPARE_SHARE);
-    if (device->kind == DEVICE_CPU || buffer.on_host || (double)buffer.bytes > room) return false;
+    if (device->kind == DEVICE_CPU || (double)buffer.bytes > room) return false;
     while (device->spare_count == DEVICE_SPARES ||
            (double)(device->spare_bytes + buffer.bytes) > room)
         device->ops->release(device, take_spare(device, 0));
@@ -48,23 +49,41 @@ static lf_status allocate_once(lf_device *device, size_t bytes, void **handle, l
     return status;
 }
 
-lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err)
+static bool find_spare(lf_device *device, size_t bytes, bool on_host, device_buffer *out)
 {
     for (size_t i = device->spare_count; i--;) {
-        if (device->spares[i].bytes != bytes) continue;
+        if (device->spares[i].bytes != bytes || device->spares[i].on_host != on_host) continue;
         *out = take_spare(device, i);
-        return device->ops->copy(device, out->handle, nullptr, bytes, err);
+        return true;
     }
+    return false;
+}
+
+lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err)
+{
+    if (find_spare(device, bytes, false, out))
+        return device->ops->copy(device, out->handle, nullptr, bytes, err);
     lf_status status = lf_memory_new(device, bytes, &out->handle, err);
     *out = (device_buffer){.handle = out->handle, .bytes = status ? 0 : bytes};
     return status;
 }
 
+lf_status device_allocate_on_host(lf_device *device, size_t bytes, device_buffer *out,
+                                  lf_error *err)
+{
+    if (find_spare(device, bytes, true, out)) return LF_OK;
+    *out = (device_buffer){.bytes = bytes, .on_host = true};
+    if (device->ops->allocate_on_host)
+        return device->ops->allocate_on_host(device, bytes, &out->handle, err);
+    out->handle = malloc(bytes);
+    return out->handle ? LF_OK
+                       : FAIL(err, LF_ERR_MEMORY, "no memory for a copy of %zu bytes", bytes);
+}
+
 lf_status device_allocate_flag(lf_device *device, device_buffer *out, lf_error *err)
 {
     if (!device->ops->allocate_on_host) return device_allocate(device, sizeof(uint32_t), out, err);
-    *out = (device_buffer){.bytes = sizeof(uint32_t), .on_host = true};
-    lf_status status = device->ops->allocate_on_host(device, out->bytes, &out->handle, err);
+    lf_status status = device_allocate_on_host(device, sizeof(uint32_t), out, err);
     if (!status) *(uint32_t *)out->handle = 0;
     return status;
 }
@@ -82,7 +101,9 @@ lf_status device_share(lf_device *device, const void *data, size_t bytes, device
 
 void device_release(lf_device *device, device_buffer *buffer)
 {
-    if (buffer->handle && !buffer->borrowed && !keep_spare(device, *buffer))
+    if (buffer->on_host && !device->ops->allocate_on_host)
+        free(buffer->handle);
+    else if (buffer->handle && !buffer->borrowed && !keep_spare(device, *buffer))
         device->ops->release(device, *buffer);
     *buffer = (device_buffer){};
 }

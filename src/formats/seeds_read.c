@@ -65,17 +65,17 @@ lf_status seeds_from_json(const cJSON *node, seed_list *seeds, lf_error *err)
     json_array rows;
     lf_status status = json_table_read(node, sizeof(lf_ticket) * LF_MAX_TICKETS, &rows, err);
     if (status) return status;
-    uint8_t *bytes = malloc(rows.count);
-    seeds->tickets = (lf_ticket *)bytes;
+    /* Wider numbers are narrowed where they lie. */
+    uint8_t *bytes = rows.data;
+    seeds->tickets = rows.data;
     seeds->count = rows.size[0];
     bool sound = rows.size[1] == sizeof(lf_ticket);
-    for (size_t i = 0; bytes && sound && i < rows.count; i++) {
+    bool are_bytes = rows.kind == NUMBER_UNSIGNED && rows.width == 1;
+    for (size_t i = 0; !are_bytes && sound && i < rows.count; i++) {
         double value = json_array_at(&rows, i);
         sound = value >= 0 && value <= UINT8_MAX;
         if (sound) bytes[i] = (uint8_t)value;
     }
-    free(rows.data);
-    if (!bytes) return FAIL(err, LF_ERR_MEMORY, "no memory");
     return sound ? LF_OK : FAIL(err, LF_ERR_INPUT, "needs rows of %zu bytes", sizeof(lf_ticket));
 }
 

@@ -3,10 +3,12 @@
 #include "base/error.h"
 #include "base/exact_sum.h"
 #include "base/order.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "photon/tickets.h"
 
 #include <math.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -166,39 +168,95 @@ static void add_to_sums(detector_sums *sums, const uint32_t *record, double shar
     exact_sum_add(&sums->imaginary, -weight * sin(phase));
 }
 
-static void add_record(detections *d, const uint32_t *record)
+/* They are all integers, and unsigned ones may wrap. `more` need not be aligned. */
+static void merge_sums(detections *d, const void *more)
 {
-    const pass *p = d->pass;
+    unsigned __int128 *words = (unsigned __int128 *)d->sums, word;
+    for (size_t i = 0; i < d->reading_count * (sizeof *d->sums / sizeof word); i++) {
+        memcpy(&word, (const char *)more + i * sizeof word, sizeof word);
+        words[i] += word;
+    }
+}
+
+/* A slice's records. A GPU makes them faster than one thread could take them. */
+typedef struct intake {
+    detections *d;
+    const uint32_t *records;
+    pthread_mutex_t lock; /* Of the sums, and of `failed`. */
+    bool failed;
+} intake;
+
+static const uint32_t *record_at(const intake *in, size_t index)
+{
+    return in->records + index * in->d->pass->record_words;
+}
+
+static double time_of(const lf_scene *scene, const uint32_t *record)
+{
+    return float_at(record, RECORD_TIME) / scene_light_speed(scene);
+}
+
+static void add_record(const pass *p, detector_sums *sums, const uint32_t *record)
+{
     const lf_scene *scene = p->scene;
     const size_t per_row = detections_per_row(scene), origin = record[RECORD_ORIGIN];
     const int32_t detector = (int32_t)record[RECORD_DETECTOR];
-    const double time_s = float_at(record, RECORD_TIME) / scene_light_speed(scene);
-    detector_sums *sums = d->sums + (detector < 0 ? per_row : (size_t)detector) - 1 +
-                          (p->shape.sources > 1 ? origin * per_row : 0);
+    const double phase = p->params.omega ? p->params.omega * time_of(scene, record) : 0;
+    sums += (detector < 0 ? per_row : (size_t)detector) - 1 +
+            (p->shape.sources > 1 ? origin * per_row : 0);
     for (size_t set = 0; set < p->shape.patterns; set++) {
         double share = scene_pattern_share(scene, origin, set);
-        if (share) add_to_sums(sums + set * per_row, record, share, p->params.omega * time_s);
+        if (share) add_to_sums(sums + set * per_row, record, share, phase);
     }
+}
 
-    uint64_t number = record_number(record);
-    d->detected++;
-    if (number >= d->cut_from) return;
-    fill_row(d, record, d->rows + d->count * d->width);
+static void sum_records(void *shared, size_t first, size_t end)
+{
+    intake *in = shared;
+    detector_sums *sums = calloc(in->d->reading_count, sizeof *sums);
+    for (size_t i = first; sums && i < end; i++)
+        add_record(in->d->pass, sums, record_at(in, i));
+    pthread_mutex_lock(&in->lock);
+    if (sums) merge_sums(in->d, sums);
+    in->failed |= !sums;
+    pthread_mutex_unlock(&in->lock);
+    free(sums);
+}
+
+static bool is_within_cap(const void *shared, size_t index)
+{
+    const intake *in = shared;
+    return record_number(record_at(in, index)) < in->d->cut_from;
+}
+
+static void keep_record(void *shared, size_t index, size_t place)
+{
+    const detections *d = ((intake *)shared)->d;
+    const uint32_t *record = record_at(shared, index);
+    const lf_scene *scene = d->pass->scene;
+    const int32_t detector = (int32_t)record[RECORD_DETECTOR];
+    const size_t row = d->count + place;
+    d->numbers[row] = record_number(record);
+    fill_row(d, record, d->rows + row * d->width);
     if (d->arrivals)
-        d->arrivals[d->count] =
-            (lf_arrival){ticket_of(&p->params, number),
-                         (float)(float_at(record, RECORD_WEIGHT) * scene->source.weight),
-                         (float)time_s, detector < 0 ? -1 : detector, (uint32_t)origin};
-    d->numbers[d->count++] = number;
+        d->arrivals[row] = (lf_arrival){
+            ticket_of(&d->pass->params, d->numbers[row]),
+            (float)(float_at(record, RECORD_WEIGHT) * scene->source.weight),
+            (float)time_of(scene, record), detector < 0 ? -1 : detector, record[RECORD_ORIGIN]};
 }
 
 lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_error *err)
 {
+    enum { RECORDS_PER_READING = 16 }; /* That repay a range's own sums. */
     detections *d = user;
     lf_status status = make_room(d, count, err);
-    for (size_t i = 0; !status && i < count; i++)
-        add_record(d, records + i * d->pass->record_words);
-    return status;
+    if (status) return status;
+    intake in = {d, records, .lock = PTHREAD_MUTEX_INITIALIZER};
+    parallel_ranges(count, PARALLEL_ITEMS + RECORDS_PER_READING * d->reading_count, d->threads,
+                    sum_records, &in);
+    d->count += parallel_select(count, d->threads, is_within_cap, keep_record, &in);
+    d->detected += count;
+    return in.failed ? FAIL(err, LF_ERR_MEMORY, "detectors: out of memory") : LF_OK;
 }
 
 void detections_pack(detections *d, bool take, packer *out)
@@ -216,13 +274,9 @@ void detections_pack(detections *d, bool take, packer *out)
 
 static bool unpack_sums(detections *d, unpacker *in)
 {
-    /* They are all integers. Unsigned ones may wrap. */
-    unsigned __int128 *words = (unsigned __int128 *)d->sums, word;
-    for (size_t i = 0; i < d->reading_count * (sizeof *d->sums / sizeof word); i++) {
-        if (!UNPACK(in, word)) return false;
-        words[i] += word;
-    }
-    return true;
+    const char *more = unpack_span(in, d->reading_count, sizeof *d->sums);
+    if (more) merge_sums(d, more);
+    return more;
 }
 
 /* Retracing uses these as indices. */
@@ -232,9 +286,8 @@ static bool is_in_range(const detections *d, size_t row)
     if (d->numbers[row] >= d->pass->photons) return false;
     if (!d->arrivals) return true;
     const lf_arrival *a = &d->arrivals[row];
-    size_t sets = scene->info.pattern_sets;
     return a->detector <= (int32_t)scene->def.detector_count && !isnan(a->time_s) &&
-           a->source < (sets > 1 ? scene->sample_count / sets : scene->info.sources);
+           a->source < scene_origins(scene);
 }
 
 lf_status detections_unpack(detections *d, unpacker *in, lf_error *err)

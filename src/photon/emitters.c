@@ -63,7 +63,7 @@ static lf_status take_shared(lf_scene *scene, source_tables *one, lf_error *err)
         }
         if (fabs(sum) < 1e-6 * size) scene->cancelling_set = set + 1;
     }
-    one->pattern_count = pixels;
+    one->pattern_count = scene->shared_pixels = pixels;
     return LF_OK;
 }
 

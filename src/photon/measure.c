@@ -56,6 +56,19 @@ static lf_status make_field(const simulation *sim, const launch_totals *rows, si
     return status;
 }
 
+/* One of the totals of a source, or of a shared pattern, which weighs those of its cells. */
+static double total_of(const lf_scene *scene, const float *words, size_t row, int total)
+{
+    if (scene->info.pattern_sets == 1) return words[SHARE_WORDS * row + total];
+    double sum = 0;
+    for (size_t pixel = 0; pixel < scene->shared_pixels; pixel++) {
+        double share = scene_pattern_share(scene, pixel, row);
+        sum +=
+            words[SHARE_WORDS * pixel + total] * (total == SHARE_SQUARED ? share * share : share);
+    }
+    return sum;
+}
+
 /* `rows` comes filled with the totals of all the light. */
 static lf_status split_light(const simulation *sim, launch_totals *rows, size_t count,
                              lf_result *result, lf_error *err)
@@ -67,9 +80,10 @@ static lf_status split_light(const simulation *sim, launch_totals *rows, size_t 
     lf_status status;
     float *words = read_shares(sim, &status, err);
     for (size_t i = 0; words && i < count; i++) {
-        const float *w = words + SHARE_WORDS * i;
-        double launched = w[SHARE_LAUNCHED], absorbed = w[SHARE_ABSORBED] / p->world.absorbed_gain;
-        rows[i] = (launch_totals){rows[0].photons, launched, w[SHARE_SQUARED]};
+        double launched = total_of(p->scene, words, i, SHARE_LAUNCHED);
+        double absorbed = total_of(p->scene, words, i, SHARE_ABSORBED) / p->world.absorbed_gain;
+        rows[i] =
+            (launch_totals){rows[0].photons, launched, total_of(p->scene, words, i, SHARE_SQUARED)};
         result->shares[i] =
             (lf_share){launched * p->scene->source.weight, launched ? absorbed / launched : 0};
     }

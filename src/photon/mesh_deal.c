@@ -4,23 +4,9 @@
 
 #include <stdlib.h>
 
-typedef struct ranges {
-    mesh_range_task *task;
-    void *shared;
-    size_t count;
-} ranges;
-
-static void run_range(void *shared, size_t index)
+void mesh_for_ranges(size_t count, parallel_range_task *task, void *shared)
 {
-    const ranges *r = shared;
-    size_t first = index * MESH_RANGE, end = first + MESH_RANGE;
-    r->task(r->shared, first, end < r->count ? end : r->count);
-}
-
-void mesh_for_ranges(size_t count, mesh_range_task *task, void *shared)
-{
-    ranges r = {task, shared, count};
-    parallel_for((count + MESH_RANGE - 1) / MESH_RANGE, 0, run_range, &r);
+    parallel_ranges(count, MESH_RANGE, 0, task, shared);
 }
 
 enum { MAX_HANDS = 32, ELEMENTS_PER_BIN = 2048 };

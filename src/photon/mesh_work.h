@@ -2,6 +2,7 @@
 #ifndef PHOTON_MESH_WORK_H
 #define PHOTON_MESH_WORK_H
 
+#include "base/parallel.h"
 #include "photon/mesh.h"
 
 typedef enum element_state {
@@ -50,8 +51,7 @@ lf_status mesh_out_of_memory(const mesh_work *work, lf_error *err);
 
 /* Calls `task` on ranges of at most MESH_RANGE that cover 0 to `count`, in parallel. */
 enum { MESH_RANGE = 4096 };
-typedef void mesh_range_task(void *shared, size_t first, size_t end);
-void mesh_for_ranges(size_t count, mesh_range_task *task, void *shared);
+void mesh_for_ranges(size_t count, parallel_range_task *task, void *shared);
 
 /* Writes at most four records for a kept element, and 32 bits for each whose top ones choose its
  * bin. Returns how many. */

@@ -142,7 +142,7 @@ lf_status pass_begin(pass *p, const lf_scene *scene, const lf_run_params *params
                   .detectors = 1,
                   .sources = params->separate_sources ? info->sources : 1,
                   .parts = extras & EXTRA_COMPLEX ? 2 : 1},
-        .share_count = extras & EXTRA_SHARES ? info->sources * info->pattern_sets : 0,
+        .share_count = extras & EXTRA_SHARES ? scene_origins(scene) : 0,
     };
     /* Negative values are then light, not reflectance. */
     if (params->scaling == LF_SCALE_POSITIVE && !params->save_reflectance)

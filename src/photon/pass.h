@@ -16,7 +16,7 @@ typedef struct pass {
     uint32_t *surface;
     size_t face_count;
     lf_field_shape shape;
-    size_t share_count; /* In the tally. */
+    size_t share_count; /* In the tally: one for each of the scene's origins, or none. */
     size_t tally_cells;
     /* Set by whoever takes the records. */
     size_t record_words;

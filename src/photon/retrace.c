@@ -1,6 +1,7 @@
 #include "photon/retrace.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "photon/field.h"
 #include "photon/tickets.h"
@@ -80,10 +81,10 @@ static bool contributes(const sorting *s, size_t i, contribution *c)
     const lf_field_shape *shape = &s->pass->shape;
     const lf_arrival *a = &s->result->arrivals[i];
     const float *factors = s->params->tickets ? s->params->ticket_factors : nullptr;
-    double gate = floor((a->time_s - scene->def.gate_start_s) / scene->def.gate_width_s);
+    double gate = (a->time_s - scene->def.gate_start_s) / scene->def.gate_width_s;
     int wanted = s->params->retraced_detector;
     if (gate < 0 || (wanted > 0 && a->detector != wanted)) return false;
-    c->gate = (size_t)fmin(gate, (double)shape->gates - 1);
+    c->gate = gate < (double)shape->gates ? (size_t)gate : shape->gates - 1;
     c->layer = shape->sources > 1 ? a->source * shape->detectors : 0;
     if (wanted == LF_EACH)
         c->layer += a->detector > 0 ? (size_t)a->detector - 1 : shape->detectors - 1;
@@ -101,30 +102,34 @@ static void weigh_layers(const sorting *s)
     for (size_t i = 0; i < r->record_count; i++) {
         if (!contributes(s, i, &c)) continue;
         r->retraced++;
-        s->peaks[c.layer] = fmax(s->peaks[c.layer], fabs(c.factor));
+        if (fabs(c.factor) > s->peaks[c.layer]) s->peaks[c.layer] = fabs(c.factor);
         for (size_t set = 0; set < sets; set++)
             r->retraced_weights[c.layer * sets + set] +=
                 c.weight * scene_pattern_share(scene, r->arrivals[i].source, set);
     }
 }
 
-static void list_errands(const sorting *s)
+static bool needs_errand(const void *shared, size_t i)
 {
-    pass *p = s->pass;
-    const struct retraced_kind *kind = &kinds[s->params->quantity];
     contribution c;
-    p->photons = 0;
-    for (size_t i = 0; i < s->result->record_count; i++) {
-        if (!contributes(s, i, &c) || c.factor == 0) continue;
-        const lf_arrival *a = &s->result->arrivals[i];
-        double phase = kind->modulated ? s->params->omega * a->time_s : 0;
-        double size = kind->sign * c.factor / s->peaks[c.layer];
-        errand *e = &p->errands[p->photons++];
-        *e = ticket_errand(a->ticket);
-        e->real = (float)(size * cos(phase));
-        e->imaginary = (float)(size * sin(phase));
-        e->slot = (unsigned)((c.layer * p->shape.gates + c.gate) * p->world.time.cells);
-    }
+    return contributes(shared, i, &c) && c.factor != 0;
+}
+
+static void put_errand(void *shared, size_t i, size_t place)
+{
+    const sorting *s = shared;
+    const pass *p = s->pass;
+    const struct retraced_kind *kind = &kinds[s->params->quantity];
+    const lf_arrival *a = &s->result->arrivals[i];
+    contribution c = {};
+    contributes(s, i, &c);
+    double phase = kind->modulated ? s->params->omega * a->time_s : 0;
+    double size = kind->sign * c.factor / s->peaks[c.layer];
+    errand *e = &p->errands[place];
+    *e = ticket_errand(a->ticket);
+    e->real = (float)(size * cos(phase));
+    e->imaginary = (float)(size * sin(phase));
+    e->slot = (unsigned)((c.layer * p->shape.gates + c.gate) * p->world.time.cells);
 }
 
 static void set_scales(const sorting *s, size_t count, vec3 *scales)
@@ -163,7 +168,7 @@ lf_status retrace(lf_device *device, const lf_scene *scene, const lf_run_params 
     sorting s = {&p, params, items, result, calloc(count, sizeof(double))};
     vec3 *scales = calloc(count, sizeof *scales);
     result->retraced_weights = calloc(count, sizeof(double));
-    p.errands = calloc(result->record_count + 1, sizeof *p.errands);
+    p.errands = dense_realloc(nullptr, (result->record_count + 1) * sizeof *p.errands);
     if (!status && !(s.peaks && scales && result->retraced_weights && p.errands))
         status = FAIL(err, LF_ERR_MEMORY, "no memory to retrace %zu photons", result->record_count);
     if (!status && params->tickets && !result->detected)
@@ -173,7 +178,8 @@ lf_status retrace(lf_device *device, const lf_scene *scene, const lf_run_params 
                       params->ticket_count);
     if (!status) {
         weigh_layers(&s);
-        list_errands(&s);
+        unsigned threads = device->kind == DEVICE_CPU ? device->info.units : 0;
+        p.photons = parallel_select(result->record_count, threads, needs_errand, put_errand, &s);
         set_scales(&s, count, scales);
         status = deposit(device, &p, scales, result, err);
     }

@@ -53,6 +53,7 @@ struct lf_scene {
     double *source_weights;
     float *samples; /* Patterns, angles and cosines. */
     size_t sample_count;
+    size_t shared_pixels;
     size_t cancelling_set; /* A shared pattern, from 1, that adds up to 0. */
     optics_survey survey;
     optics *media; /* One more than the user's: the last stands for the edge. */
@@ -88,6 +89,12 @@ static inline uint32_t scene_element_label(const lf_scene *scene, size_t element
 {
     uint32_t label = scene->mesh.labels[element];
     return label > scene->info.recorded_media ? 0 : label;
+}
+
+/* Where photons start from: the cells of the shared patterns, or else the sources. */
+static inline size_t scene_origins(const lf_scene *scene)
+{
+    return scene->info.pattern_sets > 1 ? scene->shared_pixels : scene->info.sources;
 }
 
 /* The value of a shared pattern in one of its cells, or 1 if none is shared. */

@@ -8,9 +8,8 @@
 #include "photon/totals.h"
 #include "photon/transport.h"
 
-#include <stdlib.h>
-
 enum { TRAPPED_STEPS = 1 << 25 }; /* With no photon ending. */
+enum { FEW_BYTES = 1 << 20 };
 
 typedef struct beginning {
     simulation *sim;
@@ -37,9 +36,7 @@ lf_status simulation_begin(simulation *sim, lf_device *device, lf_error *err)
     unsigned kernels = !l->status && p->tally_cells && device->kind != DEVICE_CPU ? 2 : 1;
     parallel_for(kernels, kernels, build_kernel, &(beginning){sim, plan_run(l, p)});
     if (l->status) return l->status;
-    size_t capacity = transport_give_records(l, p);
-    if (capacity && !(sim->records = malloc(capacity * p->record_words * sizeof(uint32_t))))
-        return FAIL(err, LF_ERR_MEMORY, "no memory for the records of photons");
+    sim->record_bytes = transport_give_records(l, p) * p->record_words * sizeof(uint32_t);
     return l->status;
 }
 
@@ -60,7 +57,21 @@ lf_status simulation_flush(simulation *sim, lf_error *err)
 {
     size_t count = sim->records_waiting;
     sim->records_waiting = 0;
-    return count ? sim->sink(sim->sink_user, sim->records, count, err) : LF_OK;
+    return count ? sim->sink(sim->sink_user, sim->records.handle, count, err) : LF_OK;
+}
+
+static lf_status read_records(simulation *sim, lf_error *err)
+{
+    lf_device *device = sim->launch.device;
+    size_t bytes = sim->slicer.last.records * sim->pass->record_words * sizeof(uint32_t);
+    if (bytes > sim->records.bytes) { /* Pinning takes time, which a small run should not spend. */
+        device_release(device, &sim->records);
+        lf_status status = device_allocate_on_host(
+            device, bytes <= FEW_BYTES ? FEW_BYTES : sim->record_bytes, &sim->records, err);
+        if (status) return status;
+    }
+    sim->records_waiting = sim->slicer.last.records;
+    return launch_read(&sim->launch, "records", sim->records.handle, bytes);
 }
 
 typedef struct step {
@@ -87,9 +98,7 @@ lf_status simulation_step(simulation *sim, uint64_t end, lf_error *err)
     parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
     if (s.ran) return s.ran;
     if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);
-    sim->records_waiting = sim->slicer.last.records;
-    size_t bytes = sim->records_waiting * sim->pass->record_words * sizeof(uint32_t);
-    lf_status status = launch_read(&sim->launch, "records", sim->records, bytes);
+    lf_status status = read_records(sim, err);
     return status ? status : check_progress(sim, err);
 }
 
@@ -111,6 +120,6 @@ lf_status simulation_run(simulation *sim, uint64_t end, lf_error *err)
 
 void simulation_end(simulation *sim)
 {
+    device_release(sim->launch.device, &sim->records);
     launch_end(&sim->launch);
-    free(sim->records);
 }

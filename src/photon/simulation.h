@@ -18,7 +18,8 @@ typedef struct simulation {
     launch launch;
     tuner tuner;
     slicer slicer;
-    uint32_t *records;      /* The host's copy of a slice's, */
+    size_t record_bytes;    /* The most that a slice can make. */
+    device_buffer records;  /* The host's copy of a slice's, */
     size_t records_waiting; /* and how many of them are yet to be gathered. */
     uint64_t turns_at_last_end;
     double ms; /* Spent running. */

@@ -1,8 +1,8 @@
 #include "photon/tickets.h"
 
 #include "base/error.h"
-
-#include <stdlib.h>
+#include "base/parallel.h"
+#include "base/system.h"
 
 enum { NUMBER_BITS = 50 };
 static_assert(LF_MAX_PHOTONS >> NUMBER_BITS == 0, "a number must fit");
@@ -25,22 +25,37 @@ errand ticket_errand(lf_ticket ticket)
     return (errand){.seed = ticket.words[0], .number = ticket.words[1] % (1ull << NUMBER_BITS)};
 }
 
+static bool is_sound(lf_ticket ticket)
+{
+    errand e = ticket_errand(ticket);
+    return issue(e.seed, e.number).words[1] == ticket.words[1];
+}
+
+typedef struct redeeming {
+    const lf_ticket *tickets;
+    errand *errands;
+} redeeming;
+
+static void redeem_range(void *shared, size_t first, size_t end)
+{
+    const redeeming *r = shared;
+    for (size_t i = first; i < end; i++)
+        r->errands[i] = ticket_errand(r->tickets[i]);
+}
+
 lf_status tickets_redeem(const lf_run_params *params, errand **out, lf_error *err)
 {
     *out = nullptr;
     if (!params->tickets) return LF_OK;
-    errand *errands = malloc(params->ticket_count * sizeof *errands);
-    if (!errands) return FAIL(err, LF_ERR_MEMORY, "tickets: out of memory");
-    for (size_t i = 0; i < params->ticket_count; i++) {
-        errands[i] = ticket_errand(params->tickets[i]);
-        if (issue(errands[i].seed, errands[i].number).words[1] == params->tickets[i].words[1])
-            continue;
-        free(errands);
-        return FAIL(err, LF_ERR_INPUT,
-                    "tickets: the seed of photon %zu is damaged, or another program's. "
-                    "Only seeds that Lightfast saved repeat their paths here",
-                    i + 1);
-    }
-    *out = errands;
+    for (size_t i = 0; i < params->ticket_count; i++)
+        if (!is_sound(params->tickets[i]))
+            return FAIL(err, LF_ERR_INPUT,
+                        "tickets: the seed of photon %zu is damaged, or another program's. "
+                        "Only seeds that Lightfast saved repeat their paths here",
+                        i + 1);
+    *out = dense_realloc(nullptr, params->ticket_count * sizeof **out);
+    if (!*out) return FAIL(err, LF_ERR_MEMORY, "tickets: out of memory");
+    parallel_ranges(params->ticket_count, PARALLEL_ITEMS, 0, redeem_range,
+                    &(redeeming){params->tickets, *out});
     return LF_OK;
 }

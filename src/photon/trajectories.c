@@ -2,6 +2,7 @@
  * Each batch is sorted by itself, which needs little memory beyond the result's. */
 #include "base/error.h"
 #include "base/order.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "photon/run.h"
 
@@ -17,12 +18,31 @@ typedef struct collection {
     size_t most, capacity;
     size_t settled; /* Points of earlier batches, which are in order. */
     unsigned threads;
-    uint64_t cut_from; /* This photon's path and later ones do not fit. */
+    const uint32_t *records; /* That are being collected. */
+    uint64_t cut_from;       /* This photon's path and later ones do not fit. */
 } collection;
 
 static lf_status out_of_memory(const collection *c, lf_error *err)
 {
     return FAIL(err, LF_ERR_MEMORY, "most_points: no memory for %zu points", c->out->count);
+}
+
+typedef struct sorting {
+    lf_waypoint *batch, *sorted;
+    uint64_t *photons;
+} sorting;
+
+static void list_photons(void *shared, size_t first, size_t end)
+{
+    const sorting *s = shared;
+    for (size_t i = first; i < end; i++)
+        s->photons[i] = s->batch[i].photon;
+}
+
+static void put_back(void *shared, size_t first, size_t end)
+{
+    const sorting *s = shared;
+    memcpy(s->batch + first, s->sorted + first, (end - first) * sizeof *s->batch);
 }
 
 /* Puts the batch's points in order, and keeps the whole paths that fit. */
@@ -33,8 +53,9 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
     if (!count) return LF_OK;
     lf_waypoint *batch = t->points + c->settled;
     uint64_t *photons = dense_realloc(nullptr, count * sizeof *photons);
-    for (size_t i = 0; photons && i < count; i++)
-        photons[i] = batch[i].photon;
+    if (photons)
+        parallel_ranges(count, PARALLEL_ITEMS, c->threads, list_photons,
+                        &(sorting){batch, .photons = photons});
     size_t *order = photons ? order_by_key(photons, count, c->threads) : nullptr;
     if (order && t->count > c->most) {
         c->cut_from = photons[kept = c->most - c->settled];
@@ -46,14 +67,24 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
     free(photons);
     free(order);
     if (!sorted) return out_of_memory(c, err);
-    memcpy(batch, sorted, kept * sizeof *sorted);
+    parallel_ranges(kept, PARALLEL_ITEMS, c->threads, put_back,
+                    &(sorting){batch, .sorted = sorted});
     free(sorted);
     t->count = c->settled + kept;
     return LF_OK;
 }
 
-static lf_waypoint waypoint_of(const lf_scene *scene, const uint32_t *words)
+static bool has_room(const void *shared, size_t index)
 {
+    const collection *c = shared;
+    return record_number(c->records + index * WAYPOINT_WORDS) < c->cut_from;
+}
+
+static void keep_point(void *shared, size_t index, size_t place)
+{
+    const collection *c = shared;
+    const lf_scene *scene = c->scene;
+    const uint32_t *words = c->records + index * WAYPOINT_WORDS;
     lf_waypoint point = {.photon = record_number(words),
                          .source = scene->info.sources > 1 ? words[RECORD_ORIGIN] : 0,
                          .element = words[RECORD_ELEMENT]};
@@ -62,7 +93,7 @@ static lf_waypoint waypoint_of(const lf_scene *scene, const uint32_t *words)
     for (int axis = 0; axis < 3; axis++)
         point.position[axis] = (float)(point.position[axis] + scene->centre[axis]);
     point.weight = (float)(point.weight * scene->source.weight);
-    return point;
+    c->out->points[c->out->count + place] = point;
 }
 
 /* Cancels the run once the first path has been cut, since no other can be kept. */
@@ -80,10 +111,8 @@ static lf_status collect(void *user, const uint32_t *records, size_t count, lf_e
         t->points = grown;
         c->capacity = capacity;
     }
-    for (; count--; records += WAYPOINT_WORDS) {
-        t->points[t->count] = waypoint_of(c->scene, records);
-        t->count += t->points[t->count].photon < c->cut_from;
-    }
+    c->records = records;
+    t->count += parallel_select(count, c->threads, has_room, keep_point, c);
     return LF_OK;
 }
 

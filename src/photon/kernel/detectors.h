@@ -66,7 +66,7 @@ FUNCTION void open_record(CONTEXT, const photon *p, GLOBAL uint *words, vec3 at,
 {
     words[RECORD_NUMBER] = OWN(notes, RECORD_NUMBER);
     words[RECORD_NUMBER + 1] = OWN(notes, RECORD_NUMBER + 1);
-    words[RECORD_ORIGIN] = HAS(SHARING) ? p->pixel : HAS(EMITTERS) ? p->source : 0;
+    words[RECORD_ORIGIN] = origin_of(ctx, p);
     words[RECORD_WEIGHT] = float_bits(weight);
     put_vector(words + RECORD_POSITION, at);
 }

@@ -203,7 +203,7 @@ FUNCTION void finish(CONTEXT, photon *p)
         SUM(TOTAL_LAUNCHED_SQUARED, to_total(launched * launched) - to_total(1.0f));
         SUM(TOTAL_ABSORBED_BY_LAUNCHED, to_total(absorbed * launched) - to_total(absorbed));
     }
-    if (HAS(SHARES)) add_to_shares(ctx, p, launched, absorbed);
+    if (HAS(SHARES)) add_to_share(ctx, p, launched, absorbed);
     if (HAS(WAYPOINTS) && p->stage == TIMED_OUT && p->label) note_time_out(ctx, p);
     if (p->stage != DROPPED)
         add_weight(ctx, p->stage == ESCAPED ? TOTAL_ESCAPED : TOTAL_TIMED_OUT, p->weight);

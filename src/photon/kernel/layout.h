@@ -113,7 +113,8 @@ typedef struct timing {
 } timing;
 
 /* The tally holds, fastest first: parts, sets, cells and then a mesh's faces, gates, and layers for
- * detectors and sources. SHARE_WORDS totals for each share follow. */
+ * detectors and sources. SHARE_WORDS totals follow for each source, or for each cell of
+ * the shared patterns. */
 typedef struct layering {
     unsigned sets, parts, gates, count;
     unsigned source_stride; /* 0 if the sources are summed. */

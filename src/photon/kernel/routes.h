@@ -139,24 +139,18 @@ FUNCTION void credit(CONTEXT, photon *p)
     p->scatters = p->momentum = 0.0f;
 }
 
-/* The totals of one source or pattern follow the field in the tally. */
-FUNCTION void add_to_share(CONTEXT, photon *p, uint share, float launched, float absorbed)
+FUNCTION uint origin_of(CONTEXT, const photon *p)
 {
-    uint first = ARG(world).layers.shares_at + SHARE_WORDS * share;
+    return HAS(SHARING) ? p->pixel : HAS(EMITTERS) ? p->source : 0;
+}
+
+/* The totals of each origin follow the field in the tally. */
+FUNCTION void add_to_share(CONTEXT, photon *p, float launched, float absorbed)
+{
+    uint first = ARG(world).layers.shares_at + SHARE_WORDS * origin_of(ctx, p);
     const float gain = (float)(1 << QUANTUM_BITS);
     ADD(field, first + SHARE_LAUNCHED, to_exact(gain * launched, dither_bits(p)));
     ADD(field, first + SHARE_SQUARED, to_exact(gain * launched * launched, dither_bits(p)));
     ADD(field, first + SHARE_ABSORBED, to_exact(gain * absorbed, dither_bits(p)));
     if (p->label) ADD(field, first + SHARE_ENTERED, to_exact(gain, dither_bits(p)));
-}
-
-FUNCTION void add_to_shares(CONTEXT, photon *p, float launched, float absorbed)
-{
-    uint sets = HAS(SHARING) ? ARG(world).layers.sets : 1;
-    KEEP_ROLLED for (uint set = 0; set < sets; set++)
-    {
-        float share = HAS(SHARING) ? AT(samples, p->pixel * sets + set) : 1.0f;
-        if (share != 0.0f)
-            add_to_share(ctx, p, p->source + set, share * launched, share * absorbed);
-    }
 }
