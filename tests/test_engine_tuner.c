@@ -159,6 +159,23 @@ TEST(a_rival_that_finds_no_memory_only_loses)
     CHECK(stand_in.inspections > 1 && !report.candidates, "it chose %s", report.placement);
 }
 
+static lf_status pin_nothing(lf_device *, size_t, void **, lf_error *)
+{
+    return LF_ERR_MEMORY;
+}
+
+TEST(records_arrive_where_no_memory_can_be_pinned)
+{
+    device_ops *ops;
+    world *w = world_tissue(VOXELS);
+    w->device = open_stand_in(countdown_cost, &ops);
+    const lf_result *usual = simulate(w, 2000);
+    ops->allocate_on_host = pin_nothing;
+    w->params.seed--;
+    CHECK(usual->record_count, "no photon was detected");
+    check_same_bytes(simulate(w, 2000), usual, "without pinned memory");
+}
+
 static double photon_cost(const launch *l)
 {
     const choice *of = l->variant.recipe.placement.of;
@@ -204,6 +221,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(the_search_ends_at_the_best_and_goes_on_from_run_to_run),
         CASE(a_rival_that_finds_no_memory_only_loses),
+        CASE(records_arrive_where_no_memory_can_be_pinned),
         CASE(tuning_changes_no_byte_of_a_photon_run),
     };
     return RUN_ON_DEVICE(tests);

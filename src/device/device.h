@@ -12,6 +12,7 @@ typedef struct device_buffer {
     size_t bytes;
     bool borrowed;
     bool on_host; /* The host may use the handle too. */
+    bool from_malloc;
 } device_buffer;
 
 enum { DEVICE_MAX_ARGUMENTS = 128, DEVICE_SPARES = 48 };
@@ -126,9 +127,15 @@ struct lf_device {
 
 extern const device_ops cpu_ops, cuda_ops, opencl_ops;
 
+/* The CPU's, or 0 for a GPU: what parallel_for() takes for the host's part of a device's work. */
+static inline unsigned device_threads(const lf_device *device)
+{
+    return device->kind == DEVICE_CPU ? device->info.units : 0;
+}
+
 /* A zeroed buffer. */
 lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err);
-/* The host's memory, not cleared. CUDA pins it, and so copies to it several times faster. */
+/* The host's memory, not cleared. CUDA pins it if it can, and then copies to it much faster. */
 lf_status device_allocate_on_host(lf_device *device, size_t bytes, device_buffer *out,
                                   lf_error *err);
 /* A word at 0, for a kernel to set now and then. It is on the host if the device allows. */

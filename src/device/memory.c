@@ -68,24 +68,30 @@ lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, l
     return status;
 }
 
+/* There may be no memory to pin, even where the back end can pin it. */
+static bool pin(lf_device *device, size_t bytes, device_buffer *out)
+{
+    if (find_spare(device, bytes, true, out)) return true;
+    *out = (device_buffer){.bytes = bytes, .on_host = true};
+    return device->ops->allocate_on_host &&
+           !device->ops->allocate_on_host(device, bytes, &out->handle, nullptr);
+}
+
 lf_status device_allocate_on_host(lf_device *device, size_t bytes, device_buffer *out,
                                   lf_error *err)
 {
-    if (find_spare(device, bytes, true, out)) return LF_OK;
-    *out = (device_buffer){.bytes = bytes, .on_host = true};
-    if (device->ops->allocate_on_host)
-        return device->ops->allocate_on_host(device, bytes, &out->handle, err);
-    out->handle = malloc(bytes);
+    if (pin(device, bytes, out)) return LF_OK;
+    *out = (device_buffer){.handle = malloc(bytes), .bytes = bytes, .from_malloc = true};
     return out->handle ? LF_OK
                        : FAIL(err, LF_ERR_MEMORY, "no memory for a copy of %zu bytes", bytes);
 }
 
 lf_status device_allocate_flag(lf_device *device, device_buffer *out, lf_error *err)
 {
-    if (!device->ops->allocate_on_host) return device_allocate(device, sizeof(uint32_t), out, err);
-    lf_status status = device_allocate_on_host(device, sizeof(uint32_t), out, err);
-    if (!status) *(uint32_t *)out->handle = 0;
-    return status;
+    if (!pin(device, sizeof(uint32_t), out))
+        return device_allocate(device, sizeof(uint32_t), out, err);
+    *(uint32_t *)out->handle = 0;
+    return LF_OK;
 }
 
 lf_status device_share(lf_device *device, const void *data, size_t bytes, device_buffer *out,
@@ -101,7 +107,7 @@ lf_status device_share(lf_device *device, const void *data, size_t bytes, device
 
 void device_release(lf_device *device, device_buffer *buffer)
 {
-    if (buffer->on_host && !device->ops->allocate_on_host)
+    if (buffer->from_malloc)
         free(buffer->handle);
     else if (buffer->handle && !buffer->borrowed && !keep_spare(device, *buffer))
         device->ops->release(device, *buffer);

@@ -210,12 +210,17 @@ static void add_record(const pass *p, detector_sums *sums, const uint32_t *recor
     }
 }
 
-static void sum_records(void *shared, size_t first, size_t end)
+static void add_records(const intake *in, size_t first, size_t end, detector_sums *sums)
+{
+    for (size_t i = first; i < end; i++)
+        add_record(in->d->pass, sums, record_at(in, i));
+}
+
+static void sum_range(void *shared, size_t first, size_t end)
 {
     intake *in = shared;
     detector_sums *sums = calloc(in->d->reading_count, sizeof *sums);
-    for (size_t i = first; sums && i < end; i++)
-        add_record(in->d->pass, sums, record_at(in, i));
+    if (sums) add_records(in, first, end, sums);
     pthread_mutex_lock(&in->lock);
     if (sums) merge_sums(in->d, sums);
     in->failed |= !sums;
@@ -252,8 +257,11 @@ lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_e
     lf_status status = make_room(d, count, err);
     if (status) return status;
     intake in = {d, records, .lock = PTHREAD_MUTEX_INITIALIZER};
-    parallel_ranges(count, PARALLEL_ITEMS + RECORDS_PER_READING * d->reading_count, d->threads,
-                    sum_records, &in);
+    size_t range = PARALLEL_ITEMS + RECORDS_PER_READING * d->reading_count;
+    if (count > range)
+        parallel_ranges(count, range, d->threads, sum_range, &in);
+    else
+        add_records(&in, 0, count, d->sums);
     d->count += parallel_select(count, d->threads, is_within_cap, keep_record, &in);
     d->detected += count;
     return in.failed ? FAIL(err, LF_ERR_MEMORY, "detectors: out of memory") : LF_OK;

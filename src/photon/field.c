@@ -109,7 +109,7 @@ lf_status field_read_shares(const simulation *sim, float *shares, lf_error *err)
     launch_begin(&l, sim->launch.device, &resolve_kernel, err);
     lf_status status = resolve(sim, &l, p->world.layers.shares_at, shares, &read);
     for (size_t i = 0; i < count; i++)
-        shares[i] = ldexpf(shares[i], -QUANTUM_BITS);
+        shares[i] *= ldexpf(1, -QUANTUM_BITS);
     return status || p->params.save_field ? status : check_tally(sim, read, err);
 }
 

@@ -56,17 +56,18 @@ static lf_status make_field(const simulation *sim, const launch_totals *rows, si
     return status;
 }
 
-/* One of the totals of a source, or of a shared pattern, which weighs those of its cells. */
-static double total_of(const lf_scene *scene, const float *words, size_t row, int total)
+/* Adds the totals of one origin to the row of its source, or to that of each shared pattern. */
+static void add_origin(const pass *p, size_t origin, const float *totals, launch_totals *rows,
+                       lf_share *shares)
 {
-    if (scene->info.pattern_sets == 1) return words[SHARE_WORDS * row + total];
-    double sum = 0;
-    for (size_t pixel = 0; pixel < scene->shared_pixels; pixel++) {
-        double share = scene_pattern_share(scene, pixel, row);
-        sum +=
-            words[SHARE_WORDS * pixel + total] * (total == SHARE_SQUARED ? share * share : share);
+    if (!totals[SHARE_LAUNCHED] && !totals[SHARE_SQUARED] && !totals[SHARE_ABSORBED]) return;
+    for (size_t set = 0; set < p->shape.patterns; set++) {
+        size_t row = p->shape.sources > 1 ? origin : set;
+        double share = scene_pattern_share(p->scene, origin, set);
+        rows[row].weight += share * totals[SHARE_LAUNCHED];
+        rows[row].weight_squared += share * share * totals[SHARE_SQUARED];
+        shares[row].absorbed += share * totals[SHARE_ABSORBED];
     }
-    return sum;
 }
 
 /* `rows` comes filled with the totals of all the light. */
@@ -77,13 +78,17 @@ static lf_status split_light(const simulation *sim, launch_totals *rows, size_t 
     if (!result->shares && !(result->shares = calloc(count, sizeof *result->shares)))
         return FAIL(err, LF_ERR_MEMORY, "source: out of memory");
     result->share_count = count;
+    for (size_t i = 0; i < count; i++) {
+        rows[i] = (launch_totals){.photons = rows[0].photons};
+        result->shares[i] = (lf_share){};
+    }
     lf_status status;
     float *words = read_shares(sim, &status, err);
-    for (size_t i = 0; words && i < count; i++) {
-        double launched = total_of(p->scene, words, i, SHARE_LAUNCHED);
-        double absorbed = total_of(p->scene, words, i, SHARE_ABSORBED) / p->world.absorbed_gain;
-        rows[i] =
-            (launch_totals){rows[0].photons, launched, total_of(p->scene, words, i, SHARE_SQUARED)};
+    for (size_t i = 0; words && i < p->share_count; i++)
+        add_origin(p, i, words + SHARE_WORDS * i, rows, result->shares);
+    for (size_t i = 0; i < count; i++) {
+        double launched = rows[i].weight;
+        double absorbed = result->shares[i].absorbed / p->world.absorbed_gain;
         result->shares[i] =
             (lf_share){launched * p->scene->source.weight, launched ? absorbed / launched : 0};
     }

@@ -165,6 +165,8 @@ lf_status pass_lay_out(pass *p, lf_error *err)
     double per_gate = (double)frame * (double)(s->patterns * s->parts) * layers;
     if (!p->params.save_field) per_gate = 0;
     lf_status status = check_output_size(per_gate, (uint32_t)s->gates, pass_size_field(p), err);
+    double with_shares = per_gate * (double)s->gates + SHARE_WORDS * (double)p->share_count;
+    if (!status) status = check_output_size(with_shares, 1, "source", err);
     if (status) return status;
     p->world.time.cells = (unsigned)frame;
     p->world.layers = (layering){

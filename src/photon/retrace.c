@@ -178,7 +178,7 @@ lf_status retrace(lf_device *device, const lf_scene *scene, const lf_run_params 
                       params->ticket_count);
     if (!status) {
         weigh_layers(&s);
-        unsigned threads = device->kind == DEVICE_CPU ? device->info.units : 0;
+        unsigned threads = device_threads(device);
         p.photons = parallel_select(result->record_count, threads, needs_errand, put_errand, &s);
         set_scales(&s, count, scales);
         status = deposit(device, &p, scales, result, err);

@@ -66,7 +66,7 @@ size_t launch_index(const launch *l, const char *name)
 
 unsigned launch_threads(const launch *l)
 {
-    return l->device->kind == DEVICE_CPU ? l->device->info.units : 0;
+    return device_threads(l->device);
 }
 
 static launch_argument *renew(launch *l, const char *name)

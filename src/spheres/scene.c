@@ -94,7 +94,7 @@ static void *new_array(const lf_spheres *scene, size_t item_size)
 
 static bool build(const lf_particles *particles, lf_spheres *scene)
 {
-    unsigned threads = scene->device->kind == DEVICE_CPU ? scene->device->info.units : 0;
+    unsigned threads = device_threads(scene->device);
     building b = {particles, scene, new_array(scene, sizeof(ball)),
                   new_array(scene, sizeof(curve_stop))};
     scene->spheres = new_array(scene, sizeof(ball));
