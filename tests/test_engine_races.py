@@ -64,6 +64,11 @@ def test_photons_neither_race_nor_leave_their_arrays(tmp_path, make_scene):
     [
         ("examples", "faults"),
         ("examples", "lookup"),
+        ("examples", "faults_branchless"),
+        ("examples", "lookup_apart"),
+        ("examples", "bursts"),
+        ("examples", "histogram"),
+        ("examples", "spheres"),
         ("examples", "every_word"),
         ("adds", "each_way*"),
         ("adds", "narrow*"),
