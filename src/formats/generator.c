@@ -15,7 +15,7 @@ typedef struct column {
     const generator *how;
     lf_scalar scalar;
     char *data;
-    size_t stride, count, per_task;
+    size_t stride, count;
     uint64_t key;
     double least, most; /* Of a float: the ends of the range, as its own type has them. */
     __int128 low, span; /* Of an integer. */
@@ -75,11 +75,9 @@ static void put_value(const column *c, size_t index, double *above, number_batch
     }
 }
 
-static void fill_some(void *shared, size_t task)
+static void fill_some(void *shared, size_t first, size_t end)
 {
     const column *c = shared;
-    size_t first = task * c->per_task, end = first + c->per_task;
-    if (end > c->count) end = c->count;
     number_batch batch = {.wide = scalar_is_unsigned(c->scalar) ? LF_UINT64 : LF_INT64};
     if (scalar_is_real(c->scalar) && c->how->kind != GENERATE_RANGE) batch.wide = LF_FLOAT64;
     for (double above = 1; first < end; first += batch.count) {
@@ -144,12 +142,12 @@ lf_status generator_fill(const generator *how, uint64_t seed, const char *name, 
             .data = (char *)entries + type->fields[k].offset,
             .stride = type->size,
             .count = count,
-            .per_task = how->kind == GENERATE_SORTED ? count + 1 : ENTRIES_PER_TASK,
             .key = random_bits(seed, k),
         };
         lf_status status = bound(&c, err);
         if (status) return status;
-        parallel_for((count + c.per_task - 1) / c.per_task, threads, fill_some, &c);
+        parallel_ranges(count, how->kind == GENERATE_SORTED ? count + 1 : ENTRIES_PER_TASK, threads,
+                        fill_some, &c);
     }
     return LF_OK;
 }

@@ -70,11 +70,9 @@ static void note_bad_item(conversion *c, size_t item)
         continue;
 }
 
-static void convert_some(void *shared, size_t task)
+static void convert_some(void *shared, size_t first, size_t end)
 {
     conversion *c = shared;
-    size_t first = task * ITEMS_PER_TASK, end = first + ITEMS_PER_TASK;
-    if (end > c->array->count) end = c->array->count;
     number_batch batch;
     for (; first < end && first < c->first_bad; first += NUMBERS_PER_BATCH) {
         size_t count = end - first < NUMBERS_PER_BATCH ? end - first : NUMBERS_PER_BATCH;
@@ -129,7 +127,7 @@ lf_status npy_convert_fields(npy_array *array, const lf_type *type, const size_t
     if (status) return status;
 
     conversion c = {array, type, sources, out, SIZE_MAX};
-    parallel_for((array->count + ITEMS_PER_TASK - 1) / ITEMS_PER_TASK, threads, convert_some, &c);
+    parallel_ranges(array->count, ITEMS_PER_TASK, threads, convert_some, &c);
     status = c.first_bad == SIZE_MAX ? npy_set_type(array, type, err) : explain_bad_item(&c, err);
     if (status)
         free(out);

@@ -13,17 +13,17 @@ typedef struct reordering {
     size_t stride[NPY_MAX_RANK]; /* Of the source, in bytes. */
 } reordering;
 
-static void reorder_some(void *shared, size_t task)
+static void reorder_some(void *shared, size_t first, size_t end)
 {
     const reordering *r = shared;
     const npy_shape *shape = &r->array->shape;
-    size_t first = task * ITEMS_PER_TASK, end = first + ITEMS_PER_TASK, width = r->array->item_size;
+    size_t width = r->array->item_size;
     size_t index[NPY_MAX_RANK], from = 0;
     for (size_t axis = shape->rank, rest = first; axis--; rest /= shape->size[axis]) {
         index[axis] = rest % shape->size[axis];
         from += index[axis] * r->stride[axis];
     }
-    for (size_t i = first; i < end && i < r->array->count; i++) {
+    for (size_t i = first; i < end; i++) {
         memcpy(r->out + i * width, (const char *)r->array->data + from, width);
         for (size_t axis = shape->rank; axis--;) {
             from += r->stride[axis];
@@ -53,8 +53,7 @@ lf_status npy_to_c_order(npy_array *array, unsigned threads, lf_error *err)
         reordering r = {array, out, {array->item_size}};
         for (size_t axis = 1; axis < array->shape.rank; axis++)
             r.stride[axis] = r.stride[axis - 1] * array->shape.size[axis - 1];
-        size_t tasks = (array->count + ITEMS_PER_TASK - 1) / ITEMS_PER_TASK;
-        parallel_for(tasks, threads, reorder_some, &r);
+        parallel_ranges(array->count, ITEMS_PER_TASK, threads, reorder_some, &r);
     } else {
         memcpy(out, array->data, array->count * array->item_size);
     }

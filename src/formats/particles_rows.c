@@ -113,11 +113,11 @@ static bool read_row(const reading *r, size_t index, bool complain)
     return true;
 }
 
-static void read_chunk(void *shared, size_t chunk)
+static void read_chunk(void *shared, size_t first, size_t end)
 {
     reading *r = shared;
     size_t bad = r->first_bad;
-    for (size_t i = chunk * CHUNK_ROWS; i < (chunk + 1) * CHUNK_ROWS && i < bad; i++) {
+    for (size_t i = first; i < end && i < bad; i++) {
         if (read_row(r, i, false)) continue;
         while (i < bad && !atomic_compare_exchange_weak(&r->first_bad, &bad, i)) {
         }
@@ -147,6 +147,6 @@ void rows_read(particle_file *file, particle_frame *frame)
     reading r = {.file = file, .frame = frame, .first_bad = count};
     for (column_role role = 0; role <= ROLE_COLOUR; role++)
         if (file->columns.of[role] != NO_COLUMN) r.roles[r.role_count++] = role;
-    parallel_for((count + CHUNK_ROWS - 1) / CHUNK_ROWS, file->options.threads, read_chunk, &r);
+    parallel_ranges(count, CHUNK_ROWS, file->options.threads, read_chunk, &r);
     if (r.first_bad < count) read_row(&r, r.first_bad, true);
 }

@@ -66,12 +66,11 @@ static double widened(const update *u, double spread, double old, double value)
                 change * change * u->photons * u->before / (u->photons - u->before));
 }
 
-static void update_errors(void *shared, size_t task)
+static void update_errors(void *shared, size_t first, size_t end)
 {
     const update *u = shared;
     const lf_result *r = u->result;
-    size_t first = task * VALUES_PER_TASK, left = r->field_count - first;
-    for (size_t i = first; i < first + (left < VALUES_PER_TASK ? left : VALUES_PER_TASK); i++) {
+    for (size_t i = first; i < end; i++) {
         if (r->field[i] == 0 && u->field[i] == 0) continue;
         if (u->before) u->spreads[i] = (float)widened(u, u->spreads[i], u->field[i], r->field[i]);
         u->field[i] = r->field[i];
@@ -131,7 +130,7 @@ static void note_batch(batches *b, const lf_run_params *params, const lf_result 
 {
     update u = {params->scaling, (double)result->photons, (double)b->photons, result, b->field,
                 b->spreads};
-    parallel_for((b->field_count + VALUES_PER_TASK - 1) / VALUES_PER_TASK, 0, update_errors, &u);
+    parallel_ranges(b->field_count, VALUES_PER_TASK, 0, update_errors, &u);
     b->photons = result->photons;
     b->count++;
     if (!params->target.error || !params->target.region) return;

@@ -72,13 +72,12 @@ static void put_optics(const volume_tables *t, size_t cell, optics o)
         ((float *)t->cells)[cell] = o.decay;
 }
 
-static void fill_with_edge(void *shared, size_t part)
+static void fill_with_edge(void *shared, size_t first, size_t end)
 {
     const lf_scene *scene = ((const packing *)shared)->scene;
     const volume_tables t = scene->volume;
     const uint32_t edge_label = (uint32_t)scene->def.media_count;
-    size_t end = (part + 1) * FILL_CELLS < t.cell_count ? (part + 1) * FILL_CELLS : t.cell_count;
-    for (size_t cell = part * FILL_CELLS; cell < end; cell++) {
+    for (size_t cell = first; cell < end; cell++) {
         if (t.storage <= STORAGE_LABEL16)
             put_label(&t, cell, edge_label);
         else
@@ -180,7 +179,7 @@ static lf_status pack(const lf_scene_def *def, lf_scene *scene, lf_error *err)
                                  axis == 1 ? i : 0, axis == 2 ? i : 0);
     }
     unsigned threads = t->cell_count < VOXELS_PER_THREAD ? 1 : 0;
-    parallel_for((t->cell_count + FILL_CELLS - 1) / FILL_CELLS, threads, fill_with_edge, &pk);
+    parallel_ranges(t->cell_count, FILL_CELLS, threads, fill_with_edge, &pk);
     parallel_for(slab_count, threads, pack_slab, &pk);
 
     optics_survey *all = &scene->survey;

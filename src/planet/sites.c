@@ -74,11 +74,11 @@ typedef struct gathering {
     sites *sites;
 } gathering;
 
-static void gather_chunk(void *shared, size_t chunk)
+static void gather_chunk(void *shared, size_t first, size_t end)
 {
     const gathering *g = shared;
     const sites *s = g->sites;
-    for (size_t i = chunk * CHUNK_POINTS; i < (chunk + 1) * CHUNK_POINTS && i < s->width; i++) {
+    for (size_t i = first; i < end; i++) {
         if (s->places && i + FETCH_AHEAD < s->width)
             __builtin_prefetch(g->points + 3 * (size_t)s->places[i + FETCH_AHEAD]);
         const float *p = g->points + 3 * (s->places ? s->places[i] : i);
@@ -99,7 +99,6 @@ lf_status sites_of_points(const float *points, uint32_t count, bool sort, unsign
         status = curve_order(points, count, threads, s->places, err);
     }
     if (!status)
-        parallel_for((count + CHUNK_POINTS - 1) / CHUNK_POINTS, threads, gather_chunk,
-                     &(gathering){points, s});
+        parallel_ranges(count, CHUNK_POINTS, threads, gather_chunk, &(gathering){points, s});
     return status;
 }

@@ -83,11 +83,10 @@ typedef struct leaf_work {
     const tree_level *leaves;
 } leaf_work;
 
-static void enclose_leaves(void *shared, size_t chunk)
+static void enclose_leaves(void *shared, size_t first, size_t end)
 {
     const sites *s = ((leaf_work *)shared)->sites;
     const tree_level *l = ((leaf_work *)shared)->leaves;
-    uint32_t first = chunk * CHUNK_LEAVES, end = at_most(first + CHUNK_LEAVES, l->across * l->down);
     for (uint32_t i = first; i < end; i++)
         l->tiles[i] =
             s->rings ? enclose_patch(s, i % l->across * STRIP_POINTS, i / l->across * LEAF_STRIPS)
@@ -175,7 +174,7 @@ lf_status tree_build(const sites *s, uint32_t planes, tree_limits limits, unsign
         t->batch /= 2;
     t->batch = at_most(t->batch, planes);
     if (s->rings && count < FEWEST_SHARED_PATCHES) threads = 1;
-    parallel_for(parts(count, CHUNK_LEAVES), threads, enclose_leaves, &(leaf_work){s, top});
+    parallel_ranges(count, CHUNK_LEAVES, threads, enclose_leaves, &(leaf_work){s, top});
     for (uint32_t i = 0; i < count; i++)
         reserve_list(top, &top->tiles[i], t->batch, limits.spare);
 

@@ -21,6 +21,16 @@ typedef struct sorting {
     unsigned shift;
 } sorting;
 
+static size_t chunk_count(size_t count)
+{
+    return (count + CHUNK_SPHERES - 1) / CHUNK_SPHERES;
+}
+
+static size_t chunk_end(size_t index, size_t count)
+{
+    return count / CHUNK_SPHERES > index ? (index + 1) * CHUNK_SPHERES : count;
+}
+
 static void bound_chunk(void *shared, size_t index)
 {
     const sorting *s = shared;

@@ -54,11 +54,11 @@ static lf_status choose_unit(const lf_particles *p, lf_spheres *scene, lf_error 
     return LF_OK;
 }
 
-static void convert_chunk(void *shared, size_t chunk)
+static void convert_chunk(void *shared, size_t first, size_t end)
 {
     const building *b = shared;
     const lf_spheres *scene = b->scene;
-    for (size_t i = chunk * CHUNK_SPHERES, end = chunk_end(chunk, scene->count); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         const double *at = b->particles->positions + 3 * i;
         for (int a = 0; a < 3; a++)
             b->unsorted[i].centre[a] = (float)((at[a] - scene->origin[a]) * scene->scale);
@@ -67,10 +67,10 @@ static void convert_chunk(void *shared, size_t chunk)
     }
 }
 
-static void gather_chunk(void *shared, size_t chunk)
+static void gather_chunk(void *shared, size_t first, size_t end)
 {
     const building *b = shared;
-    for (size_t i = chunk * CHUNK_SPHERES, end = chunk_end(chunk, b->scene->count); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         size_t from = b->stops[i].sphere;
         const uint8_t *colour = b->particles->colours + 3 * from;
         b->scene->spheres[i] = b->unsorted[from];
@@ -101,10 +101,10 @@ static bool build(const lf_particles *particles, lf_spheres *scene)
     scene->colours = new_array(scene, sizeof(uint32_t));
     scene->boxes = new_array(scene, BOX_BYTES_PER_SPHERE);
     bool good = b.unsorted && b.stops && scene->boxes && scene->spheres && scene->colours;
-    if (good) parallel_for(chunk_count(scene->count), threads, convert_chunk, &b);
+    if (good) parallel_ranges(scene->count, CHUNK_SPHERES, threads, convert_chunk, &b);
     /* Until they are gathered, the spheres lend their room to the sort. */
     good = good && tree_link(scene, b.unsorted, b.stops, (curve_stop *)scene->spheres, threads);
-    if (good) parallel_for(chunk_count(scene->count), threads, gather_chunk, &b);
+    if (good) parallel_ranges(scene->count, CHUNK_SPHERES, threads, gather_chunk, &b);
     if (good) tree_fit(scene, threads);
     pages_free(b.unsorted, array_size(scene, sizeof(ball)));
     pages_free(b.stops, array_size(scene, sizeof(curve_stop)));

@@ -32,16 +32,6 @@ struct lf_spheres {
     device_buffer on_device[SCENE_TABLES];
 };
 
-static inline size_t chunk_count(size_t count)
-{
-    return (count + CHUNK_SPHERES - 1) / CHUNK_SPHERES;
-}
-
-static inline size_t chunk_end(size_t chunk, size_t count)
-{
-    return count / CHUNK_SPHERES > chunk ? (chunk + 1) * CHUNK_SPHERES : count;
-}
-
 /* Unlike fmin and fmax, these are one instruction. */
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))

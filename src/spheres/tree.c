@@ -110,10 +110,10 @@ static void enclose(tree_box *box, const extent *e, float slack)
     }
 }
 
-static void fit_leaves(void *shared, size_t chunk)
+static void fit_leaves(void *shared, size_t first, size_t end)
 {
     const lf_spheres *scene = shared;
-    for (size_t i = chunk * CHUNK_SPHERES, end = chunk_end(chunk, scene->box_count); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         uint32_t link = scene->boxes[i].link;
         if (!(link & LEAF_BIT)) continue;
         const ball *spheres = scene->spheres + (link >> LEAF_FIRST_SHIFT);
@@ -128,7 +128,7 @@ static void fit_leaves(void *shared, size_t chunk)
 /* A node comes after the box that links to it, so one pass from the end fits them all. */
 void tree_fit(lf_spheres *scene, unsigned threads)
 {
-    parallel_for(chunk_count(scene->box_count), threads, fit_leaves, scene);
+    parallel_ranges(scene->box_count, CHUNK_SPHERES, threads, fit_leaves, scene);
     for (size_t i = scene->box_count; i-- > 0;) {
         uint32_t link = scene->boxes[i].link;
         if (link & LEAF_BIT || link == NO_LINK) continue;
