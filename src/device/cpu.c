@@ -131,12 +131,13 @@ static lf_status launch(lf_device *, const device_kernel *kernel, unsigned group
                         const device_arguments *arguments, double *ms, lf_error *err)
 {
     call c = {kernel->native, arguments->values, groups};
+    unsigned threads = arguments->most_threads ? arguments->most_threads : groups;
     int trap = 0;
     double start = system_now_ms();
     if (kernel->module) /* It is a user's. */
         trap = trap_parallel_for(groups, run_thread, &c);
     else
-        parallel_for(groups, groups, run_thread, &c);
+        parallel_for(groups, threads, run_thread, &c);
     *ms = system_now_ms() - start;
     if (!trap) return LF_OK;
     /* Where the compiler can see the zero, it puts an illegal instruction. */

@@ -21,8 +21,9 @@ typedef struct device_arguments {
     const void *values[DEVICE_MAX_ARGUMENTS]; /* For a buffer, the address of its handle. */
     size_t sizes[DEVICE_MAX_ARGUMENTS];
     unsigned count;
-    bool untimed;      /* The launch may leave its time at 0, which saves microseconds. */
-    size_t pool_bytes; /* Of each group's memory, beyond what the program declares. */
+    bool untimed;          /* The launch may leave its time at 0, which saves microseconds. */
+    size_t pool_bytes;     /* Of each group's memory, beyond what the program declares. */
+    unsigned most_threads; /* Unless it is 0, the CPU shares the groups among no more. */
 } device_arguments;
 
 typedef void cpu_entry(const void *const *arguments, unsigned thread, unsigned threads);

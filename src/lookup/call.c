@@ -1,6 +1,7 @@
 #include "lookup/call.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "place/options.h"
 #include "place/run.h"
@@ -74,6 +75,7 @@ void call_check_array(call *c, const char *name, lf_array array, unsigned scalar
     if (c->status) return;
     c->shape.arrays[c->array_count++] = array.length << 8 | array.scalar;
     c->on_host |= !array.on_device;
+    if (array.length > c->longest) c->longest = array.length;
     if ((unsigned)array.scalar >= COUNT(names))
         c->status = FAIL(c->err, LF_ERR_INPUT, "%s: %d is no lf_scalar", name, array.scalar);
     else if (!(scalars >> array.scalar & 1))
@@ -114,6 +116,7 @@ launch *call_launch(call *c, step which)
     }
     if (!s->ready) launch_begin(&s->launch, c->lookup->device, sources[which], c->err);
     s->launch.err = c->err;
+    s->launch.most_threads = (unsigned)(1 + c->longest / PARALLEL_ITEMS);
     const signature *sig = &s->launch.signature;
     if (!s->ready && signature_find(sig, "fault", strlen("fault")) < sig->count)
         launch_bind(&s->launch, (lf_argument){"fault", c->lookup->fault.handle, 1, true},

@@ -34,8 +34,9 @@ typedef struct call {
     lf_status status;
     call_shape shape;
     unsigned array_count;
-    bool on_host;  /* Some array is. */
-    uint32_t sign; /* The kernels' argument. */
+    size_t longest; /* Of the arrays. */
+    bool on_host;   /* Some array is. */
+    uint32_t sign;  /* The kernels' argument. */
 } call;
 
 call call_begin(lf_lookup *lookup, lf_placement_report *report, lf_error *err);

@@ -38,8 +38,9 @@ typedef struct launch {
     bool owns_text; /* Those two are not the source's. */
     launch_argument arguments[SIGNATURE_MAX_ARGUMENTS];
     int constants[SIGNATURE_MAX_ARGUMENTS];
-    bool checked; /* An index out of range fails the slice. */
-    bool untimed; /* Nobody wants the time of the next slice. */
+    bool checked;          /* An index out of range fails the slice. */
+    bool untimed;          /* Nobody wants the time of the next slice. */
+    unsigned most_threads; /* That the work repays on the CPU, or 0 for all. */
 
     variant variant; /* In use. */
     bool has_sums;

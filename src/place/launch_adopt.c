@@ -57,7 +57,7 @@ lf_status launch_adopt(launch *l, const variant *v)
         if (sig->arguments[i].kind == ARGUMENT_TALLY) place_tally(l, i);
     }
     /* A plain kernel on a GPU needs none of these, and a quick one would notice the cost. */
-    if (l->has_sums || v->recipe.checked || launch_threads(l) || signature_mentions(sig, "RECORDS"))
+    if (l->has_sums || v->recipe.checked || launch_threads(l) || sig->records)
         reserve(l, &l->counters, COUNTER_WORDS * sizeof(unsigned));
     if (l->has_sums) reserve(l, &l->group_sums, sizeof(int64_t) * SUM_SLOTS * l->groups);
     if (sig->stepped) reserve(l, &l->saved, sizeof(unsigned) * STATE_WORDS * l->lanes);

@@ -50,6 +50,7 @@ void launch_list_arguments(const launch *l, const slice *work, device_arguments 
     static_assert(4 + 3 * SIGNATURE_MAX_ARGUMENTS <= DEVICE_MAX_ARGUMENTS, "too many arguments");
     list->count = 0;
     list->untimed = l->untimed;
+    list->most_threads = l->most_threads;
     list->pool_bytes = l->variant.pool_bytes;
     push(list, work, sizeof *work);
     push_handle(list, &l->counters.handle);

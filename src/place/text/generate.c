@@ -30,8 +30,7 @@ bool recipe_uses_pool(const signature *sig, const recipe *r)
 
 bool recipe_has_sums(const signature *sig, const recipe *r)
 {
-    return sig->stepped || r->experiment.traced ||
-           (!sig->foreign && signature_mentions(sig, "SUM exact"));
+    return sig->stepped || r->experiment.traced || sig->sums;
 }
 
 tally_types recipe_tally_types(const signature *sig, const recipe *r, size_t argument)

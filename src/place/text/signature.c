@@ -16,7 +16,7 @@ size_t signature_find(const signature *sig, const char *name, size_t length)
     return i;
 }
 
-bool signature_mentions(const signature *sig, const char *words)
+static bool mentions(const signature *sig, const char *words)
 {
     for (const token *t = sig->tokens; t->kind != TOKEN_END; t++) {
         if (t->kind == TOKEN_WORD && token_among(t, words)) return true;
@@ -136,6 +136,8 @@ lf_status signature_read(const char *text, bool foreign, signature *out, lf_erro
     t = find_kernel(out->end);
     if (t->kind != TOKEN_END) return token_fail(t, err, "a file may hold only one KERNEL");
     out->head = find_head(out);
+    out->sums = !foreign && mentions(out, "SUM exact");
+    out->records = mentions(out, "RECORDS");
     return LF_OK;
 }
 

@@ -37,8 +37,9 @@ typedef struct signature {
     char name[SIGNATURE_NAME_SIZE];
     kernel_argument arguments[SIGNATURE_MAX_ARGUMENTS];
     size_t count;
-    bool foreign; /* A user wrote it. */
-    bool stepped; /* The kernel is one turn of a long-lived item, whose state it declares. */
+    bool foreign;       /* A user wrote it. */
+    bool stepped;       /* The kernel is one turn of a long-lived item, whose state it declares. */
+    bool sums, records; /* The text may add to a slice's sums, or write records. */
     /* The language is declared at `head`, after the types that the arguments use. */
     const token *head, *start, *body, *end;
 } signature;
@@ -49,7 +50,5 @@ void signature_free(signature *sig);
 
 /* Gives `count` if there is none. */
 size_t signature_find(const signature *sig, const char *name, size_t length);
-
-bool signature_mentions(const signature *sig, const char *words);
 
 #endif
