@@ -147,6 +147,7 @@ TEST(roulette_is_unbiased)
 TEST(one_voxel_never_saturates)
 {
     world *w = world_box(VOXELS, (vec){1, 1, 1}, (lf_medium){0.3f, 0, 0, 1});
+    w->params.tuning.pins = "rounds=1"; /* No photon needs a second. */
     const lf_result *r = simulate(w, photons(1e8));
     check_close(r->energy.launched, (double)r->photons, 0, "launched");
     check_close(r->field[0], absorbed_between(0.3f, 0, 1), 1e-6, "the voxel");
