@@ -343,10 +343,29 @@ static lf_status take_binary(cl_program program, device_binary *binary, lf_error
     return check(o, "hand over the compiled kernel", err);
 }
 
+/* OpenCL lets threads build at once, but some drivers then crash. NVIDIA's is known not to. */
+static pthread_mutex_t *take_turn(const session *s)
+{
+    static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+    if (is_nvidia(s->device)) return nullptr;
+    pthread_mutex_lock(&turn);
+    return &turn;
+}
+
+static void end_turn(pthread_mutex_t *const *turn)
+{
+    if (*turn) pthread_mutex_unlock(*turn);
+}
+
+/* Until the end of the block. */
+#define USE_COMPILER(s) \
+    [[gnu::cleanup(end_turn), maybe_unused]] pthread_mutex_t *const turn = take_turn(s)
+
 static lf_status compile(lf_device *device, const char *text, build_options options,
                          device_binary *binary, lf_error *err)
 {
     const session *s = device->driver;
+    USE_COMPILER(s);
     outcome o = {};
     *binary = (device_binary){};
     cl_program program = MAKE(o, clCreateProgramWithSource, s->context, 1, &text, nullptr);
@@ -361,6 +380,7 @@ static lf_status load(lf_device *device, device_binary binary, device_kernel *ke
 {
     const session *s = device->driver;
     const unsigned char *data = (const unsigned char *)binary.data;
+    USE_COMPILER(s);
     outcome o = {};
     kernel->module =
         MAKE(o, clCreateProgramWithBinary, s->context, 1, &s->device, &binary.size, &data, nullptr);
