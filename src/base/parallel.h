@@ -1,4 +1,4 @@
-/* Threads. They are started for each call, so a forked child inherits no dead pool. */
+/* Loops that run on several threads. They may nest, and several threads may start them at once. */
 #ifndef BASE_PARALLEL_H
 #define BASE_PARALLEL_H
 
