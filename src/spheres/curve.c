@@ -26,16 +26,11 @@ static size_t chunk_count(size_t count)
     return (count + CHUNK_SPHERES - 1) / CHUNK_SPHERES;
 }
 
-static size_t chunk_end(size_t index, size_t count)
-{
-    return count / CHUNK_SPHERES > index ? (index + 1) * CHUNK_SPHERES : count;
-}
-
-static void bound_chunk(void *shared, size_t index)
+static void bound_chunk(void *shared, size_t first, size_t end)
 {
     const sorting *s = shared;
     float low[3] = {INFINITY, INFINITY, INFINITY}, high[3] = {-INFINITY, -INFINITY, -INFINITY};
-    for (size_t i = index * CHUNK_SPHERES, end = chunk_end(index, s->count); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         const float *centre = s->spheres[s->from[i].sphere].centre;
         for (int a = 0; a < 3; a++) {
             low[a] = LESSER(low[a], centre[a]);
@@ -43,8 +38,8 @@ static void bound_chunk(void *shared, size_t index)
         }
     }
     for (int a = 0; a < 3; a++) {
-        s->chunks[index].low[a] = low[a];
-        s->chunks[index].high[a] = high[a];
+        s->chunks[first / CHUNK_SPHERES].low[a] = low[a];
+        s->chunks[first / CHUNK_SPHERES].high[a] = high[a];
     }
 }
 
@@ -72,10 +67,10 @@ static uint32_t spaced(uint32_t bits)
     return (bits | bits << 2) & 0x09249249;
 }
 
-static void code_chunk(void *shared, size_t index)
+static void code_chunk(void *shared, size_t first, size_t end)
 {
     const sorting *s = shared;
-    for (size_t i = index * CHUNK_SPHERES, end = chunk_end(index, s->count); i < end; i++) {
+    for (size_t i = first; i < end; i++) {
         uint32_t sphere = s->from[i].sphere, code = 0;
         for (int a = 0; a < 3; a++)
             code |= spaced((uint32_t)((s->spheres[sphere].centre[a] - s->low[a]) * s->scale)) << a;
@@ -83,19 +78,20 @@ static void code_chunk(void *shared, size_t index)
     }
 }
 
-static void count_digits(void *shared, size_t index)
+static void count_digits(void *shared, size_t first, size_t end)
 {
     const sorting s = *(sorting *)shared;
-    s.chunks[index] = (chunk){};
-    for (size_t i = index * CHUNK_SPHERES, end = chunk_end(index, s.count); i < end; i++)
-        s.chunks[index].places[(s.from[i].code >> s.shift) % DIGITS]++;
+    s.chunks[first / CHUNK_SPHERES] = (chunk){};
+    for (size_t i = first; i < end; i++)
+        s.chunks[first / CHUNK_SPHERES].places[(s.from[i].code >> s.shift) % DIGITS]++;
 }
 
-static void deal_digits(void *shared, size_t index)
+static void deal_digits(void *shared, size_t first, size_t end)
 {
     const sorting s = *(sorting *)shared;
-    for (size_t i = index * CHUNK_SPHERES, end = chunk_end(index, s.count); i < end; i++)
-        s.to[s.chunks[index].places[(s.from[i].code >> s.shift) % DIGITS]++] = s.from[i];
+    for (size_t i = first; i < end; i++)
+        s.to[s.chunks[first / CHUNK_SPHERES].places[(s.from[i].code >> s.shift) % DIGITS]++] =
+            s.from[i];
 }
 
 static void counts_to_places(const sorting *s)
@@ -111,9 +107,9 @@ static void counts_to_places(const sorting *s)
 }
 
 /* The stops change sides four times, so they end where they began. */
-static void move_stops(sorting *s, unsigned threads, parallel_task *task)
+static void move_stops(sorting *s, unsigned threads, parallel_range_task *task)
 {
-    parallel_for(chunk_count(s->count), threads, task, s);
+    parallel_ranges(s->count, CHUNK_SPHERES, threads, task, s);
     curve_stop *filled = s->to;
     s->to = s->from;
     s->from = filled;
@@ -127,11 +123,11 @@ bool curve_sort(const ball *spheres, curve_stop *stops, curve_stop *spare, size_
     if (!chunks) return true;
     s.chunks = malloc(chunks * sizeof(chunk));
     if (!s.chunks) return false;
-    parallel_for(chunks, threads, bound_chunk, &s);
+    parallel_ranges(count, CHUNK_SPHERES, threads, bound_chunk, &s);
     choose_cube(&s);
     move_stops(&s, threads, code_chunk);
     for (s.shift = 0; s.shift < 3 * AXIS_BITS; s.shift += AXIS_BITS) {
-        parallel_for(chunks, threads, count_digits, &s);
+        parallel_ranges(count, CHUNK_SPHERES, threads, count_digits, &s);
         counts_to_places(&s);
         move_stops(&s, threads, deal_digits);
     }
