@@ -14,7 +14,7 @@ enum {
     PILES = 1 << TOP_BITS,
     MOST_DIGIT_BITS = 16,
     LEAST_DIGIT_BITS = 6,
-    PART_ITEMS = 1 << 16
+    PART_ITEMS = PARALLEL_ITEMS
 };
 
 typedef struct column {
@@ -22,9 +22,14 @@ typedef struct column {
     size_t *origins;
 } column;
 
+typedef struct key_range {
+    uint64_t least, most;
+} key_range;
+
 typedef struct sorting {
     column whole, piles;
     size_t count;
+    key_range *ranges; /* Of each part. */
     uint64_t least;
     int low_bits;          /* Below the top digit. */
     size_t (*next)[PILES]; /* For each part, the count and then the place of each top digit. */
@@ -34,6 +39,31 @@ typedef struct sorting {
 static int bit_width(uint64_t value)
 {
     return value ? 64 - __builtin_clzll(value) : 0;
+}
+
+static void widen(key_range *range, key_range more)
+{
+    range->least = more.least < range->least ? more.least : range->least;
+    range->most = more.most > range->most ? more.most : range->most;
+}
+
+static void bound_part(void *shared, size_t first, size_t end)
+{
+    const sorting *s = shared;
+    key_range range = {UINT64_MAX, 0};
+    for (size_t i = first; i < end; i++)
+        widen(&range, (key_range){s->whole.keys[i], s->whole.keys[i]});
+    s->ranges[first / PART_ITEMS] = range;
+}
+
+static void find_range(sorting *s, unsigned threads)
+{
+    parallel_ranges(s->count, PART_ITEMS, threads, bound_part, s);
+    key_range range = s->ranges[0];
+    for (size_t part = 1; part * PART_ITEMS < s->count; part++)
+        widen(&range, s->ranges[part]);
+    s->least = range.least;
+    s->low_bits = bit_width((range.most - range.least) >> TOP_BITS);
 }
 
 static void count_part(void *shared, size_t first, size_t end)
@@ -103,25 +133,21 @@ static void sort_pile(void *shared, size_t pile)
 
 size_t *order_by_key(uint64_t *keys, size_t count, unsigned threads)
 {
-    uint64_t least = UINT64_MAX, most = 0;
-    for (size_t i = 0; i < count; i++) {
-        least = keys[i] < least ? keys[i] : least;
-        most = keys[i] > most ? keys[i] : most;
-    }
     size_t bytes = (count + 1) * sizeof *keys;
     sorting s = {.whole = {keys, dense_realloc(nullptr, bytes)},
                  .piles = {dense_realloc(nullptr, bytes), dense_realloc(nullptr, bytes)},
                  .count = count,
-                 .least = least,
-                 .low_bits = bit_width((most - least) >> TOP_BITS),
+                 .ranges = calloc(count / PART_ITEMS + 1, sizeof *s.ranges),
                  .next = calloc(count / PART_ITEMS + 1, sizeof *s.next)};
-    s.failed = !(s.whole.origins && s.piles.keys && s.piles.origins && s.next);
+    s.failed = !(s.whole.origins && s.piles.keys && s.piles.origins && s.ranges && s.next);
     if (!s.failed) {
+        find_range(&s, threads);
         deal(&s, threads);
         parallel_for(PILES, count > PART_ITEMS ? threads : 1, sort_pile, &s);
     }
     free(s.piles.keys);
     free(s.piles.origins);
+    free(s.ranges);
     free(s.next);
     if (!s.failed) return s.whole.origins;
     free(s.whole.origins);
@@ -142,10 +168,17 @@ static void gather_part(void *shared, size_t first, size_t end)
         memcpy(g.to + i * g.item_bytes, g.from + g.order[i] * g.item_bytes, g.item_bytes);
 }
 
+void order_gather_to(void *to, const void *items, size_t item_bytes, const size_t *order,
+                     size_t count, unsigned threads)
+{
+    parallel_ranges(count, PART_ITEMS, threads, gather_part,
+                    &(gathering){to, items, order, item_bytes});
+}
+
 void *order_gather(const void *items, size_t item_bytes, const size_t *order, size_t count,
                    unsigned threads)
 {
-    gathering g = {dense_realloc(nullptr, count * item_bytes + 1), items, order, item_bytes};
-    if (g.to) parallel_ranges(count, PART_ITEMS, threads, gather_part, &g);
-    return g.to;
+    void *to = dense_realloc(nullptr, count * item_bytes + 1);
+    if (to) order_gather_to(to, items, item_bytes, order, count, threads);
+    return to;
 }

@@ -1,6 +1,7 @@
 #include "photon/pass.h"
 
 #include "base/error.h"
+#include "device/device.h"
 #include "photon/tickets.h"
 
 #include <inttypes.h>
@@ -126,13 +127,15 @@ static int extras_of(const lf_scene *scene, const lf_run_params *params)
            (params->save_field ? of_field : 0);
 }
 
-lf_status pass_begin(pass *p, const lf_scene *scene, const lf_run_params *params, lf_error *err)
+lf_status pass_begin(pass *p, const lf_device *device, const lf_scene *scene,
+                     const lf_run_params *params, lf_error *err)
 {
     const lf_scene_info *info = &scene->info;
     int extras = extras_of(scene, params);
     *p = (pass){
         .scene = scene,
         .params = *params,
+        .threads = device_threads(device),
         .world = pass_world(scene, params),
         .extras = extras,
         .photons = params->tickets ? params->ticket_count : params->photons,
@@ -153,7 +156,7 @@ lf_status pass_begin(pass *p, const lf_scene *scene, const lf_run_params *params
         if (!p->surface) return FAIL(err, LF_ERR_MEMORY, "save_reflectance: out of memory");
         list_surface(&scene->mesh, p->surface);
     }
-    lf_status status = tickets_redeem(params, &p->errands, err);
+    lf_status status = tickets_redeem(params, p->threads, &p->errands, err);
     return status ? status : pass_lay_out(p, err);
 }
 

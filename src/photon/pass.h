@@ -9,6 +9,7 @@
 typedef struct pass {
     const lf_scene *scene;
     lf_run_params params;
+    unsigned threads; /* For the host's share of the work, as parallel_for takes them. */
     world world;
     int extras;
     uint64_t photons;
@@ -40,7 +41,8 @@ lf_status pass_check(const lf_scene *scene, const lf_run_params *params, lf_erro
 world pass_world(const lf_scene *scene, const lf_run_params *params);
 
 /* A pass that follows the light. Call pass_free even after a failure. */
-lf_status pass_begin(pass *p, const lf_scene *scene, const lf_run_params *params, lf_error *err);
+lf_status pass_begin(pass *p, const lf_device *device, const lf_scene *scene,
+                     const lf_run_params *params, lf_error *err);
 
 /* Fits the tally to `shape`, `face_count` and `share_count`. */
 lf_status pass_lay_out(pass *p, lf_error *err);

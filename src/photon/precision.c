@@ -126,11 +126,12 @@ static lf_status make_room(batches *b, const pass *p, lf_error *err)
     return b->field && b->spreads ? LF_OK : FAIL(err, LF_ERR_MEMORY, "save_errors: out of memory");
 }
 
-static void note_batch(batches *b, const lf_run_params *params, const lf_result *result)
+static void note_batch(batches *b, const pass *p, const lf_result *result)
 {
+    const lf_run_params *params = &p->params;
     update u = {params->scaling, (double)result->photons, (double)b->photons, result, b->field,
                 b->spreads};
-    parallel_ranges(b->field_count, VALUES_PER_TASK, 0, update_errors, &u);
+    parallel_ranges(b->field_count, VALUES_PER_TASK, p->threads, update_errors, &u);
     b->photons = result->photons;
     b->count++;
     if (!params->target.error || !params->target.region) return;
@@ -145,7 +146,7 @@ lf_status precision_add(batches *b, const pass *p, lf_result *result, lf_error *
     const lf_target *target = &params->target;
     lf_status status = make_room(b, p, err);
     if (status) return status;
-    if (result->photons > b->photons) note_batch(b, params, result);
+    if (result->photons > b->photons) note_batch(b, p, result);
     if (!target->error) return LF_OK;
 
     bool trusted = !precision_needs_field(params) || b->count >= FEWEST_BATCHES;

@@ -7,6 +7,7 @@
 #include "photon/tickets.h"
 
 #include <math.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 static const struct retraced_kind {
@@ -24,13 +25,14 @@ static const struct retraced_kind {
 };
 
 /* A photon's gate comes with its errand, so the kernel sees only one. */
-static lf_status begin(pass *p, const lf_scene *scene, const lf_run_params *params, lf_error *err)
+static lf_status begin(pass *p, const lf_device *device, const lf_scene *scene,
+                       const lf_run_params *params, lf_error *err)
 {
     const struct retraced_kind *kind = &kinds[params->quantity];
     lf_run_params plain = *params;
     plain.tickets = nullptr;
     plain.save_reflectance = false;
-    lf_status status = pass_begin(p, scene, &plain, err);
+    lf_status status = pass_begin(p, device, scene, &plain, err);
     if (status) return status;
     p->extras &= ~(EXTRA_SHARES | EXTRA_LAYERS);
     p->extras |= EXTRA_ERRANDS | EXTRA_RETRACE | (kind->modulated ? EXTRA_COMPLEX : 0);
@@ -55,7 +57,7 @@ lf_status retrace_check(const lf_device *device, const lf_scene *scene, const lf
         return FAIL(err, LF_ERR_INPUT, "retraced_detector: there is no detector %d; there are %zu",
                     params->retraced_detector, scene->def.detector_count);
     pass p;
-    lf_status status = begin(&p, scene, params, err);
+    lf_status status = begin(&p, device, scene, params, err);
     if (!status) status = field_check_memory(device, &p, err);
     pass_free(&p);
     return status;
@@ -66,7 +68,11 @@ typedef struct sorting {
     const lf_run_params *params;
     const uint64_t *items;
     lf_result *result;
-    double *peaks; /* Of each layer's factors, so that faint detectors keep their digits. */
+    size_t count, range; /* Of layers times patterns; of the photons that one task weighs. */
+    /* A row of `count` for each range. The peaks are of each layer's factors, so that faint
+     * detectors keep their digits. */
+    double *weights, *peaks;
+    atomic_size_t retraced;
 } sorting;
 
 /* What one detected photon adds, and where. */
@@ -93,19 +99,34 @@ static bool contributes(const sorting *s, size_t i, contribution *c)
     return true;
 }
 
-static void weigh_layers(const sorting *s)
+static void weigh_range(void *shared, size_t first, size_t end)
 {
+    sorting *s = shared;
     const lf_scene *scene = s->pass->scene;
-    lf_result *r = s->result;
-    size_t sets = scene->info.pattern_sets;
+    size_t sets = scene->info.pattern_sets, row = first / s->range * s->count, retraced = 0;
     contribution c;
-    for (size_t i = 0; i < r->record_count; i++) {
+    for (size_t i = first; i < end; i++) {
         if (!contributes(s, i, &c)) continue;
-        r->retraced++;
-        if (fabs(c.factor) > s->peaks[c.layer]) s->peaks[c.layer] = fabs(c.factor);
+        retraced++;
+        if (fabs(c.factor) > s->peaks[row + c.layer]) s->peaks[row + c.layer] = fabs(c.factor);
         for (size_t set = 0; set < sets; set++)
-            r->retraced_weights[c.layer * sets + set] +=
-                c.weight * scene_pattern_share(scene, r->arrivals[i].source, set);
+            s->weights[row + c.layer * sets + set] +=
+                c.weight * scene_pattern_share(scene, s->result->arrivals[i].source, set);
+    }
+    s->retraced += retraced;
+}
+
+/* The rows are added in order, so the threads have no say in the rounding. */
+static void weigh_layers(sorting *s)
+{
+    lf_result *r = s->result;
+    parallel_ranges(r->record_count, s->range, s->pass->threads, weigh_range, s);
+    r->retraced = s->retraced;
+    for (size_t row = 0; row * s->range < r->record_count; row++) {
+        for (size_t i = 0; i < s->count; i++) {
+            r->retraced_weights[i] += s->weights[row * s->count + i];
+            s->peaks[i] = fmax(s->peaks[i], s->peaks[row * s->count + i]);
+        }
     }
 }
 
@@ -132,11 +153,11 @@ static void put_errand(void *shared, size_t i, size_t place)
     e->slot = (unsigned)((c.layer * p->shape.gates + c.gate) * p->world.time.cells);
 }
 
-static void set_scales(const sorting *s, size_t count, vec3 *scales)
+static void set_scales(const sorting *s, vec3 *scales)
 {
     const pass *p = s->pass;
     double unit = p->world.measure == LEDGER_PATHS ? p->scene->def.unit_mm : 1;
-    for (size_t i = count; i--;) {
+    for (size_t i = s->count; i--;) {
         double weight = s->result->retraced_weights[i];
         double factor = p->params.scaling == LF_SCALE_NONE ? 1 : weight ? unit / weight : 0;
         scales[i].x = scales[i].y =
@@ -163,13 +184,16 @@ lf_status retrace(lf_device *device, const lf_scene *scene, const lf_run_params 
                   const uint64_t *items, lf_result *result, lf_error *err)
 {
     pass p;
-    lf_status status = begin(&p, scene, params, err);
+    lf_status status = begin(&p, device, scene, params, err);
     size_t count = status ? 1 : (size_t)p.world.layers.count * p.shape.patterns;
-    sorting s = {&p, params, items, result, calloc(count, sizeof(double))};
+    sorting s = {&p, params, items, result, count, .range = PARALLEL_ITEMS + count};
+    size_t rows = result->record_count / s.range + 1;
+    s.weights = calloc(rows * count, sizeof *s.weights);
+    s.peaks = calloc(rows * count, sizeof *s.peaks);
     vec3 *scales = calloc(count, sizeof *scales);
     result->retraced_weights = calloc(count, sizeof(double));
     p.errands = dense_realloc(nullptr, (result->record_count + 1) * sizeof *p.errands);
-    if (!status && !(s.peaks && scales && result->retraced_weights && p.errands))
+    if (!status && !(s.weights && s.peaks && scales && result->retraced_weights && p.errands))
         status = FAIL(err, LF_ERR_MEMORY, "no memory to retrace %zu photons", result->record_count);
     if (!status && params->tickets && !result->detected)
         status = FAIL(err, LF_ERR_INPUT,
@@ -178,11 +202,11 @@ lf_status retrace(lf_device *device, const lf_scene *scene, const lf_run_params 
                       params->ticket_count);
     if (!status) {
         weigh_layers(&s);
-        unsigned threads = device_threads(device);
-        p.photons = parallel_select(result->record_count, threads, needs_errand, put_errand, &s);
-        set_scales(&s, count, scales);
+        p.photons = parallel_select(result->record_count, p.threads, needs_errand, put_errand, &s);
+        set_scales(&s, scales);
         status = deposit(device, &p, scales, result, err);
     }
+    free(s.weights);
     free(s.peaks);
     free(scales);
     pass_free(&p);

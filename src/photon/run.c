@@ -29,7 +29,7 @@ lf_status run_begin_pass(pass *p, const lf_device *device, const lf_scene *scene
         first.save_field = false;
         first.detect = first.save_arrivals = true;
     }
-    if (!status) status = pass_begin(p, scene, &first, err);
+    if (!status) status = pass_begin(p, device, scene, &first, err);
     if (status) return status;
     detections_plan(p);
     return precision_check(p, detections_count_readings(p), err);

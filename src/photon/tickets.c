@@ -4,6 +4,8 @@
 #include "base/parallel.h"
 #include "base/system.h"
 
+#include <stdatomic.h>
+
 enum { NUMBER_BITS = 50 };
 static_assert(LF_MAX_PHOTONS >> NUMBER_BITS == 0, "a number must fit");
 
@@ -25,37 +27,36 @@ errand ticket_errand(lf_ticket ticket)
     return (errand){.seed = ticket.words[0], .number = ticket.words[1] % (1ull << NUMBER_BITS)};
 }
 
-static bool is_sound(lf_ticket ticket)
-{
-    errand e = ticket_errand(ticket);
-    return issue(e.seed, e.number).words[1] == ticket.words[1];
-}
-
 typedef struct redeeming {
     const lf_ticket *tickets;
     errand *errands;
+    atomic_size_t first_damaged;
 } redeeming;
 
 static void redeem_range(void *shared, size_t first, size_t end)
 {
-    const redeeming *r = shared;
-    for (size_t i = first; i < end; i++)
-        r->errands[i] = ticket_errand(r->tickets[i]);
+    redeeming *r = shared;
+    for (size_t i = first; i < end; i++) {
+        errand e = r->errands[i] = ticket_errand(r->tickets[i]);
+        if (issue(e.seed, e.number).words[1] == r->tickets[i].words[1]) continue;
+        for (size_t seen = r->first_damaged;
+             i < seen && !atomic_compare_exchange_weak(&r->first_damaged, &seen, i);) {
+        }
+        return;
+    }
 }
 
-lf_status tickets_redeem(const lf_run_params *params, errand **out, lf_error *err)
+lf_status tickets_redeem(const lf_run_params *params, unsigned threads, errand **out, lf_error *err)
 {
     *out = nullptr;
     if (!params->tickets) return LF_OK;
-    for (size_t i = 0; i < params->ticket_count; i++)
-        if (!is_sound(params->tickets[i]))
-            return FAIL(err, LF_ERR_INPUT,
-                        "tickets: the seed of photon %zu is damaged, or another program's. "
-                        "Only seeds that Lightfast saved repeat their paths here",
-                        i + 1);
     *out = dense_realloc(nullptr, params->ticket_count * sizeof **out);
     if (!*out) return FAIL(err, LF_ERR_MEMORY, "tickets: out of memory");
-    parallel_ranges(params->ticket_count, PARALLEL_ITEMS, 0, redeem_range,
-                    &(redeeming){params->tickets, *out});
-    return LF_OK;
+    redeeming r = {params->tickets, *out, SIZE_MAX};
+    parallel_ranges(params->ticket_count, PARALLEL_ITEMS, threads, redeem_range, &r);
+    if (r.first_damaged == SIZE_MAX) return LF_OK;
+    return FAIL(err, LF_ERR_INPUT,
+                "tickets: the seed of photon %zu is damaged, or another program's. "
+                "Only seeds that Lightfast saved repeat their paths here",
+                r.first_damaged + 1);
 }

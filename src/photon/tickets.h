@@ -12,7 +12,9 @@ lf_ticket ticket_of(const lf_run_params *params, uint64_t item);
 /* An errand that only launches the photon. */
 errand ticket_errand(lf_ticket ticket);
 
-/* Makes an errand of each of the run's tickets, or nullptr if it has none. Free it. */
-lf_status tickets_redeem(const lf_run_params *params, errand **out, lf_error *err);
+/* Makes an errand of each of the run's tickets, or nullptr if it has none. Free it, even
+ * after a failure. */
+lf_status tickets_redeem(const lf_run_params *params, unsigned threads, errand **out,
+                         lf_error *err);
 
 #endif

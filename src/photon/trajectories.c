@@ -14,64 +14,65 @@ enum { FIRST_CPU_PHOTONS = 16, FIRST_GPU_PHOTONS = 1024, MOST_GROWTH = 16, BATCH
 
 typedef struct collection {
     const lf_scene *scene;
-    lf_trajectories *out;
-    size_t most, capacity;
-    size_t settled; /* Points of earlier batches, which are in order. */
+    lf_trajectories *out; /* With the points of earlier batches, which are in order. */
+    size_t most;
     unsigned threads;
+    lf_waypoint *batch;
+    uint64_t *photons; /* Of the batch's points. */
+    size_t count, capacity;
     const uint32_t *records; /* That are being collected. */
     uint64_t cut_from;       /* This photon's path and later ones do not fit. */
 } collection;
 
 static lf_status out_of_memory(const collection *c, lf_error *err)
 {
-    return FAIL(err, LF_ERR_MEMORY, "most_points: no memory for %zu points", c->out->count);
+    return FAIL(err, LF_ERR_MEMORY, "most_points: no memory for %zu points",
+                c->out->count + c->count);
 }
 
-typedef struct sorting {
-    lf_waypoint *batch, *sorted;
-    uint64_t *photons;
-} sorting;
-
-static void list_photons(void *shared, size_t first, size_t end)
+static bool grow(lf_waypoint **points, size_t count)
 {
-    const sorting *s = shared;
-    for (size_t i = first; i < end; i++)
-        s->photons[i] = s->batch[i].photon;
+    size_t bytes = (count + 1) * sizeof **points;
+    lf_waypoint *grown =
+        bytes < system_memory_bytes() / 2 ? dense_realloc(*points, bytes) : nullptr;
+    if (grown) *points = grown;
+    return grown;
 }
 
-static void put_back(void *shared, size_t first, size_t end)
-{
-    const sorting *s = shared;
-    memcpy(s->batch + first, s->sorted + first, (end - first) * sizeof *s->batch);
-}
-
-/* Puts the batch's points in order, and keeps the whole paths that fit. */
+/* Keeps the batch's whole paths that fit, and writes them in order after the earlier points. */
 static lf_status sort_and_cut(collection *c, lf_error *err)
 {
     lf_trajectories *t = c->out;
-    size_t count = t->count - c->settled, kept = count;
-    if (!count) return LF_OK;
-    lf_waypoint *batch = t->points + c->settled;
-    uint64_t *photons = dense_realloc(nullptr, count * sizeof *photons);
-    if (photons)
-        parallel_ranges(count, PARALLEL_ITEMS, c->threads, list_photons,
-                        &(sorting){batch, .photons = photons});
-    size_t *order = photons ? order_by_key(photons, count, c->threads) : nullptr;
-    if (order && t->count > c->most) {
-        c->cut_from = photons[kept = c->most - c->settled];
-        while (c->cut_from && kept && photons[kept - 1] == c->cut_from)
-            kept--;
+    if (!c->count) return LF_OK;
+    size_t *order = order_by_key(c->photons, c->count, c->threads);
+    if (order && t->count + c->count > c->most) {
+        c->cut_from = c->photons[c->count = c->most - t->count];
+        while (c->cut_from && c->count && c->photons[c->count - 1] == c->cut_from)
+            c->count--;
     }
-    lf_waypoint *sorted =
-        order ? order_gather(batch, sizeof *sorted, order, kept, c->threads) : nullptr;
-    free(photons);
+    bool has_memory = order && grow(&t->points, t->count + c->count);
+    if (has_memory)
+        order_gather_to(t->points + t->count, c->batch, sizeof *c->batch, order, c->count,
+                        c->threads);
     free(order);
-    if (!sorted) return out_of_memory(c, err);
-    parallel_ranges(kept, PARALLEL_ITEMS, c->threads, put_back,
-                    &(sorting){batch, .sorted = sorted});
-    free(sorted);
-    t->count = c->settled + kept;
-    return LF_OK;
+    return has_memory ? LF_OK : out_of_memory(c, err);
+}
+
+static lf_status make_room(collection *c, size_t more, lf_error *err)
+{
+    const lf_trajectories *t = c->out;
+    if ((t->count + c->count) / 2 > c->most) {
+        lf_status status = sort_and_cut(c, err);
+        if (status) return status;
+        memcpy(c->batch, t->points + t->count, c->count * sizeof *c->batch);
+    }
+    if (c->count + more <= c->capacity) return LF_OK;
+    c->capacity = (c->count + more) / 2 * 3 + 1;
+    uint64_t *photons = grow(&c->batch, c->capacity)
+                            ? dense_realloc(c->photons, c->capacity * sizeof *photons)
+                            : nullptr;
+    if (photons) c->photons = photons;
+    return photons ? LF_OK : out_of_memory(c, err);
 }
 
 static bool has_room(const void *shared, size_t index)
@@ -93,26 +94,18 @@ static void keep_point(void *shared, size_t index, size_t place)
     for (int axis = 0; axis < 3; axis++)
         point.position[axis] = (float)(point.position[axis] + scene->centre[axis]);
     point.weight = (float)(point.weight * scene->source.weight);
-    c->out->points[c->out->count + place] = point;
+    c->batch[c->count + place] = point;
+    c->photons[c->count + place] = point.photon;
 }
 
 /* Cancels the run once the first path has been cut, since no other can be kept. */
 static lf_status collect(void *user, const uint32_t *records, size_t count, lf_error *err)
 {
     collection *c = user;
-    lf_trajectories *t = c->out;
-    lf_status status = t->count / 2 > c->most ? sort_and_cut(c, err) : LF_OK;
+    lf_status status = make_room(c, count, err);
     if (status || !c->cut_from) return status ? status : FAIL(err, LF_ERR_CANCELLED, "no room");
-    if (t->count + count > c->capacity) {
-        size_t capacity = (t->count + count) / 2 * 3 + 1, bytes = capacity * sizeof *t->points;
-        lf_waypoint *grown =
-            bytes < system_memory_bytes() / 2 ? dense_realloc(t->points, bytes) : nullptr;
-        if (!grown) return out_of_memory(c, err);
-        t->points = grown;
-        c->capacity = capacity;
-    }
     c->records = records;
-    t->count += parallel_select(count, c->threads, has_room, keep_point, c);
+    c->count += parallel_select(count, c->threads, has_room, keep_point, c);
     return LF_OK;
 }
 
@@ -121,7 +114,7 @@ static lf_status follow(simulation *sim, collection *c, lf_error *err)
     lf_trajectories *t = c->out;
     const uint64_t all = sim->pass->photons;
     const unsigned first = sim->launch.device->info.gpu ? FIRST_GPU_PHOTONS : FIRST_CPU_PHOTONS;
-    c->threads = launch_threads(&sim->launch);
+    c->threads = sim->pass->threads;
     lf_status status = LF_OK;
     while (!status && t->photons < all && t->photons < c->cut_from && t->count <= c->most) {
         double growth = fmin(MOST_GROWTH, 1.05 * (double)c->most / (double)(t->count + 1));
@@ -130,7 +123,8 @@ static lf_status follow(simulation *sim, collection *c, lf_error *err)
         t->photons = end < all ? end : all;
         status = simulation_run(sim, t->photons, err);
         if (!status || !c->cut_from) status = sort_and_cut(c, err);
-        c->settled = t->count;
+        t->count += c->count;
+        c->count = 0;
     }
     if (t->photons > c->cut_from) t->photons = c->cut_from ? c->cut_from : 1;
     return status;
@@ -150,7 +144,7 @@ lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params
     pass p;
     collection c = {scene, out, most_points, .cut_from = UINT64_MAX};
     simulation sim = {&p, collect, .sink_user = &c};
-    status = pass_begin(&p, scene, &bare, err);
+    status = pass_begin(&p, device, scene, &bare, err);
     p.extras = (p.extras & ~EXTRA_SHARES) | EXTRA_WAYPOINTS;
     p.tally_cells = 0;
     p.record_words = WAYPOINT_WORDS;
@@ -158,6 +152,8 @@ lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params
     if (!status) status = follow(&sim, &c, err);
     simulation_end(&sim);
     pass_free(&p);
+    free(c.batch);
+    free(c.photons);
     if (!status) return LF_OK;
     free(out->points);
     *out = (lf_trajectories){};
