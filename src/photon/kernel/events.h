@@ -81,11 +81,8 @@ FUNCTION void launch_once(CONTEXT, photon *p)
 
 FUNCTION void launch(CONTEXT, photon *p)
 {
-    REPEAT (16) {
-        if (p->stage == MISSED) turn_away(ctx, p, TOTAL_MISSED);
-        if (p->stage != LAUNCHING) return;
-        launch_once(ctx, p);
-    }
+    if (p->stage == MISSED) turn_away(ctx, p, TOTAL_MISSED);
+    if (p->stage == LAUNCHING) launch_once(ctx, p);
 }
 
 /* The first entry into tissue, from outside or at launch. */
@@ -212,6 +209,7 @@ FUNCTION void finish(CONTEXT, photon *p)
 
 FUNCTION void settle(CONTEXT, photon *p)
 {
+    geometry_release(ctx, p);
     if (p->stage == WEARY) {
         if (needs_banking(ctx, p)) bank(ctx, p);
         p->stage = CROSSED;

@@ -9,11 +9,14 @@
 #define IS_MESH true
 #define WALKS_GRID (ARG(basis) == BASIS_GRID)
 #define TO_NODES (ARG(basis) == BASIS_NODES)
+#define HOLDS_LIGHT (TO_NODES & ARG(saves) & !HAS(MARKS))
 #define BOOKS_IN_PIECES true
 /* clang-format off */
 #define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true) \
     F(uint, link##f, true)
-#define NODE_FIELDS(F, f) F(float, slope##f, false) F(uint, node##f, false) F(int, owed##f, false)
+#define NODE_FIELDS(F, f) F(float, slope##f, false) F(uint, node##f, false) \
+    F(float, held##f, HOLDS_LIGHT) F(uint, held_slot##f, HOLDS_LIGHT) \
+    F(float, left##f, false) F(uint, left_slot##f, false)
 #define GEOMETRY_FIELDS(F) \
     F(float, x, true) F(float, y, true) F(float, z, true) /* Where the ray starts. */ \
     F(uint, element, true) \
@@ -204,9 +207,14 @@ FUNCTION uint geometry_element(const photon *p)
 FUNCTION void geometry_give(CONTEXT, photon *p)
 {
     if (TO_NODES)
-        give_to_nodes(ctx, p, geometry_point(ctx, p, p->mark_at), p->real, p->imaginary);
+        give_to_nodes(ctx, p, geometry_point(ctx, p, p->mark_at));
     else
         give(ctx, p, p->slot, p->real, p->imaginary);
+}
+
+FUNCTION void geometry_release(CONTEXT, photon *p)
+{
+    if (HOLDS_LIGHT) give_held(ctx, p);
 }
 
 FUNCTION void start_ray(CONTEXT, photon *p, vec3 at)
@@ -257,14 +265,10 @@ FUNCTION void search(CONTEXT, photon *p)
 #define GEOMETRY_SEARCH APART(is_searching, search)
 #define GEOMETRY_AIM TOGETHER(is_aiming, geometry_aim)
 #define GEOMETRY_LOOK FETCH_IF(has_crossed, follow_link, element, ELEMENT_ROWS)
-#define GEOMETRY_DEPOSIT                                                     \
-    if (TO_NODES) {                                                          \
-        if (HAS(ROUTES)) {                                                   \
-            OF_THOSE(has_light, route_light);                                \
-        } else {                                                             \
-            IN_THREE(has_light, element, NODE_ROWS, weigh_nodes, pay_nodes); \
-        }                                                                    \
-        TOGETHER(is_closing, forget_light);                                  \
+#define GEOMETRY_DEPOSIT                                                               \
+    if (TO_NODES) {                                                                    \
+        IN_THREE(has_light, element, NODE_ROWS, hold_light, has_left_more, give_left); \
+        TOGETHER(is_closing, forget_light);                                            \
     }
 
 #include "photon/kernel/transport.h"

@@ -1,5 +1,6 @@
 /* Shares light among an element's nodes by their barycentric weights. Those are linear in position,
- * so the first moments of a whole visit give the exact shares, in four adds. */
+ * so the first moments of a whole visit give the exact shares. The next element has three of the
+ * same nodes, so the photon holds their light, and mostly adds to just the one that it leaves. */
 
 FUNCTION void gather_light(photon *p, piece done)
 {
@@ -44,52 +45,79 @@ FUNCTION void forget_light(CONTEXT, photon *p)
     p->light = p->light_x = p->light_y = p->light_z = 0.0f;
 }
 
-/* Gives light whose centre is at a point to the nodes, in a run that has routes. */
-FUNCTION void give_to_nodes(CONTEXT, photon *p, vec3 centre, float real, float imaginary)
+FUNCTION void give_to_four(CONTEXT, photon *p, uint4 slots, float4 shares, float real,
+                           float imaginary)
 {
-    float4 shares = node_shares(p, centre, AT(slopes, p->element));
-    uint4 corners = AT(corners, p->element);
     KEEP_ROLLED for (uint f = 0; f < 4; f++)
     {
         float share = f & 2 ? (f & 1 ? shares.w : shares.z) : (f & 1 ? shares.y : shares.x);
-        give(ctx, p, p->slot + of_face(corners, f), real * share, imaginary * share);
+        if (share != 0.0f) give(ctx, p, of_face(slots, f), real * share, imaginary * share);
     }
+}
+
+/* Gives a marked piece, whose centre is at a point, straight to the nodes. */
+FUNCTION void give_to_nodes(CONTEXT, photon *p, vec3 centre)
+{
+    uint4 nodes = AT(corners, p->element);
+    uint4 slots = {p->slot + nodes.x, p->slot + nodes.y, p->slot + nodes.z, p->slot + nodes.w};
+    float4 shares = node_shares(p, centre, AT(slopes, p->element));
+    give_to_four(ctx, p, slots, shares, p->real, p->imaginary);
 }
 
 FUNCTION bool has_light(CONTEXT, const photon *p)
 {
-    return ARG(saves) & !HAS(MARKS) & (p->closing != 0) & (p->light != 0.0f);
+    return HOLDS_LIGHT & (p->closing != 0) & (p->light != 0.0f);
 }
 
-FUNCTION void route_light(CONTEXT, photon *p)
-{
-    give_to_nodes(ctx, p, centre_of_light(p), p->light, 0.0f);
-}
-
-/* A plain run does the same in three phases, so that the CPU can vectorise the second. */
 #define NODE_ROWS(R)                                       \
     R(float4, slopes, key, slope0, slope1, slope2, slope3) \
     R(uint4, corners, key, node0, node1, node2, node3)
 
-FUNCTION void weigh_nodes(CONTEXT, photon *p)
+/* Light that is held for other nodes or another gate is left behind. The first of it is owed. */
+FUNCTION void hold_light(CONTEXT, photon *p)
 {
     float4 slopes = {p->slope0, p->slope1, p->slope2, p->slope3};
     float4 shares = node_shares(p, centre_of_light(p), slopes);
-    p->plane = 0;
-#define OWE_NODE(f, share)                                          \
-    exact amount##f = to_exact(p->light * (share), dither_bits(p)); \
-    p->owed##f = amount##f.quanta;                                  \
-    p->plane |= amount##f.plane << 8 * (f)
-    OWE_NODE(0, shares.x);
-    OWE_NODE(1, shares.y);
-    OWE_NODE(2, shares.z);
-    OWE_NODE(3, shares.w);
+    float4 held = {p->light * shares.x, p->light * shares.y, p->light * shares.z,
+                   p->light * shares.w};
+    uint4 slots = {p->slot + p->node0, p->slot + p->node1, p->slot + p->node2, p->slot + p->node3};
+    piece first = {0.0f, 0.0f, 0.0f, 0, true};
+#define KEEP_FOR(member)                               \
+    held.member += slot == slots.member ? left : 0.0f; \
+    left = slot == slots.member ? 0.0f : left;
+#define HAND_OVER(f)                                                                          \
+    {                                                                                         \
+        uint slot = p->left_slot##f = p->held_slot##f;                                        \
+        float left = p->held##f;                                                              \
+        KEEP_FOR(x) KEEP_FOR(y) KEEP_FOR(z) KEEP_FOR(w) bool is_first = first.amount == 0.0f; \
+        p->left##f = is_first ? 0.0f : left;                                                  \
+        first.slot = is_first ? slot : first.slot;                                            \
+        first.amount = is_first ? left : first.amount;                                        \
+    }
+    EACH_FACE(HAND_OVER)
+    owe(p, first, 0);
+    p->held0 = held.x, p->held1 = held.y, p->held2 = held.z, p->held3 = held.w;
+    p->held_slot0 = slots.x, p->held_slot1 = slots.y;
+    p->held_slot2 = slots.z, p->held_slot3 = slots.w;
 }
 
-FUNCTION void pay_nodes(CONTEXT, photon *p)
+FUNCTION bool has_left_more(CONTEXT, const photon *p)
 {
-#define PAY_NODE(f)                                            \
-    exact amount##f = {p->owed##f, p->plane >> 8 * (f) & 255}; \
-    ADD(field, p->slot + p->node##f, amount##f);
-    EACH_FACE(PAY_NODE)
+    return (p->left1 != 0.0f) | (p->left2 != 0.0f) | (p->left3 != 0.0f);
+}
+
+FUNCTION void give_left(CONTEXT, photon *p)
+{
+    uint4 slots = {p->left_slot0, p->left_slot1, p->left_slot2, p->left_slot3};
+    float4 left = {p->left0, p->left1, p->left2, p->left3};
+    give_to_four(ctx, p, slots, left, 1.0f, 0.0f);
+    p->left1 = p->left2 = p->left3 = 0.0f;
+}
+
+FUNCTION void give_held(CONTEXT, photon *p)
+{
+    uint4 slots = {p->held_slot0, p->held_slot1, p->held_slot2, p->held_slot3};
+    float4 held = {p->held0, p->held1, p->held2, p->held3};
+    give_to_four(ctx, p, slots, held, 1.0f, 0.0f);
+    p->held0 = p->held1 = p->held2 = p->held3 = 0.0f;
 }

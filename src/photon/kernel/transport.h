@@ -13,6 +13,7 @@
  *   geometry_has_wall, geometry_normal, geometry_face, geometry_position   where that happens
  *   geometry_point, geometry_element      where it is between walls
  *   geometry_give      deposits a marked piece
+ *   geometry_release   deposits any light that it holds back
  *   GEOMETRY_SEARCH, GEOMETRY_AIM, GEOMETRY_DEPOSIT, GEOMETRY_LOOK      its own phases of the turn
  *
  * Frequent steps run TOGETHER, which the CPU vectorises. Those that touch memory run APART. */
@@ -151,7 +152,7 @@ KERNEL(transport,
 /* clang-format on */
 {
     REFILL(begin);
-    APART(is_launching, launch);
+    APART_WHILE(is_launching, launch, 16);
     GEOMETRY_SEARCH;
     APART(is_entering, arrive);
     GEOMETRY_AIM;

@@ -189,6 +189,11 @@ FUNCTION void geometry_give(CONTEXT, photon *p)
     give(ctx, p, p->slot, p->real, p->imaginary);
 }
 
+FUNCTION void geometry_release(CONTEXT, photon *p)
+{
+    /* Each piece went to the tally at once. */
+}
+
 /* Fluence is divided by the voxel's volume, and reflectance should be by the area of its face. */
 FUNCTION void geometry_escape(CONTEXT, photon *p, bool by_face)
 {

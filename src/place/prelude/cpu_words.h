@@ -105,6 +105,12 @@ FUNCTION bool lane_is_idle(CONTEXT, const STATE_TYPE *lane)
     } while (0)
 
 #define APART(wanted, phase) LANES_THAT(wanted, phase(ctx, &after))
+#define APART_WHILE(wanted, phase, most)     \
+    LANES_THAT(                              \
+        wanted, REPEAT (most) {              \
+            phase(ctx, &after);              \
+            if (!wanted(ctx, &after)) break; \
+        })
 #define TOGETHER_THEN(wanted, phase, sequel) \
     do {                                     \
         TOGETHER(wanted, phase)              \
@@ -153,8 +159,9 @@ FUNCTION void transpose_rows(const four_words rows[BLOCK_LANES], void *const fie
         EACH_LANE(wanted, flags[i] = -(int)(active & phase(ctx, &after))) \
         FETCH_FLAGGED(key_field, ROWS)                                    \
     } while (0)
-#define IN_THREE(wanted, key_field, ROWS, work, store) \
-    {FLAG_LANES(wanted) FETCH_FLAGGED(key_field, ROWS)} TOGETHER(wanted, work) APART(wanted, store)
+#define IN_THREE(wanted, key_field, ROWS, work, needs_more, more)              \
+    {FLAG_LANES(wanted) FETCH_FLAGGED(key_field, ROWS)} TOGETHER(wanted, work) \
+        APART(needs_more, more)
 #define MAKE_ROOM(name, adds) ((void)0)
 #define REFILL(begin)                                                                           \
     LANES_THAT(lane_is_idle, {                                                                  \

@@ -17,6 +17,13 @@
         TOGETHER(wanted, phase); \
         warp_gather();           \
     } while (0)
+/* The whole warp loops. Where only some threads loop round an atomic, an NVIDIA GPU lets the others
+ * go on without them, and they may never join again. */
+#define APART_WHILE(wanted, phase, most)         \
+    REPEAT (most) {                              \
+        APART(wanted, phase);                    \
+        if (warp_all(!wanted(ctx, lane))) break; \
+    }
 #define TOGETHER_THEN(wanted, phase, sequel) \
     do {                                     \
         if (wanted(ctx, lane)) {             \
@@ -32,11 +39,11 @@
 #define AHEAD(wanted, hints) ((void)0)
 #define FETCH_IF(wanted, phase, key_field, ROWS) \
     if (wanted(ctx, lane) && phase(ctx, lane)) FETCH(lane, key_field, ROWS)
-#define IN_THREE(wanted, key_field, ROWS, work, store) \
-    if (wanted(ctx, lane)) {                           \
-        FETCH(lane, key_field, ROWS);                  \
-        work(ctx, lane);                               \
-        store(ctx, lane);                              \
+#define IN_THREE(wanted, key_field, ROWS, work, needs_more, more) \
+    if (wanted(ctx, lane)) {                                      \
+        FETCH(lane, key_field, ROWS);                             \
+        work(ctx, lane);                                          \
+        TOGETHER(needs_more, more);                               \
     }
 #define REFILL(begin)                                                                     \
     do {                                                                                  \

@@ -90,7 +90,7 @@ enum {
 enum {
     PACKET_LANES = 64, /* Items that a CPU thread has in flight. */
     COPY_GAP = 32,     /* Cells between threads' copies of a tally, so that they share no line. */
-    STATE_WORDS = 92,  /* The most that an item may keep between slices. */
+    STATE_WORDS = 104, /* The most that an item may keep between slices. */
 };
 
 /* A cell of an exact tally is the sum of one signed 32-bit word from each plane, where a unit of
