@@ -11,11 +11,18 @@ constexpr uint64_t long_run_photons = 50000000;
 /* A straight line crosses this many walls of a unit grid per unit of length, on average. */
 constexpr double walls_per_cell = 1.5;
 
+/* As a share of a photon's steps. */
+constexpr double seldom_scattering = 0.25;
+
+static bool is_overlaid(const lf_scene *scene)
+{
+    return scene->is_mesh && scene->info.basis == LF_BASIS_GRID;
+}
+
 static double walls_per_length(const lf_scene *scene)
 {
-    bool overlaid = scene->is_mesh && scene->info.basis == LF_BASIS_GRID;
-    return walls_per_cell *
-           (1 / scene_step_length(scene) + (overlaid ? 1 / scene->info.cell_edges[0] : 0));
+    return walls_per_cell * (1 / scene_step_length(scene) +
+                             (is_overlaid(scene) ? 1 / scene->info.cell_edges[0] : 0));
 }
 
 /* The share of a photon's steps that are scatterings, from a lattice of points in the tissue. */
@@ -52,13 +59,15 @@ static choice choose_groups(const lf_device *device, const lf_scene *scene)
     return (choice){size, resident / size, 0};
 }
 
-static void plan_tally(launch *l, const pass *work, bool frequent, placement *p)
+static void plan_tally(launch *l, const pass *work, double share, placement *p)
 {
     const lf_run_params *params = &work->params;
     size_t cells = work->tally_cells, field = launch_index(l, "field");
     const lf_scene *scene = work->scene;
+    /* Where steps are mostly scatterings, adds are too few to collide. */
     tally_use use = {.focused = scene->emitters[0].shape == SHAPE_POINT,
-                     .frequent = frequent,
+                     .frequent = p->of[launch_index(l, "scatters")].way == 1,
+                     .in_step = share < seldom_scattering && !is_overlaid(scene),
                      .light_reads = !scene->is_mesh && scene->volume.storage <= STORAGE_LABEL16};
     p->of[field] = tally_choose(l->device, cells, p->of[KNOB_GROUP].way, use);
     placement pinned = *p;
@@ -78,7 +87,7 @@ run_plan plan_run(launch *l, const pass *p)
     const lf_scene *scene = p->scene;
     static const unsigned steps[] = {1, 2, 3, 4, 6, 8, 0}, rounds[] = {4, 6, 8, 12, 16, 24, 32, 0};
     double share = scattering_share(scene);
-    unsigned scatters = 1, crossings = 1 + (share < 0.25) + (share < 0.15);
+    unsigned scatters = 1, crossings = 1 + (share < seldom_scattering) + (share < 0.15);
     /* Marked light for nodes needs a crossing's work for each flight. */
     if (scene->info.basis != LF_BASIS_NODES || !(p->extras & EXTRA_MARKS))
         scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
@@ -91,8 +100,7 @@ run_plan plan_run(launch *l, const pass *p)
     if (l->device->info.gpu && !scene->is_mesh && scatters <= 2) usual_rounds = 16;
     set_dial(l, &plan.start, "rounds", rounds, p->extras & EXTRA_WAYPOINTS ? 4 : usual_rounds);
     plan.start.of[KNOB_GROUP] = choose_groups(l->device, scene);
-    /* Where steps are mostly scatterings, adds are too few to collide. */
-    if (p->tally_cells) plan_tally(l, p, scatters == 1, &plan.start);
+    if (p->tally_cells) plan_tally(l, p, share, &plan.start);
     snprintf(plan.traits, sizeof plan.traits, "%.0f %u %u %u", 16 * share, scatters, crossings,
              l->arguments[launch_index(l, "field")].most_copies);
     return plan;

@@ -61,7 +61,7 @@ choice tally_choose(const lf_device *device, size_t cells, unsigned group_size, 
     }
     choice c = {.copies = copies_within(cells, MOST_GPU_COPIES, GPU_CACHE_BUDGET)};
     /* Copies spread a hot spot at no cost, but the window takes a tenth more instructions. */
-    if (use.focused && c.copies < MOST_GPU_COPIES / 2)
+    if (use.focused && (use.in_step || c.copies < MOST_GPU_COPIES / 2))
         return (choice){use.frequent ? TALLY_WINDOW : 0, c.copies,
                         window_slots(device, group_size)};
     if (use.frequent && use.light_reads && device->limits.wide_adds)
