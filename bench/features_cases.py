@@ -45,12 +45,13 @@ def voxel_features() -> list[Feature]:
     cube = COMMON | {"vol": np.ones((60, 60, 60), np.uint8, order="F")}
     cube |= {"srcpos": [29, 29, 0], "issrcfrom0": 1}
     detecting = cube | {"issavedet": 1, "detpos": [[29, 19, 0, 4], [29, 39, 0, 4]]}
+    detecting |= {"maxdetphoton": 10**7}  # Or the peers would replay fewer photons than we do.
     several = cube | {"srcpos": [[15 + 10 * i, 29, 0, 1] for i in range(SOURCES)]}
     several |= {"srcdir": [[0, 0, 1, 0]] * SOURCES}
     shared = cube | {"srctype": "pattern", "srcpos": [10, 10, 0], "srcnum": len(PATTERNS)}
     shared |= {"srcparam1": [40, 0, 0, 16], "srcparam2": [0, 40, 0, 16]}
     adjoint = detecting | {"outputtype": "adjoint", "detdir": [[0, 0, 1, 0]] * 2, "srcid": -1}
-    crowded = detecting | {"detpos": [[29, 29, 0, 1]], "maxdetphoton": 10**7}
+    crowded = detecting | {"detpos": [[29, 29, 0, 1]]}
     return [
         Feature("plain", cube),
         Feature("several sources, summed", several),

@@ -238,7 +238,8 @@ class Peer:
         return median_ms(lambda: (function(*resident), self.wait()), 0.05)
 
     def time_case(self, case: Case) -> float | None:
-        if self.name == "torch" and (case.job == "interp" or "uint" in case.detail):
+        wrong_indices = "uint" in case.detail or (case.job == "take" and "int32" in case.detail)
+        if self.name == "torch" and (case.job == "interp" or wrong_indices):
             return None
         return self.time(getattr(self.module, case.job), *case.inputs)
 
