@@ -321,6 +321,37 @@ TEST(every_basis_holds_the_same_light)
     }
 }
 
+/* Barycentric weights reproduce a position, so light that went to a wrong node or gate shows in
+ * the centre of what the nodes hold. The beam ends inside, with light that it has yet to add. */
+TEST(nodes_hold_the_centre_of_each_gates_light)
+{
+    enum { GATES = 3 };
+    const double mua = ink.mua, reach = 2.3;
+    const vec start = {0.7, 1.1, 0.4}, direction = {0.48, 0.6, 0.64};
+    tets mesh = tets_cube(8, 8);
+    world *w = in_mesh(&mesh, 8, ink);
+    aim(w, start, direction);
+    w->def.mesh.basis = LF_BASIS_NODES;
+    w->def.gate_count = GATES;
+    w->def.gate_width_s = reach / LIGHT_MM_PER_S;
+    const lf_result *r = simulate(w, 1000);
+    for (size_t gate = 0; gate < GATES; gate++) {
+        double held = 0;
+        vec moment = {};
+        for (size_t i = 0; i < mesh.node_count; i++) {
+            double light = r->field[gate * mesh.node_count + i];
+            held += light;
+            moment =
+                along(moment, (vec){mesh.nodes[i][0], mesh.nodes[i][1], mesh.nodes[i][2]}, light);
+        }
+        double from = (double)gate * reach, mean = from + 1 / mua - reach / expm1(mua * reach);
+        check_close(held, absorbed_between(mua, from, from + reach), 1e-6, "gate %zu", gate);
+        vec centre = along((vec){}, moment, 1 / held);
+        check_close(norm(minus(centre, along(start, direction, mean))), 0, 1e-4,
+                    "the centre in gate %zu", gate);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -338,6 +369,7 @@ int main(void)
         CASE(a_grid_of_any_step_is_traversed_exactly),
         CASE(elements_and_nodes_hold_the_mean_fluence_round_them),
         CASE(every_basis_holds_the_same_light),
+        CASE(nodes_hold_the_centre_of_each_gates_light),
     };
     return RUN_ON_DEVICE(tests);
 }

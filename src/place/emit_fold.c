@@ -9,18 +9,6 @@ typedef struct folder {
 
 /* NOLINTBEGIN(misc-no-recursion): as deep as statements are nested in our own preludes. */
 
-static const token *past_statement(const token *t)
-{
-    if (token_is(t, "{")) return token_skip(t);
-    if (token_among(t, "if for while")) {
-        const token *end = past_statement(token_skip(t + 1));
-        return token_is(t, "if") && token_is(end, "else") ? past_statement(end + 1) : end;
-    }
-    while (t->kind != TOKEN_END && !token_is(t, ";"))
-        t = token_skip(t);
-    return token_skip(t);
-}
-
 static void fold(const folder *f, const token *t, const token *end, int depth);
 
 static bool is_bare_return(const token *semicolon)
@@ -31,8 +19,8 @@ static bool is_bare_return(const token *semicolon)
 /* These give where to go on, or nullptr if the text stays. */
 static const token *fold_if(const folder *f, const token *t, const token *end, int depth)
 {
-    const token *body = token_skip(t + 1), *body_end = past_statement(body);
-    const token *last = past_statement(t);
+    const token *body = token_skip(t + 1), *body_end = token_past_statement(body, end);
+    const token *last = token_past_statement(t, end);
     long value = emit_value(f->all, t + 1, body);
     if (value == EMIT_UNKNOWN) return nullptr;
     bool ends_function = value && depth == 1 && token_among(t - 1, "; { }") &&
@@ -70,14 +58,14 @@ static const token *fold_choice(const folder *f, const token *t, const token *en
 }
 
 /* The `do { ... } while (0);` that made a macro one statement. */
-static const token *fold_do(const folder *f, const token *t, int depth)
+static const token *fold_do(const folder *f, const token *t, const token *end, int depth)
 {
     const token *loop = token_skip(t + 1);
     if (!token_is(t + 1, "{") || emit_value(f->all, loop + 1, token_skip(loop + 1))) return nullptr;
     for (const token *inner = t; inner < loop; inner++)
         if (token_among(inner, "break continue")) return nullptr;
     fold(f, t + 1, loop, depth + 1);
-    return past_statement(t);
+    return token_past_statement(t, end);
 }
 
 static void fold(const folder *f, const token *t, const token *end, int depth)
@@ -86,7 +74,7 @@ static void fold(const folder *f, const token *t, const token *end, int depth)
         bool ours = !emit_is_users(t);
         next = !ours                       ? nullptr
                : token_is(t, "if")         ? fold_if(f, t, end, depth)
-               : token_is(t, "do")         ? fold_do(f, t, depth)
+               : token_is(t, "do")         ? fold_do(f, t, end, depth)
                : token_among(t - 1, "= ,") ? fold_choice(f, t, end, depth)
                                            : nullptr;
         if (next) continue;

@@ -3,27 +3,9 @@
 
 #include <stdlib.h>
 
-enum { MOST_KEPT_NUMBERS = 256, DEEPEST = 200 };
+enum { MOST_KEPT_NUMBERS = 256 };
 
 static const char assignments[] = "= += -= *= /= %= &= |= ^= <<= >>= ++ --";
-
-/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST. */
-static const token *past_statement(const token *t, const token *end, int depth)
-{
-    while (t < end && t->kind == TOKEN_DIRECTIVE)
-        t++;
-    if (t >= end || depth == DEEPEST) return end;
-    if (token_is(t, "{")) return token_skip(t);
-    if (token_among(t, "if for while switch EACH REPEAT")) {
-        const token *after = past_statement(token_skip(t + 1), end, depth + 1);
-        bool has_else = token_is(t, "if") && token_is(after, "else");
-        return has_else ? past_statement(after + 1, end, depth + 1) : after;
-    }
-    if (token_is(t, "do")) t = past_statement(t + 1, end, depth + 1);
-    while (t < end && !token_is(t, ";"))
-        t = token_skip(t);
-    return t < end ? t + 1 : end;
-}
 
 static bool is_declaration(const token *t)
 {
@@ -140,7 +122,7 @@ static lf_status find_stages(const signature *sig, split *s, lf_error *err)
 {
     const token *end = sig->end - 1, *start = sig->body + 1;
     for (const token *t = start, *next; t < end; t = next) {
-        next = past_statement(t, end, 0);
+        next = token_past_statement(t, end);
         const token *word = t;
         while (word->kind == TOKEN_DIRECTIVE)
             word++;
@@ -167,7 +149,7 @@ static lf_status plan(const signature *sig, split *s, lf_error *err)
         const split_stage *stage = &s->stages[i];
         if (stage->index) status = check_loop(sig, stage, err);
         for (const token *t = stage->start; !status && !stage->index && t < stage->end;
-             t = past_statement(t, stage->end, 0))
+             t = token_past_statement(t, stage->end))
             status = read_statement(&p, t, i);
     }
     return status;

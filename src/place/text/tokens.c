@@ -179,6 +179,31 @@ const token *token_skip(const token *t)
     return t + (t->kind != TOKEN_END);
 }
 
+enum { DEEPEST = 200 };
+
+/* NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST. */
+static const token *past_statement(const token *t, const token *end, int depth)
+{
+    while (t < end && t->kind == TOKEN_DIRECTIVE)
+        t++;
+    if (t >= end || depth == DEEPEST) return end;
+    if (token_is(t, "{")) return token_skip(t);
+    if (token_among(t, "if for while switch EACH REPEAT")) {
+        const token *after = past_statement(token_skip(t + 1), end, depth + 1);
+        bool has_else = token_is(t, "if") && token_is(after, "else");
+        return has_else ? past_statement(after + 1, end, depth + 1) : after;
+    }
+    if (token_is(t, "do")) t = past_statement(t + 1, end, depth + 1);
+    while (t < end && !token_is(t, ";"))
+        t = token_skip(t);
+    return t < end ? t + 1 : end;
+}
+
+const token *token_past_statement(const token *t, const token *end)
+{
+    return past_statement(t, end, 0);
+}
+
 token token_meaning(const token *all, const token *word)
 {
     for (const token *t = all; t < word && word->kind == TOKEN_WORD; t++) {

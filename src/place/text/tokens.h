@@ -43,6 +43,9 @@ bool token_among(const token *t, const char *spellings);
 /* The token after `t`, or after the brackets that `t` opens. It stops at the end. */
 const token *token_skip(const token *t);
 
+/* The token after the statement that starts at `t`, or else `end`. */
+const token *token_past_statement(const token *t, const token *end);
+
 /* What a word stands for, if the text gives it a #define of one token. Otherwise the word. */
 token token_meaning(const token *all, const token *word);
 
