@@ -7,6 +7,7 @@ export AARCH64_ROOT=$PWD/build/aarch64-root LIGHTFAST_CC=aarch64-linux-gnu-gcc
 
 if [[ ! -d $AARCH64_ROOT ]]; then
     libraries=$(awk '/^build .*-(dev|headers)$/ {print $2}' scripts/packages.txt)
+    mkdir -p build
     mmdebstrap --variant=extract --arch=arm64 --include="$libraries libcmocka-dev" \
         "$(. /etc/os-release && echo "$VERSION_CODENAME")" "$AARCH64_ROOT"
 fi

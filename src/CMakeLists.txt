@@ -45,8 +45,6 @@ target_link_libraries(lightfast_core PUBLIC lightfast_objects)
 add_library(lightfast SHARED)
 add_library(lightfast::lightfast ALIAS lightfast)
 target_link_libraries(lightfast PRIVATE lightfast_objects)
-# Its threads linger, so dlclose must not take their code away.
-target_link_options(lightfast PRIVATE LINKER:-z,nodelete)
 target_include_directories(lightfast INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 set_target_properties(lightfast PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

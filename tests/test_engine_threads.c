@@ -1,10 +1,11 @@
 /* Loops on the pool's threads. */
 #include "base/parallel.h"
+#include "base/pool.h"
 #include "support/device.h"
 
+#include <glob.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { THREADS = 5, INNER = 40, PATIENCE_S = 120 };
@@ -23,13 +24,22 @@ static void meet_on_threads(void *, size_t)
     pthread_barrier_destroy(&barrier);
 }
 
-TEST(each_loop_gets_its_threads_whether_they_linger_or_have_gone)
+static size_t count_threads(void)
+{
+    glob_t tasks;
+    assert_int_equal(glob("/proc/self/task/*", 0, nullptr, &tasks), 0);
+    size_t count = tasks.gl_pathc;
+    globfree(&tasks);
+    return count;
+}
+
+TEST(each_loop_gets_its_threads_whether_they_are_new_or_kept)
 {
     alarm(PATIENCE_S);
-    for (unsigned pause_ms = 0; pause_ms <= 80; pause_ms += 10) {
+    parallel_for(3, 3, meet_on_threads, nullptr);
+    KEEP_THREADS;
+    for (int i = 0; i < 20; i++)
         parallel_for(3, 3, meet_on_threads, nullptr);
-        usleep(1000 * pause_ms);
-    }
     alarm(0);
 }
 
@@ -55,6 +65,7 @@ static void visit_on_two(void *all, size_t index)
 TEST(nested_loops_do_each_task_once_and_keep_to_their_threads)
 {
     visits all[3 * THREADS] = {};
+    KEEP_THREADS;
     meet_on_threads(nullptr, 0); /* So that more are at hand than a loop may use. */
     parallel_for(LENGTH(all), THREADS, visit_on_two, all);
     for (const visits *v = all; v < all + LENGTH(all); v++) {
@@ -64,25 +75,26 @@ TEST(nested_loops_do_each_task_once_and_keep_to_their_threads)
     }
 }
 
-TEST(a_forked_child_starts_its_own_threads)
+TEST(kept_threads_are_used_again_and_end_with_their_block)
 {
-    meet_on_threads(nullptr, 0);
-    pid_t child = fork();
-    if (!child) {
-        alarm(PATIENCE_S);
-        meet_on_threads(nullptr, 0);
-        _exit(0);
+    size_t before = count_threads();
+    {
+        KEEP_THREADS;
+        for (int i = 0; i < 10; i++)
+            meet_on_threads(nullptr, 0);
+        assert_int_equal(count_threads(), before + THREADS - 1);
     }
-    int status = -1;
-    assert_int_equal(waitpid(child, &status, 0), child);
-    assert_int_equal(status, 0);
+    /* The system lists a thread for a moment after it has been joined. */
+    for (int ms = 0; ms < 5000 && count_threads() > before; ms++)
+        usleep(1000);
+    assert_int_equal(count_threads(), before);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        CASE(each_loop_gets_its_threads_whether_they_linger_or_have_gone),
-        CASE(nested_loops_do_each_task_once_and_keep_to_their_threads),
-        CASE(a_forked_child_starts_its_own_threads)};
+        CASE(kept_threads_are_used_again_and_end_with_their_block),
+        CASE(each_loop_gets_its_threads_whether_they_are_new_or_kept),
+        CASE(nested_loops_do_each_task_once_and_keep_to_their_threads)};
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }

@@ -1,11 +1,6 @@
 #include "base/pool.h"
 
-#include <pthread.h>
-#include <signal.h>
-#include <time.h>
-
-constexpr long linger_ns = 50'000'000;
-constexpr long second_ns = 1'000'000'000;
+#include <stdlib.h>
 
 typedef struct offer {
     pool_work *work;
@@ -14,101 +9,113 @@ typedef struct offer {
     struct offer *older;
 } offer;
 
-typedef struct pool_state {
-    pthread_mutex_t lock;
-    pthread_cond_t offered, finished;
-    offer *newest;
-    size_t idle; /* With those that are still starting. */
-} pool_state;
+typedef struct member {
+    pthread_t thread;
+    struct member *next;
+} member;
 
-#define EMPTY_POOL \
-    {PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, .finished = PTHREAD_COND_INITIALIZER}
-static pool_state pool = EMPTY_POOL;
+/* The outermost that this thread opened, or the one that it serves. */
+static thread_local pool *current;
 
-static void forget_threads(void)
+void pool_open(pool *p)
 {
-    pool = (pool_state)EMPTY_POOL;
+    *p = (pool){PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER,
+                .finished = PTHREAD_COND_INITIALIZER};
+    if (!current) current = p;
 }
 
-[[gnu::constructor]] static void prepare_for_forks(void)
+void pool_close(pool *p)
 {
-    pthread_atfork(nullptr, nullptr, forget_threads);
+    if (current != p) return;
+    current = nullptr;
+    pthread_mutex_lock(&p->lock);
+    p->closing = true;
+    pthread_mutex_unlock(&p->lock);
+    pthread_cond_broadcast(&p->offered);
+    for (member *m; (m = p->members); free(m)) {
+        pthread_join(m->thread, nullptr);
+        p->members = m->next;
+    }
 }
 
-/* Gives nullptr if none comes in time. */
-static offer *await_vacancy(void)
+/* Gives nullptr once the pool closes. */
+static offer *await_vacancy(pool *p)
 {
-    struct timespec until;
-    clock_gettime(CLOCK_MONOTONIC, &until);
-    until.tv_sec += (until.tv_nsec + linger_ns) / second_ns;
-    until.tv_nsec = (until.tv_nsec + linger_ns) % second_ns;
-    for (bool late = false;;) {
-        offer *o = pool.newest;
+    for (;; pthread_cond_wait(&p->offered, &p->lock)) {
+        offer *o = p->newest;
         while (o && !o->vacancies)
             o = o->older;
-        if (o || late) return o;
-        late = pthread_cond_clockwait(&pool.offered, &pool.lock, CLOCK_MONOTONIC, &until);
+        if (o || p->closing) return o;
     }
 }
 
-static void *serve(void *)
+static void *serve(void *own)
 {
-    /* A broken pipe fails the write, whatever the thread that offers the work has blocked. */
-    sigset_t broken_pipe;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
-
-    pthread_mutex_lock(&pool.lock);
-    for (offer *o; (o = await_vacancy());) {
+    pool *p = current = own;
+    pthread_mutex_lock(&p->lock);
+    for (offer *o; (o = await_vacancy(p));) {
         o->vacancies--;
         o->helpers++;
-        pool.idle--;
-        pthread_mutex_unlock(&pool.lock);
+        p->idle--;
+        pthread_mutex_unlock(&p->lock);
         o->work(o->shared);
-        pthread_mutex_lock(&pool.lock);
-        pool.idle++;
-        if (!--o->helpers) pthread_cond_broadcast(&pool.finished);
+        pthread_mutex_lock(&p->lock);
+        p->idle++;
+        if (!--o->helpers) pthread_cond_broadcast(&p->finished);
     }
-    pool.idle--;
-    pthread_mutex_unlock(&pool.lock);
+    pthread_mutex_unlock(&p->lock);
     return nullptr;
 }
 
+static bool start_member(pool *p)
+{
+    member *m = malloc(sizeof *m);
+    if (!m || pthread_create(&m->thread, nullptr, serve, p)) {
+        free(m);
+        return false;
+    }
+    pthread_mutex_lock(&p->lock);
+    m->next = p->members;
+    p->members = m;
+    pthread_mutex_unlock(&p->lock);
+    return true;
+}
+
 /* Gives the number of threads to start, which count as idle from now on. */
-static size_t post(offer *o)
+static size_t post(pool *p, offer *o)
 {
     size_t vacancies = 0;
-    pthread_mutex_lock(&pool.lock);
-    o->older = pool.newest;
-    for (pool.newest = o; o; o = o->older)
+    pthread_mutex_lock(&p->lock);
+    o->older = p->newest;
+    for (p->newest = o; o; o = o->older)
         vacancies += o->vacancies;
-    size_t missing = vacancies > pool.idle ? vacancies - pool.idle : 0;
-    pool.idle += missing;
-    pthread_mutex_unlock(&pool.lock);
-    pthread_cond_broadcast(&pool.offered);
+    size_t missing = vacancies > p->idle ? vacancies - p->idle : 0;
+    p->idle += missing;
+    pthread_mutex_unlock(&p->lock);
+    pthread_cond_broadcast(&p->offered);
     return missing;
 }
 
-static void withdraw(offer *o, size_t unstarted)
+static void withdraw(pool *p, offer *o, size_t unstarted)
 {
-    pthread_mutex_lock(&pool.lock);
-    pool.idle -= unstarted;
-    offer **link = &pool.newest;
+    pthread_mutex_lock(&p->lock);
+    p->idle -= unstarted;
+    offer **link = &p->newest;
     while (*link != o)
         link = &(*link)->older;
     *link = o->older;
     while (o->helpers)
-        pthread_cond_wait(&pool.finished, &pool.lock);
-    pthread_mutex_unlock(&pool.lock);
+        pthread_cond_wait(&p->finished, &p->lock);
+    pthread_mutex_unlock(&p->lock);
 }
 
 void pool_share(size_t helpers, pool_work *work, void *shared)
 {
+    KEEP_THREADS;
     offer o = {work, shared, .vacancies = helpers};
-    size_t missing = post(&o);
-    for (pthread_t thread; missing && !pthread_create(&thread, nullptr, serve, nullptr); missing--)
-        pthread_detach(thread);
+    size_t missing = post(current, &o);
+    while (missing && start_member(current))
+        missing--;
     work(shared);
-    withdraw(&o, missing);
+    withdraw(current, &o, missing);
 }

@@ -69,6 +69,7 @@ typedef struct sorting {
     const uint64_t *items;
     lf_result *result;
     size_t count, range; /* Of layers times patterns; of the photons that one task weighs. */
+    size_t stride;       /* Of rows, so that they share no cache line. */
     /* A row of `count` for each range. The peaks are of each layer's factors, so that faint
      * detectors keep their digits. */
     double *weights, *peaks;
@@ -103,7 +104,7 @@ static void weigh_range(void *shared, size_t first, size_t end)
 {
     sorting *s = shared;
     const lf_scene *scene = s->pass->scene;
-    size_t sets = scene->info.pattern_sets, row = first / s->range * s->count, retraced = 0;
+    size_t sets = scene->info.pattern_sets, row = first / s->range * s->stride, retraced = 0;
     contribution c;
     for (size_t i = first; i < end; i++) {
         if (!contributes(s, i, &c)) continue;
@@ -124,8 +125,8 @@ static void weigh_layers(sorting *s)
     r->retraced = s->retraced;
     for (size_t row = 0; row * s->range < r->record_count; row++) {
         for (size_t i = 0; i < s->count; i++) {
-            r->retraced_weights[i] += s->weights[row * s->count + i];
-            s->peaks[i] = fmax(s->peaks[i], s->peaks[row * s->count + i]);
+            r->retraced_weights[i] += s->weights[row * s->stride + i];
+            s->peaks[i] = fmax(s->peaks[i], s->peaks[row * s->stride + i]);
         }
     }
 }
@@ -186,10 +187,10 @@ lf_status retrace(lf_device *device, const lf_scene *scene, const lf_run_params 
     pass p;
     lf_status status = begin(&p, device, scene, params, err);
     size_t count = status ? 1 : (size_t)p.world.layers.count * p.shape.patterns;
-    sorting s = {&p, params, items, result, count, .range = PARALLEL_ITEMS + count};
+    sorting s = {&p, params, items, result, count, PARALLEL_ITEMS + count, .stride = count + 16};
     size_t rows = result->record_count / s.range + 1;
-    s.weights = calloc(rows * count, sizeof *s.weights);
-    s.peaks = calloc(rows * count, sizeof *s.peaks);
+    s.weights = calloc(rows * s.stride, sizeof *s.weights);
+    s.peaks = calloc(rows * s.stride, sizeof *s.peaks);
     vec3 *scales = calloc(count, sizeof *scales);
     result->retraced_weights = calloc(count, sizeof(double));
     p.errands = dense_realloc(nullptr, (result->record_count + 1) * sizeof *p.errands);

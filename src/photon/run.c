@@ -3,6 +3,7 @@
 #include "photon/run.h"
 
 #include "base/error.h"
+#include "base/pool.h"
 #include "base/system.h"
 #include "photon/field.h"
 #include "photon/measure.h"
@@ -183,6 +184,7 @@ lf_status lf_run_scaled(lf_device *device, const lf_scene *scene, const lf_run_p
                         const lf_scale *scale, lf_result **out, lf_error *err)
 {
     *out = nullptr;
+    KEEP_THREADS;
     light_run run;
     lf_status status = run_prepare(&run, device, scene, params, scale, err);
     if (!status) status = run_start(&run, err);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/order.h"
 #include "base/parallel.h"
+#include "base/pool.h"
 #include "base/system.h"
 #include "photon/run.h"
 
@@ -122,7 +123,7 @@ static lf_status follow(simulation *sim, collection *c, lf_error *err)
         uint64_t end = (uint64_t)(fmax(growth, 1) * (double)t->photons) + first;
         t->photons = end < all ? end : all;
         status = simulation_run(sim, t->photons, err);
-        if (!status || !c->cut_from) status = sort_and_cut(c, err);
+        if (!status || (status == LF_ERR_CANCELLED && !c->cut_from)) status = sort_and_cut(c, err);
         t->count += c->count;
         c->count = 0;
     }
@@ -141,6 +142,7 @@ lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params
     bare.save_field = false;
     bare.tuning = (lf_tuning){.mode = LF_TUNE_NEVER};
 
+    KEEP_THREADS;
     pass p;
     collection c = {scene, out, most_points, .cut_from = UINT64_MAX};
     simulation sim = {&p, collect, .sink_user = &c};

@@ -10,7 +10,7 @@ uint64_t tally_bytes(const lf_device *device, size_t cells);
 typedef struct tally_use {
     bool focused;     /* Many adds go to a few cells. */
     bool frequent;    /* They come often enough to limit the kernel. */
-    bool in_step;     /* Threads keep to one path, and so add to the same cell at the same time. */
+    bool in_step;     /* Threads fly straight from there, so they reach its cells together. */
     bool light_reads; /* Its tables can do with less of a GPU's first cache. */
 } tally_use;
 

@@ -84,15 +84,19 @@ FUNCTION void hold_light(CONTEXT, photon *p)
     piece first = {0.0f, 0.0f, 0.0f, 0, true};
 #define KEEP_FOR(member)                               \
     held.member += slot == slots.member ? left : 0.0f; \
-    left = slot == slots.member ? 0.0f : left;
-#define HAND_OVER(f)                                                                          \
-    {                                                                                         \
-        uint slot = p->left_slot##f = p->held_slot##f;                                        \
-        float left = p->held##f;                                                              \
-        KEEP_FOR(x) KEEP_FOR(y) KEEP_FOR(z) KEEP_FOR(w) bool is_first = first.amount == 0.0f; \
-        p->left##f = is_first ? 0.0f : left;                                                  \
-        first.slot = is_first ? slot : first.slot;                                            \
-        first.amount = is_first ? left : first.amount;                                        \
+    left = slot == slots.member ? 0.0f : left
+#define HAND_OVER(f)                                   \
+    {                                                  \
+        uint slot = p->left_slot##f = p->held_slot##f; \
+        float left = p->held##f;                       \
+        KEEP_FOR(x);                                   \
+        KEEP_FOR(y);                                   \
+        KEEP_FOR(z);                                   \
+        KEEP_FOR(w);                                   \
+        bool is_first = first.amount == 0.0f;          \
+        p->left##f = is_first ? 0.0f : left;           \
+        first.slot = is_first ? slot : first.slot;     \
+        first.amount = is_first ? left : first.amount; \
     }
     EACH_FACE(HAND_OVER)
     owe(p, first, 0);

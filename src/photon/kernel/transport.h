@@ -178,8 +178,8 @@ KERNEL(transport,
                     OF_THOSE(is_marked, deposit_marked);
                 }
                 if (geometry_is_large(ctx)) AHEAD(has_crossed, geometry_peek);
-                if (HAS(SHARING)) AHEAD(owes, expect_shares);
                 GEOMETRY_DEPOSIT;
+                if (HAS(SHARING)) AHEAD(owes, expect_shares);
                 GEOMETRY_LOOK;
                 if (HAS(ROUTES)) {
                     OF_THOSE(owes, route);
