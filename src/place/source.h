@@ -20,12 +20,14 @@ typedef struct kernel_source {
 #ifdef __x86_64__
 #define DEFINE_KERNEL(name, text)                          \
     cpu_entry name##_baseline, name##_avx2, name##_avx512; \
+    static parsed_text *_Atomic name##_parsed;             \
     const kernel_source name = {                           \
-        text, {name##_baseline, name##_avx2, name##_avx512}, false, &(parsed_text * _Atomic){}}
+        text, {name##_baseline, name##_avx2, name##_avx512}, false, &name##_parsed}
 #else
-#define DEFINE_KERNEL(name, text) \
-    cpu_entry name##_baseline;    \
-    const kernel_source name = {text, {name##_baseline}, false, &(parsed_text * _Atomic){}}
+#define DEFINE_KERNEL(name, text)              \
+    cpu_entry name##_baseline;                 \
+    static parsed_text *_Atomic name##_parsed; \
+    const kernel_source name = {text, {name##_baseline}, false, &name##_parsed}
 #endif
 
 extern const kernel_frame cpu_frame, cuda_frame, opencl_frame;
