@@ -6,6 +6,11 @@ set_target_properties(test_support PROPERTIES LINKER_LANGUAGE C)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC lightfast_core PkgConfig::cmocka)
 
+set(most_seconds 600)
+if(CMAKE_CROSSCOMPILING) # An emulator is about sixty times slower.
+    set(most_seconds 2400)
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 if(LIGHTFAST_SANITIZE)
     # These spend their time in a second copy of a kernel and in NVRTC, where it would find nothing.
@@ -22,7 +27,7 @@ foreach(source ${test_sources})
     file(STRINGS ${source} takes_device REGEX "RUN_ON_DEVICE|LIGHTFAST_DEVICE")
     if(NOT takes_device)
         add_test(NAME ${name} COMMAND ${name})
-        set_tests_properties(${name} PROPERTIES TIMEOUT 600)
+        set_tests_properties(${name} PROPERTIES TIMEOUT ${most_seconds})
         continue()
     endif()
     # These are the long ones, and a cost makes them start first. PoCL compiles in the plain build.
@@ -39,7 +44,7 @@ foreach(source ${test_sources})
         endif()
         add_test(NAME ${name}:${device} COMMAND ${name})
         set_tests_properties(${name}:${device} PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=${device}
-                                                          TIMEOUT 600 COST ${cost})
+                                                          TIMEOUT ${most_seconds} COST ${cost})
         # These run for longer than they compile, so PoCL's optimiser pays.
         if(name MATCHES "_photon_(errors|field|slabs|transport)$")
             set_property(TEST ${name}:${device} APPEND PROPERTY ENVIRONMENT
@@ -81,7 +86,7 @@ if(NOT LIGHTFAST_SANITIZE)
              POCL_CACHE_DIR=${cache}/pocl LIGHTFAST_CACHE=${cache}/lightfast
              LIGHTFAST_DEVICE=opencl LIGHTFAST_TEST=transmittance_*
              $<TARGET_FILE:test_photon_slabs>)
-    set_tests_properties(stock_pocl PROPERTIES TIMEOUT 600 COST 2
+    set_tests_properties(stock_pocl PROPERTIES TIMEOUT ${most_seconds} COST 2
                                                FAIL_REGULAR_EXPRESSION " 0 test\\(s\\) run")
 endif()
 
@@ -92,12 +97,12 @@ foreach(source ${examples})
     add_executable(example_${name} ${source})
     target_link_libraries(example_${name} PRIVATE lightfast)
     add_test(NAME example_${name} COMMAND example_${name})
-    set_tests_properties(example_${name} PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu TIMEOUT 600)
+    set_tests_properties(example_${name} PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu TIMEOUT ${most_seconds})
 endforeach()
 
 # A test that is judged by its output may exit with any status, so this is a second run.
 if(NOT LIGHTFAST_SANITIZE)
     add_test(NAME example_slab:absorbed COMMAND example_slab)
     set_tests_properties(example_slab:absorbed PROPERTIES ENVIRONMENT LIGHTFAST_DEVICE=cpu
-                         TIMEOUT 600 PASS_REGULAR_EXPRESSION "absorbed 0\\.3[56]")
+                         TIMEOUT ${most_seconds} PASS_REGULAR_EXPRESSION "absorbed 0\\.3[56]")
 endif()
