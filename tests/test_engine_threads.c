@@ -3,15 +3,23 @@
 #include "base/pool.h"
 #include "support/device.h"
 
-#include <glob.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
 enum { THREADS = 5, INNER = 40, PATIENCE_S = 120 };
 
+static pthread_key_t at_thread_end;
+static atomic_int threads_ended;
+
+static void count_end(void *)
+{
+    threads_ended++;
+}
+
 static void meet(void *barrier, size_t)
 {
+    pthread_setspecific(at_thread_end, barrier);
     pthread_barrier_wait(barrier);
 }
 
@@ -22,15 +30,6 @@ static void meet_on_threads(void *, size_t)
     pthread_barrier_init(&barrier, nullptr, THREADS);
     parallel_for(THREADS, THREADS, meet, &barrier);
     pthread_barrier_destroy(&barrier);
-}
-
-static size_t count_threads(void)
-{
-    glob_t tasks;
-    assert_int_equal(glob("/proc/self/task/*", 0, nullptr, &tasks), 0);
-    size_t count = tasks.gl_pathc;
-    globfree(&tasks);
-    return count;
 }
 
 TEST(each_loop_gets_its_threads_whether_they_are_new_or_kept)
@@ -77,17 +76,16 @@ TEST(nested_loops_do_each_task_once_and_keep_to_their_threads)
 
 TEST(kept_threads_are_used_again_and_end_with_their_block)
 {
-    size_t before = count_threads();
+    int ended_within;
+    threads_ended = 0;
     {
         KEEP_THREADS;
         for (int i = 0; i < 10; i++)
             meet_on_threads(nullptr, 0);
-        assert_int_equal(count_threads(), before + THREADS - 1);
+        ended_within = threads_ended;
     }
-    /* The system lists a thread for a moment after it has been joined. */
-    for (int ms = 0; ms < 5000 && count_threads() > before; ms++)
-        usleep(1000);
-    assert_int_equal(count_threads(), before);
+    assert_int_equal(ended_within, 0);
+    assert_int_equal(threads_ended, THREADS - 1);
 }
 
 int main(void)
@@ -96,5 +94,6 @@ int main(void)
         CASE(kept_threads_are_used_again_and_end_with_their_block),
         CASE(each_loop_gets_its_threads_whether_they_are_new_or_kept),
         CASE(nested_loops_do_each_task_once_and_keep_to_their_threads)};
+    pthread_key_create(&at_thread_end, count_end);
     return cmocka_run_group_tests(tests, nullptr, nullptr);
 }
