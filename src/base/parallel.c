@@ -85,3 +85,10 @@ size_t parallel_select(size_t count, unsigned threads, parallel_test *test, para
     parallel_ranges(count, s.size, threads, place_range, &s);
     return s.places[MOST_SELECTING_RANGES];
 }
+
+void parallel_keep_least(_Atomic size_t *least, size_t value)
+{
+    size_t known = *least;
+    while (value < known && !atomic_compare_exchange_weak(least, &known, value))
+        continue;
+}

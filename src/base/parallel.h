@@ -28,4 +28,8 @@ typedef void parallel_placer(void *shared, size_t index, size_t place);
 size_t parallel_select(size_t count, unsigned threads, parallel_test *test, parallel_placer *put,
                        void *shared);
 
+/* Keeps the lowest of the values that threads offer, so that which fault is reported does not
+ * depend on them. */
+void parallel_keep_least(_Atomic size_t *least, size_t value);
+
 #endif

@@ -62,14 +62,6 @@ static size_t convert_field(const conversion *c, size_t k, size_t first, size_t 
     return numbers_store(batch, target->scalar, to, c->type->size);
 }
 
-/* The lowest wins, so that the message does not depend on the threads. */
-static void note_bad_item(conversion *c, size_t item)
-{
-    size_t known = c->first_bad;
-    while (item < known && !atomic_compare_exchange_weak(&c->first_bad, &known, item))
-        continue;
-}
-
 static void convert_some(void *shared, size_t first, size_t end)
 {
     conversion *c = shared;
@@ -78,7 +70,7 @@ static void convert_some(void *shared, size_t first, size_t end)
         size_t count = end - first < NUMBERS_PER_BATCH ? end - first : NUMBERS_PER_BATCH;
         for (size_t k = 0; k < c->type->field_count; k++) {
             size_t stored = convert_field(c, k, first, count, &batch);
-            if (stored < count) note_bad_item(c, first + stored);
+            if (stored < count) parallel_keep_least(&c->first_bad, first + stored);
         }
     }
 }

@@ -119,8 +119,7 @@ static void read_chunk(void *shared, size_t first, size_t end)
     size_t bad = r->first_bad;
     for (size_t i = first; i < end && i < bad; i++) {
         if (read_row(r, i, false)) continue;
-        while (i < bad && !atomic_compare_exchange_weak(&r->first_bad, &bad, i)) {
-        }
+        parallel_keep_least(&r->first_bad, i);
         return;
     }
 }

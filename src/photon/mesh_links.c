@@ -67,9 +67,7 @@ static void settle_overlap(pairing *p, uint32_t earlier, uint32_t later)
         if ((later >> 1 & 3) == 0) p->work->states[b] = ELEMENT_LEFT_OUT;
         return;
     }
-    uint64_t clash = (uint64_t)later << 32 | earlier, lowest = atomic_load(&p->clash);
-    while (clash < lowest && !atomic_compare_exchange_weak(&p->clash, &lowest, clash))
-        continue;
+    parallel_keep_least(&p->clash, (uint64_t)later << 32 | earlier);
 }
 
 static void pair_bin(void *shared, size_t bin)

@@ -39,9 +39,7 @@ static void redeem_range(void *shared, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         errand e = r->errands[i] = ticket_errand(r->tickets[i]);
         if (issue(e.seed, e.number).words[1] == r->tickets[i].words[1]) continue;
-        for (size_t seen = r->first_damaged;
-             i < seen && !atomic_compare_exchange_weak(&r->first_damaged, &seen, i);) {
-        }
+        parallel_keep_least(&r->first_damaged, i);
         return;
     }
 }
