@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "formats/job_read.h"
+#include "support/files.h"
 #include "support/unit.h"
 
 #include <ftw.h>

@@ -2,6 +2,7 @@
 #include "base/cache.h"
 #include "base/file.h"
 #include "place/run.h"
+#include "support/files.h"
 #include "test_engine_support.h"
 
 #include <fcntl.h>

@@ -1,5 +1,6 @@
 /* Tuning a plain kernel, on a stand-in clock: it finds the fastest, and spoils nothing. */
 #include "place/memo.h"
+#include "support/files.h"
 #include "test_engine_support.h"
 
 #include <glob.h>

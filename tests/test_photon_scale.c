@@ -1,6 +1,7 @@
 /* Several devices, teams, shards and sittings give the bytes of one run on one device. */
 #include "base/file.h"
 #include "base/packing.h"
+#include "support/files.h"
 #include "support/post.h"
 #include "support/results.h"
 

@@ -170,12 +170,3 @@ void file_abandon(file_draft *draft)
     free(draft->path);
     *draft = (file_draft){};
 }
-
-lf_status file_write(const char *path, const void *data, size_t size, lf_error *err)
-{
-    file_draft draft;
-    lf_status status = file_open(path, &draft, err);
-    if (status) return status;
-    fwrite(data, 1, size, draft.stream);
-    return file_commit(&draft, err);
-}

@@ -35,6 +35,4 @@ lf_status file_open(const char *path, file_draft *draft, lf_error *err);
 lf_status file_commit(file_draft *draft, lf_error *err);
 void file_abandon(file_draft *draft);
 
-lf_status file_write(const char *path, const void *data, size_t size, lf_error *err);
-
 #endif

@@ -1,4 +1,5 @@
 /* libFuzzer's entry points. LIGHTFAST_FUZZ names the target. */
+#include "../support/files.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "base/mapping.h"

@@ -1,5 +1,6 @@
 #include "targets.h"
 
+#include "../support/files.h"
 #include "base/error.h"
 #include "base/file.h"
 #include "formats/fnirs_job.h"
