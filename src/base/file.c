@@ -8,6 +8,7 @@
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -102,6 +103,12 @@ bool file_is_pipe(const char *path)
 {
     struct stat info;
     return !stat(path, &info) && S_ISFIFO(info.st_mode);
+}
+
+bool file_has_ending(const char *path, const char *ending)
+{
+    size_t length = strlen(path), tail = strlen(ending);
+    return length >= tail && !strcasecmp(path + length - tail, ending);
 }
 
 bool file_is_same(const char *a, const char *b)

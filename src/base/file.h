@@ -18,6 +18,8 @@ lf_status file_make_folders(const char *path, lf_error *err);
 bool file_is_regular(const char *path);
 bool file_is_pipe(const char *path);
 
+/* Whether `path` ends in `ending`, such as ".nii.gz", in any letter case. */
+bool file_has_ending(const char *path, const char *ending);
 /* Whether both paths exist and lead to one file. */
 bool file_is_same(const char *a, const char *b);
 

@@ -1,9 +1,7 @@
 #include "cli/fnirs.h"
 
 #include "base/error.h"
-
-#include <string.h>
-#include <strings.h>
+#include "base/file.h"
 
 constexpr double photons_for_a_target = 1e9;
 
@@ -49,7 +47,6 @@ void fnirs_print_help(void)
 
 static lf_status check_flags(const fnirs_flags *f, lf_error *err)
 {
-    const char *ending = f->maps.given ? strcasestr(f->maps.text, ".nii.gz") : nullptr;
     const struct {
         const option_value *flag;
         bool wrong;
@@ -61,7 +58,7 @@ static lf_status check_flags(const fnirs_flags *f, lf_error *err)
         {&f->max_distance, f->max_distance.given && f->channels.given,
          "applies only without --channels"},
         {&f->bins, f->bins.given && !f->tof.given, "applies only with --tof"},
-        {&f->maps, f->maps.given && (!ending || strcasecmp(ending, ".nii.gz") != 0),
+        {&f->maps, f->maps.given && !file_has_ending(f->maps.text, ".nii.gz"),
          "must end in .nii.gz"},
     };
     for (size_t i = 0; i < COUNT(checks); i++)

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,8 +13,7 @@
 picture_name picture_set_name(const picture_set *set, size_t index)
 {
     picture_name name;
-    const char *ending = strrchr(set->path, '.');
-    if (!ending || strcasecmp(ending, ".png") != 0) ending = nullptr;
+    const char *ending = file_has_ending(set->path, ".png") ? strrchr(set->path, '.') : nullptr;
     int stem = (int)(ending ? (size_t)(ending - set->path) : strlen(set->path));
     int digits = snprintf(nullptr, 0, "%04zu", set->first + (set->count - 1) * set->step);
     if (set->count == 1)

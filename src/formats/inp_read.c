@@ -20,8 +20,7 @@ typedef struct record {
 
 bool inp_is_file(const char *path, const char *text)
 {
-    const char *ending = strrchr(path, '.');
-    if (ending && strcasecmp(ending, ".inp") == 0) return true;
+    if (file_has_ending(path, ".inp")) return true;
     return !strcasestr(path, ".json") && isdigit((unsigned char)text[strspn(text, " \t\r\n")]) &&
            file_is_regular(path);
 }

@@ -1,29 +1,22 @@
 /* A NIfTI or NPY file as the volume. */
+#include "base/file.h"
 #include "base/scalar.h"
 #include "formats/job_voxels.h"
 #include "formats/json_array.h"
 #include "formats/nii_read.h"
 
 #include <math.h>
-#include <string.h>
-#include <strings.h>
-
-static bool ends_with(const char *path, const char *ending)
-{
-    size_t length = strlen(path), tail = strlen(ending);
-    return length >= tail && strcasecmp(path + length - tail, ending) == 0;
-}
 
 /* The endings that cannot be read are here too, so that they are not taken for raw voxels. */
 static bool is_numpy(const char *path)
 {
-    return ends_with(path, ".npy") || ends_with(path, ".npz");
+    return file_has_ending(path, ".npy") || file_has_ending(path, ".npz");
 }
 
 bool job_is_image(const char *path)
 {
-    return is_numpy(path) || ends_with(path, ".nii") || ends_with(path, ".gz") ||
-           ends_with(path, ".hdr");
+    return is_numpy(path) || file_has_ending(path, ".nii") || file_has_ending(path, ".gz") ||
+           file_has_ending(path, ".hdr");
 }
 
 /* Finds the three axes of space. A voxel's values come after them or, as pmcx has it, before. */

@@ -1,22 +1,17 @@
 /* Picks the readers for a mesh's files. */
+#include "base/file.h"
 #include "formats/mesh_read.h"
 
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
-
-static bool ends_in(const char *path, const char *ending)
-{
-    const char *dot = strrchr(path, '.');
-    return dot && !strcasecmp(dot + 1, ending);
-}
 
 bool mesh_file_knows(const char *path)
 {
-    return ends_in(path, "msh") || ends_in(path, "node") || ends_in(path, "ele");
+    return file_has_ending(path, ".msh") || file_has_ending(path, ".node") ||
+           file_has_ending(path, ".ele");
 }
 
 void mesh_file_free(mesh_file *file)
@@ -55,8 +50,8 @@ static lf_status read_files(mesh_reader *first, mesh_reader *second, mesh_file *
 /* `path` with another ending, in whatever letter case a file has it, or else in lower case. */
 static char *with_ending(const char *path, const char *ending)
 {
-    if (ends_in(path, ending)) return strdup(path);
-    int stem = (int)(strrchr(path, '.') + 1 - path);
+    if (file_has_ending(path, ending)) return strdup(path);
+    int stem = (int)(strrchr(path, '.') - path);
     char *other;
     if (asprintf(&other, "%.*s%s", stem, path, ending) < 0) return nullptr;
     /* Each bit of `capitals` is a letter. The last round has none of them set, like the first. */
@@ -69,12 +64,12 @@ static char *with_ending(const char *path, const char *ending)
 
 bool mesh_file_is_half(const char *path)
 {
-    return ends_in(path, "node") || ends_in(path, "ele");
+    return file_has_ending(path, ".node") || file_has_ending(path, ".ele");
 }
 
 char *mesh_file_other_half(const char *path)
 {
-    return with_ending(path, ends_in(path, "node") ? "ele" : "node");
+    return with_ending(path, file_has_ending(path, ".node") ? ".ele" : ".node");
 }
 
 lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err)
@@ -82,11 +77,11 @@ lf_status mesh_file_read(const char *path, mesh_file *file, lf_error *err)
     *file = (mesh_file){};
     if (!mesh_file_knows(path))
         return FAIL(err, LF_ERR_INPUT, "%s: a mesh file must end in .msh, .node or .ele", path);
-    if (ends_in(path, "msh")) {
+    if (file_has_ending(path, ".msh")) {
         file->paths[0] = strdup(path);
         return read_files(mesh_read_gmsh, nullptr, file, err);
     }
-    *file = (mesh_file){.paths = {with_ending(path, "node"), with_ending(path, "ele")}};
+    *file = (mesh_file){.paths = {with_ending(path, ".node"), with_ending(path, ".ele")}};
     return read_files(mesh_read_tetgen_nodes, mesh_read_tetgen_elements, file, err);
 }
 
