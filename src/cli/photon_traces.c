@@ -1,8 +1,8 @@
 /* MMC's -D A and -D E, which its examples plot: the trajectories as lines of text. */
+#include "base/vector.h"
 #include "cli/photon.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 /* Whether tissue ends right behind `end`. Rounding leaves an exit point on either side of its face,
  * so the look goes a little further. */
@@ -22,7 +22,7 @@ static void print_flight(FILE *out, const photon_run *run, const lf_waypoint *fr
     const lf_waypoint *to = from + 1;
     const float *a = from->position, *b = to->position;
     double heading[3] = {b[0] - a[0], b[1] - a[1], b[2] - a[2]};
-    double length = hypot(hypot(heading[0], heading[1]), heading[2]);
+    double length = norm(heading);
     for (int axis = 0; axis < 3 && length > 0; axis++)
         heading[axis] /= length;
     if (run->job.print_flights)

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/scalar.h"
+#include "base/splitmix.h"
 #include "formats/numbers.h"
 
 #include <float.h>
@@ -21,15 +22,6 @@ typedef struct column {
     __int128 low, span; /* Of an integer. */
 } column;
 
-/* Number `index` of a SplitMix64 stream (Steele, Lea and Flood, doi:10.1145/2660193.2660195). */
-static uint64_t random_bits(uint64_t key, uint64_t index)
-{
-    uint64_t z = key + (index + 1) * 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return z ^ z >> 31;
-}
-
 /* In [0, 1). */
 static double as_fraction(uint64_t bits)
 {
@@ -38,15 +30,15 @@ static double as_fraction(uint64_t bits)
 
 static double draw_normal(uint64_t key, size_t index)
 {
-    double radius = sqrt(-2 * log(1 - as_fraction(random_bits(key, 2 * index))));
-    return radius * cos(2 * M_PI * as_fraction(random_bits(key, 2 * index + 1)));
+    double radius = sqrt(-2 * log(1 - as_fraction(splitmix_at(key, 2 * index))));
+    return radius * cos(2 * M_PI * as_fraction(splitmix_at(key, 2 * index + 1)));
 }
 
 /* The least of n uniform numbers leaves a share U^(1/n) of the range above it, so a sorted sample
  * can be drawn in order. `above` is the share that is left. */
 static uint64_t draw_sorted(const column *c, size_t index, double *above)
 {
-    *above *= pow(1 - as_fraction(random_bits(c->key, index)), 1 / (double)(c->count - index));
+    *above *= pow(1 - as_fraction(splitmix_at(c->key, index)), 1 / (double)(c->count - index));
     return (uint64_t)(fmin(1 - *above, 1 - 0x1p-53) * 0x1p64);
 }
 
@@ -69,9 +61,9 @@ static void put_value(const column *c, size_t index, double *above, number_batch
     case GENERATE_NORMAL: batch->reals[slot] = draw_normal(c->key, index); break;
     case GENERATE_SORTED: put_uniform(c, draw_sorted(c, index, above), batch, slot); break;
     case GENERATE_RUNS:
-        put_uniform(c, random_bits(c->key, index / c->how->run), batch, slot);
+        put_uniform(c, splitmix_at(c->key, index / c->how->run), batch, slot);
         break;
-    default: put_uniform(c, random_bits(c->key, index), batch, slot);
+    default: put_uniform(c, splitmix_at(c->key, index), batch, slot);
     }
 }
 
@@ -134,7 +126,7 @@ lf_status generator_fill(const generator *how, uint64_t seed, const char *name, 
 {
     if (how->kind == GENERATE_ZEROS) return LF_OK;
     for (; *name; name++)
-        seed = random_bits(seed, (unsigned char)*name);
+        seed = splitmix_at(seed, (unsigned char)*name);
     for (size_t k = 0; k < type->field_count; k++) {
         column c = {
             .how = how,
@@ -142,7 +134,7 @@ lf_status generator_fill(const generator *how, uint64_t seed, const char *name, 
             .data = (char *)entries + type->fields[k].offset,
             .stride = type->size,
             .count = count,
-            .key = random_bits(seed, k),
+            .key = splitmix_at(seed, k),
         };
         lf_status status = bound(&c, err);
         if (status) return status;

@@ -1,5 +1,6 @@
 /* Where the cells are, and their labels as the engine sees them, whatever type and order they were
  * given in. */
+#include "base/vector.h"
 #include "formats/output.h"
 
 #include <math.h>
@@ -28,14 +29,13 @@ void output_cell_centre(const photon_job *job, const lf_scene *scene, size_t cel
 double output_volume_opposite(const lf_mesh *mesh, const uint32_t nodes[4], int corner,
                               const double apex[3])
 {
-    double e[3][3];
+    double e[3][3], area[3];
     for (int edge = 0; edge < 3; edge++)
         for (int axis = 0; axis < 3; axis++)
             e[edge][axis] =
                 mesh->nodes[3 * (size_t)nodes[(corner + 1 + edge) % 4] + axis] - apex[axis];
-    return e[0][0] * (e[1][1] * e[2][2] - e[1][2] * e[2][1]) -
-           e[0][1] * (e[1][0] * e[2][2] - e[1][2] * e[2][0]) +
-           e[0][2] * (e[1][0] * e[2][1] - e[1][1] * e[2][0]);
+    cross(e[1], e[2], area);
+    return dot(e[0], area);
 }
 
 uint32_t output_label_at(const lf_scene *scene, const double point[3])

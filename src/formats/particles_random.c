@@ -1,17 +1,15 @@
 /* Particles that need no file. */
+#include "base/splitmix.h"
 #include "formats/particles_reader.h"
 
 #include <math.h>
 
 enum { TYPES = 6 };
 
-/* From -1 to 1, by Steele, Lea and Flood's SplitMix64. */
+/* From -1 to 1. */
 static double draw(uint64_t *state)
 {
-    uint64_t z = *state += 0x9e3779b97f4a7c15;
-    z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
-    z = (z ^ z >> 27) * 0x94d049bb133111eb;
-    return (double)(int64_t)(z ^ z >> 31) * 0x1p-63;
+    return (double)(int64_t)splitmix_next(state) * 0x1p-63;
 }
 
 /* The radii are about 1, and the spheres' volume is about a third of the ball's. */

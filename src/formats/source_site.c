@@ -1,19 +1,15 @@
 #include "formats/source_site.h"
 
+#include "base/vector.h"
+
 #include <math.h>
 
 enum { SEARCH_STEPS = 4096, REFINEMENTS = 16 };
-
-static double length(const double v[3])
-{
-    return hypot(hypot(v[0], v[1]), v[2]);
-}
 
 /* The diagonal from the source's position to the far corner of its area. */
 static double source_span(const lf_source *source, const double direction[3], int axis)
 {
     const double *a = source->param1, *b = source->param2;
-    int next = (axis + 1) % 3, last = (axis + 2) % 3;
     switch (source->type) {
     case LF_SOURCE_PLANAR:
     case LF_SOURCE_PATTERN:
@@ -24,8 +20,9 @@ static double source_span(const lf_source *source, const double direction[3], in
     case LF_SOURCE_SLIT: return a[axis];
     case LF_SOURCE_FOURIERX:
     case LF_SOURCE_FOURIERX2D: {
-        double across = direction[next] * a[last] - direction[last] * a[next];
-        return length(a) > 0 ? a[axis] + a[3] * across / length(a) : 0;
+        double across[3];
+        cross(direction, a, across);
+        return norm(a) > 0 ? a[axis] + a[3] * across[axis] / norm(a) : 0;
     }
     default: return 0;
     }
@@ -65,17 +62,17 @@ source_site source_site_find(const lf_scene *scene, const lf_source *source)
                                     source->type != LF_SOURCE_LINE && !isnan(source->focus)};
     double half[3], middle = 0;
     for (int axis = 0; axis < 3; axis++)
-        site.direction[axis] = source->direction[axis] / length(source->direction);
+        site.direction[axis] = source->direction[axis] / norm(source->direction);
     for (int axis = 0; axis < 3; axis++) {
         site.centre[axis] = source->position[axis] + source_span(source, site.direction, axis) / 2;
         half[axis] = (info->high[axis] - info->low[axis]) / 2;
         middle += (info->low[axis] + half[axis] - site.centre[axis]) * site.direction[axis];
     }
     /* A source on an interface belongs to the side that it shines into. */
-    site.in_tissue = probe(scene, &site, 1e-6 * length(half)) || probe(scene, &site, 0);
+    site.in_tissue = probe(scene, &site, 1e-6 * norm(half)) || probe(scene, &site, 0);
     if (site.in_tissue)
         site.distance = 0;
     else
-        find_entry(scene, &site, middle, length(half));
+        find_entry(scene, &site, middle, norm(half));
     return site;
 }

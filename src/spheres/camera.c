@@ -10,7 +10,7 @@ enum { WIDEST_VIEW_DEG = 120 };
 /* False if it has no length. */
 static bool normalise(double v[3])
 {
-    double length = hypot(hypot(v[0], v[1]), v[2]);
+    double length = norm(v);
     for (int a = 0; a < 3; a++)
         v[a] /= length;
     return length > 0 && isfinite(length);

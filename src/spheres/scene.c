@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/system.h"
+#include "base/vector.h"
 #include "spheres/engine.h"
 #include "spheres/tree.h"
 
@@ -49,7 +50,7 @@ static lf_status choose_unit(const lf_particles *p, lf_spheres *scene, lf_error 
     }
     for (int a = 0; a < 3; a++)
         scene->origin[a] = (low[a] + high[a]) / 2;
-    double diagonal = hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]);
+    double diagonal = norm((double[]){high[0] - low[0], high[1] - low[1], high[2] - low[2]});
     scene->scale = p->count && diagonal > 1 / longest ? 2 / diagonal : 1;
     return LF_OK;
 }
