@@ -73,6 +73,17 @@ def test_sources_are_summed_kept_apart_or_picked(tmp_path, make, choice, shares)
         assert (own_line in summary) == (choice == "-1")
 
 
+def test_a_column_is_a_row_for_each_source_if_it_has_as_many(tmp_path):
+    def field(param1):
+        scene = two_pencils(clear_volume())
+        scene["Optode"]["Source"] |= {"Type": "disk", "Param1": param1}
+        photon(tmp_path, scene, "--srcid", "-1")
+        return field_of(tmp_path)
+
+    assert np.array_equal(field([[1.4], [0.3]]), field([[1.4, 0], [0.3, 0]]))
+    assert np.array_equal(field([[1.4], [0.3], [0], [0]]), field([1.4, 0.3]))
+
+
 def test_detected_photons_and_readings_name_their_source(tmp_path):
     report = report_of(tmp_path, two_pencils(clear_volume()), "--srcid", "-1")
     found = detected_of(tmp_path)

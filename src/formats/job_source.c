@@ -21,12 +21,14 @@ static lf_status read_type(const char *name, lf_source_type *type, lf_error *err
 enum { POSITIONS, DIRECTIONS, PARAMS1, PARAMS2, TABLES };
 
 /* Reads rows of `least` to four numbers. If `least` is above 1 they are required. */
-static lf_status read_rows(const option_value *value, size_t least, json_array *rows, lf_error *err)
+static lf_status read_rows(const option_value *value, size_t least, size_t sources,
+                           json_array *rows, lf_error *err)
 {
     if (!value->given) return least > 1 ? FAIL(err, LF_ERR_INPUT, "is missing") : LF_OK;
     lf_status status = json_table_read(value->tree, (size_t)4 * LF_MAX_SOURCES, rows, err);
     if (status) return status;
-    if (rows->size[1] == 1) { /* MATLAB's column vector. */
+    bool one_for_each = least == 1 && rows->size[0] == sources;
+    if (rows->size[1] == 1 && !one_for_each) { /* MATLAB's column vector. */
         rows->size[1] = rows->size[0];
         rows->size[0] = 1;
     }
@@ -42,9 +44,10 @@ static lf_status read_tables(const settings *given, json_array tables[TABLES], l
     const option_value *values[] = {&given->position, &given->direction, &given->param1,
                                     &given->param2};
     for (size_t i = 0; i < TABLES; i++) {
-        lf_status status = read_rows(values[i], i < PARAMS1 ? 3 : 1, &tables[i], err);
-        size_t rows = tables[i].size[0], sources = tables[POSITIONS].size[0];
-        if (!status && rows > 1 && rows != sources)
+        size_t sources = tables[POSITIONS].size[0];
+        lf_status status = read_rows(values[i], i < PARAMS1 ? 3 : 1, sources, &tables[i], err);
+        size_t rows = tables[i].size[0];
+        if (!status && i != POSITIONS && rows > 1 && rows != sources)
             status = FAIL(err, LF_ERR_INPUT, "has %zu rows, but Pos has %zu", rows, sources);
         if (status) return option_blame(values[i], status, err);
     }
