@@ -96,6 +96,24 @@ def test_a_mesh_counts_its_nodes_from_0():
     assert clear(**given, method="elem").axes == ("node", "gate")
 
 
+def test_keywords_replace_a_key_however_the_job_spells_it():
+    mesh = clear_mesh()["Mesh"]
+    given = {"nodes": mesh["MeshNode"], "elements": np.array(mesh["MeshElem"])[:, :4] - 1}
+    rest = {key: each for key, each in clear_mesh().items() if key != "Mesh"}
+    corner = {"MeshNode": 9 * np.eye(4, 3), "MeshElem": [[1, 2, 3, 4]]}
+    for other in ({"Mesh": {"MeshFile": "other.msh"}}, {"Shapes": corner}):
+        result = lightfast.photon(rest | other, **given, device="cpu")
+        assert result.report["domain"]["elements"] == 6
+
+    dotted = {"Optode.Source.Pos": [0.5, 0.5, 0]} | clear_volume()
+    result = lightfast.photon(dotted, source={"pos": (1.5, 2.5, 0)}, device="cpu")
+    np.testing.assert_allclose(result.field, clear_flux(), rtol=1e-5)
+
+    for job, geometry in ((clear_mesh(), {"volume": LABELS}), (clear_volume(), given)):
+        with pytest.raises(ValueError, match="Shapes: gives voxels, but the job has a mesh"):
+            lightfast.photon(job, **geometry, device="cpu")
+
+
 def test_errors_replay_and_paths():
     first = clear(error_map=True, saveseed=True, debug="M", photons=100)
     assert first.errors.shape == first.field.shape

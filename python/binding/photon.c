@@ -60,7 +60,7 @@ static lf_status load(photon_run *run, lf_error *err)
 
 /* Reads the job and makes its scene. The GIL is released if it gives a seat, whose status says
  * how that went. */
-static seat *begin(held_run *h, PyObject *line, PyObject *keys, bool takes_several,
+static seat *begin(held_run *h, PyObject *line, PyObject *layers, bool takes_several,
                    PyObject *progress)
 {
     photon_run *run = &h->run;
@@ -74,16 +74,16 @@ static seat *begin(held_run *h, PyObject *line, PyObject *keys, bool takes_sever
         return nullptr;
     }
 
-    cJSON *document = document_of(keys, h->held);
-    seat *s = document ? seat_begin(&run->flags, takes_several, progress) : nullptr;
+    cJSON *documents = document_of(layers, h->held);
+    seat *s = documents ? seat_begin(&run->flags, takes_several, progress) : nullptr;
     if (s) {
         run->times.device = system_now_ms() - run->times.start;
         run->device = s->device;
         run->scale = s->scale;
-        run->flags.document = document;
+        run->flags.documents = documents;
         s->status = load(run, &s->err);
     }
-    cJSON_Delete(document);
+    cJSON_Delete(documents);
     return s;
 }
 
@@ -208,9 +208,9 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
  */
 PyObject *py_photon(PyObject *arguments)
 {
-    PyObject *line, *keys, *progress;
+    PyObject *line, *layers, *progress;
     int whole;
-    if (!PyArg_ParseTuple(arguments, "OO!Op", &line, &PyDict_Type, &keys, &progress, &whole))
+    if (!PyArg_ParseTuple(arguments, "OO!Op", &line, &PyList_Type, &layers, &progress, &whole))
         return nullptr;
     held_run *h = calloc(1, sizeof *h);
     if (!h) return PyErr_NoMemory();
@@ -221,7 +221,7 @@ PyObject *py_photon(PyObject *arguments)
     }
     photon_run *run = &h->run;
     const photon_job *job = &run->job;
-    seat *s = begin(h, line, keys, true, progress);
+    seat *s = begin(h, line, layers, true, progress);
     if (s && !s->status && whole && job->scene.volume.voxels)
         s->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &s->err);
     if (s && !s->status && job_simulates(job)) {
@@ -240,11 +240,12 @@ PyObject *py_photon(PyObject *arguments)
 
 PyObject *py_photon_why(PyObject *arguments)
 {
-    PyObject *line, *keys, *progress;
-    if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyDict_Type, &keys, &progress)) return nullptr;
+    PyObject *line, *layers, *progress;
+    if (!PyArg_ParseTuple(arguments, "OO!O", &line, &PyList_Type, &layers, &progress))
+        return nullptr;
     held_run h = {};
     lf_why *why = nullptr;
-    seat *s = begin(&h, line, keys, false, progress);
+    seat *s = begin(&h, line, layers, false, progress);
     if (s && !s->status) {
         lf_run_params params = h.run.job.run;
         params.tuning = h.run.flags.tuning;

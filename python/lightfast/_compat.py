@@ -218,7 +218,7 @@ def simulate(
                 raise TypeError(f"{key}: {error}") from None
     try:
         with Meter("P" in str(cfg.get("debuglevel", "")).upper()) as callback:
-            return _native.photon(flags(options), keys, callback, False)[1]
+            return _native.photon(flags(options), [keys], callback, False)[1]
     except (ValueError, NotImplementedError) as error:
         raise type(error)(in_own_terms(str(error), table, cfg)) from None
 

@@ -45,15 +45,11 @@ def plain(value: Any, in_list: bool = False) -> Any:
 
 
 def put(keys: Keys, path: str, value: Any) -> None:
-    """Sets a key such as "Optode.Source.Pos". As in a file, letter case does not count."""
-    for depth, part in enumerate(parts := path.split("."), 1):
-        name = part if part in keys else next((k for k in keys if k.lower() == part.lower()), part)
-        if depth == len(parts):
-            keys[name] = plain(value)
-        else:
-            if not isinstance(keys.get(name), dict):
-                keys[name] = {}
-            keys = keys[name]
+    """Sets a key such as "Optode.Source.Pos"."""
+    *sections, name = path.split(".")
+    for section in sections:
+        keys = keys.setdefault(section, {})
+    keys[name] = plain(value)
 
 
 def put_volume(keys: Keys, volume: NDArray[Any]) -> None:
@@ -82,6 +78,7 @@ def put_mesh(keys: Keys, nodes: Any, elements: Any, labels: Any) -> None:
         elements = np.column_stack([corners, np.ravel(labels)])
     put(keys, "Mesh.MeshNode", np.asarray(nodes))
     put(keys, "Mesh.MeshElem", elements)
+    put(keys, "Mesh.MeshFile", None)
 
 
 def parts_of(run: "PhotonRun", content: str) -> NDArray[np.float32]:

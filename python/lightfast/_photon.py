@@ -112,11 +112,13 @@ class PhotonResult:
         return list(map(Path, _native.photon_save(self._run())))
 
 
-def job_of(job: Input, options: dict[str, Any]) -> tuple[tuple[bytes, ...], _job.Keys]:
+def job_of(job: Input, options: dict[str, Any]) -> tuple[tuple[bytes, ...], list[_job.Keys]]:
+    """Gives the flags, any dict that is the job, and the keys that replace the job's."""
     options = {name: value for name, value in options.items() if value is not None}
     keys: _job.Keys = {}
+    layers = [keys]
     if isinstance(job, Mapping):
-        keys = _job.plain(job)
+        layers = [_job.plain(job), keys]
     elif job is not None:
         options["input"] = os.fspath(job)
     elif "volume" in options and "bench" not in options:
@@ -145,7 +147,7 @@ def job_of(job: Input, options: dict[str, Any]) -> tuple[tuple[bytes, ...], _job
         _job.put_mesh(keys, options.pop("nodes"), from_one, options.pop("labels", None))
     if options.get("dumpmask"):
         raise NotImplementedError("not supported: dumpmask, except in lightfast.pmcx")
-    return flags(options), keys
+    return flags(options), layers
 
 
 def photon(

@@ -122,9 +122,12 @@ static lf_status add_lent(job_loader *loader, lf_error *err)
     static const char origin[] = "arguments";
     photon_job *job = loader->job;
     if (!job->origin) job->origin = strdup(origin);
-    cJSON *root = cJSON_CreateObjectReference(loader->lent->child);
-    if (root) loader->documents[loader->document_count++] = (job_document){root, origin};
-    return root && job->origin ? LF_OK : FAIL(err, LF_ERR_MEMORY, "no memory");
+    for (const cJSON *each = loader->lent->child; each; each = each->next) {
+        cJSON *root = job->origin ? cJSON_CreateObjectReference(each->child) : nullptr;
+        if (!root) return FAIL(err, LF_ERR_MEMORY, "no memory");
+        loader->documents[loader->document_count++] = (job_document){root, origin};
+    }
+    return LF_OK;
 }
 
 static bool describes_mesh(const cJSON *root)

@@ -1,5 +1,6 @@
 /* Matching a document's keys to the table of settings, and judging those that match nothing. */
 #include "formats/job_loader.h"
+#include "formats/json_array.h"
 
 #include <string.h>
 #include <strings.h>
@@ -79,8 +80,11 @@ static lf_status gather_member(key_walk *walk, const cJSON *member, const char *
                                lf_error *err)
 {
     const char *key = member->string;
-    if (walk->job->dialect == DIALECT_MMC && !section[0] && strcasecmp(key, "Shapes") == 0)
+    if (walk->job->dialect == DIALECT_MMC && !section[0] && strcasecmp(key, "Shapes") == 0) {
+        if (json_is_jdata(member) || (cJSON_IsArray(member) && member->child))
+            return FAIL(err, LF_ERR_INPUT, "%s: gives voxels, but the job has a mesh", key);
         key = "Mesh";
+    }
     char path[MAX_PATH];
     snprintf(path, sizeof path, "%s%s", section, key);
     for (size_t i = 0; i < settings_table.count; i++) {

@@ -107,7 +107,7 @@ lf_status job_load(const photon_flags *flags, photon_job *job, job_named *named,
                    lf_error *err)
 {
     *job = (photon_job){.scene = LF_SCENE_DEFAULTS, .run = LF_RUN_DEFAULTS};
-    job_loader loader = {.job = job, .lent = flags->document};
+    job_loader loader = {.job = job, .lent = flags->documents};
     lf_status status = read_settings(flags, &loader, err);
     if (!status) status = job_read_replay(&loader, err);
     if (!status) status = job_read_quantity(&loader, err);

@@ -6,8 +6,8 @@
 #include "formats/json_array.h"
 #include "formats/settings.h"
 
-/* A benchmark is up to three documents. -j and a program's own are two more. */
-enum { MAX_DOCUMENTS = 5 };
+/* A benchmark is up to three documents. A program lends two more, and -j is one. */
+enum { MAX_DOCUMENTS = 6 };
 
 typedef struct job_document {
     cJSON *root;
@@ -20,7 +20,7 @@ typedef struct job_loader {
     job_document documents[MAX_DOCUMENTS]; /* Later ones replace earlier ones, key by key. */
     size_t document_count;
     const char *json_path; /* The input, if it is a file. */
-    const cJSON *lent;     /* photon_flags.document. */
+    const cJSON *lent;     /* photon_flags.documents. */
     size_t seed_sources;   /* The count of sources that a replay's photons came from, or 0. */
 } job_loader;
 

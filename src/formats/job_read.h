@@ -25,9 +25,10 @@ typedef struct photon_flags {
     bool settles; /* A program may set it after parsing, so that settings_write can be used. */
     int argc;
     char *const *argv;
-    /* Or nullptr. A program may set it after parsing: keys that replace the input's, or stand for
-     * one. The arrays that it lends must outlive the job. */
-    const struct cJSON *document;
+    /* Or nullptr. A program may set it after parsing: a list of up to two objects, whose keys
+     * replace the input's in turn, or stand for one. The arrays that they lend must outlive the
+     * job. */
+    const struct cJSON *documents;
 } photon_flags;
 
 /* `argv` holds the arguments alone, without the names of the program and the command.
