@@ -80,6 +80,14 @@ def test_reflectance_moves_to_dref_and_the_mask_can_be_dumped():
     assert np.array_equal(dumped["vol"], volume)
 
 
+def test_a_mask_marks_the_detectors_and_its_job_is_read_once():
+    with pytest.warns(UserWarning, match="unknown key") as heard:
+        result = pmcx.run(VOXELS, dumpmask=True, stranger=1)
+    assert len(heard) == 1
+    assert np.argwhere(result["vol"] >> 31).tolist() == [[1, 2, 5], [4, 0, 0]]
+    np.testing.assert_allclose(result["flux"], clear_flux(), rtol=1e-5)
+
+
 def test_mcxlab_names_the_columns_and_the_seed_is_fixed():
     cfg = VOXELS | TURBID | {"savedetflag": "dspxvw"}
     detp, raw = pmcx.mcxlab(cfg)["detp"], pmcx.run(cfg)["detp"]

@@ -158,16 +158,12 @@ static PyObject *pack_paths(PyObject *owner, photon_run *run)
     return share_memory(owner, p.rows, bytes);
 }
 
-/* The labels' bytes, their width and their shape, if the job has a use for them. */
-static PyObject *describe_labels(const photon_run *run)
+/* The labels' bytes, their width and their shape. */
+static PyObject *describe_labels(const photon_run *run, array_view view)
 {
-    const photon_job *job = &run->job;
-    if (!job->scene.volume.voxels || !(job->dump_mask || job->run.save_reflectance))
-        return Py_NewRef(Py_None);
-    array_view view = (job->dump_mask ? output_marked_labels : output_labels)(&run->output);
     PyObject *bytes = PyByteArray_FromStringAndSize(nullptr, (Py_ssize_t)array_bytes(&view));
     if (bytes) view.fill(&view, 0, view.count, PyByteArray_AsString(bytes));
-    const uint32_t *size = job->scene.volume.size;
+    const uint32_t *size = run->job.scene.volume.size;
     return Py_BuildValue("Nn(III)", bytes, value_bytes(view.type), size[0], size[1], size[2]);
 }
 
@@ -182,10 +178,9 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
     const lf_result *r = run->results.result;
     const lf_trajectories *paths = &run->results.trajectories;
     const lf_scene_def *def = &run->job.scene;
-    PyObject *raw = Py_BuildValue("{sN}", "labels", describe_labels(run));
-    if (!raw || !r) return raw;
+    PyObject *raw = PyDict_New();
 #define SHARE(data, count) share_memory(owner, data, (count) * sizeof *(data))
-    put(&raw, "report", written_by(photon_write_report, run));
+    if (raw) put(&raw, "report", written_by(photon_write_report, run));
     if (raw && whole) put(&raw, "summary", written_by(write_summary, run));
     put(&raw, "fields", describe_fields(owner, run));
     put(&raw, "columns", describe_columns(run));
@@ -198,6 +193,8 @@ static PyObject *describe(PyObject *owner, photon_run *run, bool whole)
         put(&raw, "waypoints", SHARE(paths->points, paths->count));
     else
         put(&raw, "paths", pack_paths(owner, run));
+    if (!whole && def->volume.voxels && run->job.run.save_reflectance)
+        put(&raw, "labels", describe_labels(run, output_labels(&run->output)));
     put(&raw, "media",
         PyBytes_FromStringAndSize((const char *)def->media,
                                   (Py_ssize_t)(def->media_count * sizeof *def->media)));
@@ -220,11 +217,13 @@ PyObject *py_photon(PyObject *arguments)
         return nullptr;
     }
     photon_run *run = &h->run;
-    const photon_job *job = &run->job;
+    photon_job *job = &run->job;
     seat *s = begin(h, line, layers, true, progress);
+    const bool dump_mask = job->dump_mask;
+    job->dump_mask = false; /* pmcx gives the labels and simulates too. */
     if (s && !s->status && whole && job->scene.volume.voxels)
         s->status = lf_volume_find_cavities(&job->scene.volume, &run->cavities, &s->err);
-    if (s && !s->status && job_simulates(job)) {
+    if (s && !s->status) {
         job_control control = {run->flags.tuning, seat_progress, s, photon_scale_run, run};
         do {
             job_results_free(&run->results);
@@ -234,6 +233,8 @@ PyObject *py_photon(PyObject *arguments)
     }
     run->times.write_start = system_now_ms();
     PyObject *raw = s && seat_end(s) ? describe(capsule, run, whole) : nullptr;
+    if (raw && dump_mask)
+        put(&raw, "mask", describe_labels(run, output_marked_labels(&run->output)));
     if (!whole) drop_input(h);
     return Py_BuildValue("NN", capsule, raw);
 }

@@ -113,8 +113,5 @@ def columns_of(run: "PhotonRun") -> dict[str, NDArray[np.float32]]:
     return {name: records[:, first : first + width] for name, (first, width) in spans if width}
 
 
-def labels_of(run: "PhotonRun") -> NDArray[Any] | None:
-    if run["labels"] is None:
-        return None
-    data, width, shape = run["labels"]
+def labels_of(data: bytearray, width: int, shape: tuple[int, ...]) -> NDArray[Any]:
     return np.ndarray(shape, f"u{width}", data, order="F")

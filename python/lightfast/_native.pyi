@@ -1,7 +1,7 @@
 """The C binding, in python/binding/. It trusts the other modules to have checked arrays' shapes."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias, TypedDict
+from typing import Any, NotRequired, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,12 +12,12 @@ _Words: TypeAlias = tuple[bytes, ...]
 _Layers: TypeAlias = list[dict[str, Any]]  # One or two. The later's keys replace the earlier's.
 _Progress: TypeAlias = Callable[[int, int], object] | None
 _Placement: TypeAlias = tuple[str, str, str, float, float, float]
+_Labels: TypeAlias = tuple[bytearray, int, tuple[int, int, int]]
 _Parameter: TypeAlias = tuple[str, str, str, int, list[tuple[str, int, int]]]
 
 class PhotonRun(TypedDict):
-    """Without a simulation it has only `labels`."""
-
-    labels: tuple[bytearray, int, tuple[int, int, int]] | None
+    labels: NotRequired[_Labels]  # For pmcx, with reflectance.
+    mask: NotRequired[_Labels]  # With dumpmask. Detectors are marked in it.
     report: bytes
     summary: bytes
     fields: dict[str, tuple[memoryview, tuple[int, ...], str]]  # With a shape and MCX's name.

@@ -68,7 +68,8 @@ def _fields(run: "PhotonRun", report: Config, channels: Channels | None) -> Conf
     if "field" not in fields:
         return result
     flux = result["flux"] = _flux(run, "field", "retraced" in report)
-    if (labels := _job.labels_of(run)) is not None:
+    if "labels" in run:
+        labels = _job.labels_of(*run["labels"])
         outside = np.repeat(labels == 0, len(flux) // len(labels), axis=0)
         result["dref"] = np.zeros_like(flux)
         result["dref"][outside] -= flux[outside]
@@ -91,13 +92,8 @@ def _stat(report: Config) -> Config:
 
 def _perform(cfg: Config, by_name: bool) -> Config:
     channels = _compat.take_channels(cfg)
-    result: Config = {}
-    if cfg.pop("dumpmask", False):
-        dump = cfg | {"dumpmask": 1}
-        result["vol"] = _job.labels_of(
-            _compat.simulate(dump, _keys_of(dump), _KEYS, _compat.IGNORED)
-        )
     run = _compat.simulate(cfg, _keys_of(cfg), _KEYS, _compat.IGNORED)
+    result: Config = {"vol": _job.labels_of(*run["mask"])} if "mask" in run else {}
     report = json.loads(run["report"])
     patterns = report["output"]["patterns"]
     integers = ["nscat", "w0"] if patterns > 1 else ["nscat"]
