@@ -47,6 +47,7 @@ def test_pmcx_gives_flux_photons_and_stat(capfd):
     ("changes", "expected"),
     [
         ({"outputtype": "flux"}, clear_flux()),
+        ({"outputtype": "Flux"}, clear_flux()),
         ({"outputtype": "fluence", "cuda": False, "detpos": []}, clear_flux() * GATE_S),
         ({"outputtype": "energy", "tstep": 0}, clear_energy()[..., :1]),
         ({"issrcfrom0": None, "srcpos": np.array([[2.5, 3.5, 1]])}, clear_flux()),

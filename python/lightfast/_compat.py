@@ -167,7 +167,7 @@ def adjust(cfg: Config, keys: _job.Keys) -> None:
             raise ValueError("detdir: needs a row for each row of x, y, z and radius in detpos")
         pairs = zip(places, aims, strict=True)
         cfg["detpos"] = [{"Pos": place[:3], "R": place[3], "Dir": aim} for place, aim in pairs]
-    if cfg.get("outputtype") == "flux":
+    if str(cfg.get("outputtype")).lower() == "flux":
         cfg["outputtype"] = "x"
     if np.all(cfg.get("tstep") == 0):
         del cfg["tstep"]

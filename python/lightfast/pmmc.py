@@ -92,7 +92,7 @@ def _name(run: "PhotonRun", report: Config, integers: list[str], result: Config)
 
 
 def _perform(cfg: Config, by_name: bool) -> Config:
-    if "detpos" in cfg and not str(cfg.get("outputtype")).startswith("adjoint"):
+    if "detpos" in cfg and not str(cfg.get("outputtype")).lower().startswith("adjoint"):
         cfg.setdefault("issavedet", 1)
     channels = _compat.take_channels(cfg)
     run = _compat.simulate(cfg, _keys_of(cfg), _KEYS, _IGNORED)
