@@ -80,6 +80,8 @@ def test_a_planet_has_the_commands_heights_and_map(tmp_path):
     assert (tmp_path / "ours.png").read_bytes() == (tmp_path / "map.png").read_bytes()
     with pytest.raises(ValueError, match=r"must end in \.png"):
         planet.plot().save(tmp_path / "ours.jpg")
+    with pytest.raises(FileNotFoundError, match=r"/absent/ours\.png'$"):
+        planet.plot().save(tmp_path / "absent" / "ours.png")
 
     points = np.random.default_rng(1).normal(size=(4, 5, 3))
     np.save(tmp_path / "points.npy", points)

@@ -33,6 +33,8 @@ class Picture:
         try:
             draft.write_bytes(self.data)
             draft.replace(file)
+        except OSError as error:
+            raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         finally:
             draft.unlink(missing_ok=True)
 
