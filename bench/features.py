@@ -4,7 +4,7 @@ python -m bench.features --device cpu|cuda|opencl [--peer pmcxcl|pmcx|pmmc] [--p
 """
 
 import argparse
-import importlib
+import importlib.util
 import json
 import multiprocessing
 import os
@@ -149,6 +149,10 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--lightfast", default="build/lightfast", help="for the commands' rows")
     parser.add_argument("--mmc", default="mmc", help="likewise")
     chosen = parser.parse_args()
+    if not importlib.util.find_spec("lightfast"):
+        parser.error("cannot import lightfast; install it, or set PYTHONPATH=build/python")
+    if not importlib.util.find_spec(f"_{chosen.peer}"):
+        parser.error(f"the peer is not installed: pip install {chosen.peer}")
     parser.set_defaults(photons=3e5, timeout=120, deadline=np.inf)
     if chosen.device != "cpu":
         in_mesh = {"photons": 1e7, "timeout": 8, "deadline": 30}
