@@ -33,7 +33,7 @@ typedef struct option {
     const char *key;   /* "Section.Key", or nullptr. */
     unsigned variants; /* Bits for the kinds of input that have this row. 0 means all. */
     option_type type;
-    size_t offset; /* Of its option_value in the caller's struct. Rows that leave it 0 are lost. */
+    size_t offset; /* Of its option_value in the caller's struct. */
     double min, max;
     const option_choice *choices;
     bool numbered;        /* A choice may also be given by its value. */

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "formats/shared_flags.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,19 +13,15 @@ static const option rows[] = {
     {"items", 'n', .type = OPTION_TEXT, AT(items), .argument = "ITEMS",
      .help = "how many items to run, or their shape; if absent, the length that the outputs share, "
              "or else the tables"},
-    {"device", .type = OPTION_TEXT, AT(device), .argument = "NAME",
-     .help = "cpu, cuda[:N] or opencl[:N]"},
-    {"threads", .type = OPTION_WHOLE, AT(threads), .max = 4096, .argument = "N",
-     .help = "CPU threads; 0 or absent means all"},
-    {"pin", .type = OPTION_TEXT, AT(pin), .argument = "NAME=PLACEMENT",
-     .help = "fix a choice instead of measuring it; may be repeated"},
+    DEVICE_ROW(kernel_flags),
+    THREADS_ROW(kernel_flags),
+    PIN_ROW(kernel_flags),
     {"tag", .type = OPTION_TEXT, AT(tag), .argument = "WORD",
      .help = "keep a separate cached choice for data of this kind"},
-    {"unchecked", .type = OPTION_WHOLE, AT(unchecked), .max = 1, .bare = "1",
-     .help = "trust that every index is in range"},
+    {"unchecked", AS_SWITCH, AT(unchecked), .help = "trust that every index is in range"},
     {"seed", .type = OPTION_WHOLE, AT(seed), .max = 1e15, .fallback = "1", .argument = "N",
      .help = "of generated arrays"},
-    {"help", 'h', .type = OPTION_WHOLE, AT(help), .max = 1, .bare = "1", .help = "print this help"},
+    HELP_ROW(kernel_flags),
 };
 
 static const option_table shared = {rows, COUNT(rows), nullptr};

@@ -2,27 +2,20 @@
 #ifndef CLI_ONE_OUTPUT_H
 #define CLI_ONE_OUTPUT_H
 
-#include "base/option.h"
 #include "cli/output_set.h"
 #include "cli/progress.h"
+#include "formats/shared_flags.h"
 
 /* It comes first in a command's own struct of flags. */
 typedef struct common_flags {
-    option_value unused, output, device, threads, pin, retune, quiet, help;
+    option_value output, device, threads, pin, retune, quiet, help;
 } common_flags;
-
-#define COMMON_FLAG(name, ...) {.flag = #name, .offset = offsetof(common_flags, name), __VA_ARGS__}
-#define AS_SWITCH .type = OPTION_WHOLE, .max = 1, .bare = "1"
 
 /* clang-format off */
 #define COMMON_ROWS(output_help) \
-    COMMON_FLAG(output, .letter = 'o', .type = OPTION_TEXT, .argument = "FILE", .help = (output_help)), \
-    COMMON_FLAG(device, .type = OPTION_TEXT, .argument = "NAME", .help = "cpu, cuda[:N] or opencl[:N]"), \
-    COMMON_FLAG(threads, .type = OPTION_WHOLE, .max = 4096, .argument = "N", .help = "on the CPU; 0 means all"), \
-    COMMON_FLAG(pin, .type = OPTION_TEXT, .argument = "LIST", .help = "placements to fix, as the summary prints them"), \
-    COMMON_FLAG(retune, AS_SWITCH, .help = "measure the placements, whatever the cache holds"), \
-    COMMON_FLAG(quiet, .letter = 'q', AS_SWITCH, .help = "print no summary"), \
-    COMMON_FLAG(help, .letter = 'h', AS_SWITCH, .help = "print this")
+    {"output", 'o', .offset = offsetof(common_flags, output), .type = OPTION_TEXT, .argument = "FILE", .help = (output_help)}, \
+    DEVICE_ROW(common_flags), THREADS_ROW(common_flags), PIN_ROW(common_flags), \
+    RETUNE_ROW(common_flags), QUIET_ROW(common_flags), HELP_ROW(common_flags)
 /* clang-format on */
 
 typedef struct one_output {

@@ -8,7 +8,7 @@
 #include <string.h>
 
 typedef struct scale_flags {
-    option_value discarded, shard, checkpoint, resume;
+    option_value shard, checkpoint, resume;
 } scale_flags;
 
 #define INTO(field, kind) .offset = offsetof(scale_flags, field), .type = (kind)

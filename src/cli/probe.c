@@ -6,6 +6,7 @@
 #include "cli/cli.h"
 #include "cli/interrupt.h"
 #include "cli/progress.h"
+#include "formats/shared_flags.h"
 
 #include <stdlib.h>
 
@@ -21,11 +22,9 @@ static const option_choice parts[] = {{"sizes", LF_PROBE_SIZES, nullptr},
                                       {0}};
 
 static const option rows[] = {
-    {"help", 'h', .type = OPTION_WHOLE, AT(help), .max = 1, .bare = "1", .help = "print this help"},
-    {"device", .type = OPTION_TEXT, AT(device), .argument = "NAME",
-     .help = "cpu, cuda[:N] or opencl[:N]"},
-    {"threads", .type = OPTION_WHOLE, AT(threads), .max = 4096, .argument = "N",
-     .help = "CPU threads; 0 or absent means all"},
+    HELP_ROW(probe_flags),
+    DEVICE_ROW(probe_flags),
+    THREADS_ROW(probe_flags),
     {"only", .type = OPTION_CHOICE, AT(only), .choices = parts, .argument = "PART",
      .help = "measure one part"},
     {"json", .type = OPTION_TEXT, AT(json), .argument = "FILE",

@@ -7,6 +7,7 @@
 #include "cli/interrupt.h"
 #include "cli/overlap.h"
 #include "cli/progress.h"
+#include "formats/shared_flags.h"
 
 #include <lightfast/emit.h>
 
@@ -19,10 +20,8 @@ static const option_choice dialects[] = {{"cuda", LF_DIALECT_CUDA, nullptr},
                                          {0}};
 
 static const option rows[] = {
-    {"retune", .type = OPTION_WHOLE, .offset = offsetof(run_flags, retune), .max = 1, .bare = "1",
-     .help = "measure the placements again, whatever the cache holds"},
-    {"no-tune", .type = OPTION_WHOLE, .offset = offsetof(run_flags, no_tune), .max = 1, .bare = "1",
-     .help = "neither measure nor read the cache"},
+    RETUNE_ROW(run_flags),
+    NO_TUNE_ROW(run_flags),
     {"report", .type = OPTION_TEXT, .offset = offsetof(run_flags, report), .argument = "FILE",
      .help = "write the summary and timings as JSON"},
     {"emit", .type = OPTION_CHOICE, .offset = offsetof(run_flags, emit), .choices = dialects,

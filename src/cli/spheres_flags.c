@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "formats/colour_read.h"
+#include "formats/shared_flags.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,7 +14,7 @@
     FIELD(name), .type = OPTION_WHOLE, .min = (low), .max = (high), .argument = "N"
 #define REAL(name, word, low, high) \
     FIELD(name), .type = OPTION_REAL, .min = (low), .max = (high), .argument = word
-#define SWITCH(name) FIELD(name), .type = OPTION_WHOLE, .max = 1, .bare = "1"
+#define SWITCH(name) FIELD(name), AS_SWITCH
 
 static const option_choice views[] = {
     {"auto", VIEW_AUTO, nullptr},     {"front", VIEW_FRONT, nullptr},
@@ -62,12 +63,12 @@ static const option rows[] = {
 
     {"brute-force", SWITCH(brute_force),
      .help = "try every sphere for every ray: slow, and the same picture"},
-    {"device", TEXT(device, "NAME"), .help = "cpu, cuda[:N] or opencl[:N]"},
-    {"threads", WHOLE(threads, 0, 4096), .help = "CPU threads; 0 or absent means all"},
-    {"pin", TEXT(pin, "CHOICES"), .help = "fix placements, as in spheres=shared"},
-    {"retune", SWITCH(retune), .help = "measure placements again"},
-    {"quiet", 'q', SWITCH(quiet), .help = "print no summary"},
-    {"help", 'h', SWITCH(help), .help = "print this"},
+    DEVICE_ROW(spheres_flags),
+    THREADS_ROW(spheres_flags),
+    PIN_ROW(spheres_flags),
+    RETUNE_ROW(spheres_flags),
+    QUIET_ROW(spheres_flags),
+    HELP_ROW(spheres_flags),
 };
 static const option_table table = {rows, COUNT(rows), nullptr};
 

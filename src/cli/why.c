@@ -6,13 +6,14 @@
 #include "cli/kernel_flags.h"
 #include "cli/output_set.h"
 #include "formats/job_read.h"
+#include "formats/shared_flags.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct why_flags {
-    option_value unused, sweep, json, report, svg;
+    option_value sweep, json, report, svg;
 } why_flags;
 
 #define AT(field) .offset = offsetof(why_flags, field)
@@ -21,8 +22,7 @@ static const option rows[] = {
     {"sweep", .type = OPTION_TEXT, AT(sweep), .argument = "SIZES",
      .help = "repeat for each size, which the word N stands for in a SPEC or in -n: 200,800,3200, "
              "or 256..65536 for doublings"},
-    {"json", .type = OPTION_WHOLE, AT(json), .max = 1, .bare = "1",
-     .help = "print JSON instead of text"},
+    {"json", AS_SWITCH, AT(json), .help = "print JSON instead of text"},
     {"report", .type = OPTION_TEXT, AT(report), .argument = "FILE",
      .help = "write that JSON to a file"},
     {"svg", .type = OPTION_TEXT, AT(svg), .argument = "FILE",

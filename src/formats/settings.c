@@ -2,6 +2,7 @@
 #include "formats/settings.h"
 
 #include "base/error.h"
+#include "formats/shared_flags.h"
 
 #include <float.h>
 
@@ -86,7 +87,7 @@ static const option_choice back_ends[] = {
 #define WHOLE(field, low, high) INTO(field, OPTION_WHOLE), .min = (low), .max = (high), .argument = "N"
 #define REAL(field) INTO(field, OPTION_REAL), .min = -FLT_MAX, .max = FLT_MAX, .argument = "X"
 #define RATE(field) INTO(field, OPTION_REAL), .max = 1e18
-#define ACTION(field) INTO(field, OPTION_WHOLE), .max = 1, .bare = "1"
+#define ACTION(field) .offset = offsetof(settings, field), AS_SWITCH
 #define SWITCH(field, start) ACTION(field), .argument = "0|1", .fallback = (start)
 #define MODE(field, list, names) INTO(field, OPTION_CHOICE), .choices = (list), .numbered = true, .bare = "1", .argument = (names)
 #define CHOICE(field, list) INTO(field, OPTION_CHOICE), .choices = (list), .argument = "NAME"
@@ -108,17 +109,17 @@ static const option rows[] = {
      .help = "write the whole job as one JSON input, instead of running"},
     {"device", 0, nullptr, TEXT(device, "NAME"),
      .help = "cpu, cuda[:N] or opencl[:N]; a list of one kind, or all, shares the run"},
-    {"threads", 0, nullptr, WHOLE(threads, 0, 4096), .help = "CPU threads; 0 or absent means all"},
-    {"pin", 0, nullptr, TEXT(pin, "NAME=PLACEMENT"), .help = "fix a choice instead of measuring it"},
-    {"retune", 0, nullptr, ACTION(retune), .help = "measure the placements again"},
-    {"no-tune", 0, nullptr, ACTION(no_tune), .help = "keep the placement that the rule gives"},
+    THREADS_ROW(settings),
+    PIN_ROW(settings),
+    RETUNE_ROW(settings),
+    NO_TUNE_ROW(settings),
     {"gpu", 'G', nullptr, TEXT(gpu, "N"),
      .help = "the N-th GPU from 1, a mask such as 1101, or -1 for the CPU"},
     {"compute", 'c', nullptr, CHOICE(compute, back_ends), .numbered = true,
      .help = "the back end, sse being the CPU"},
     {"listgpu", 'L', nullptr, ACTION(list_devices), .help = "list the devices"},
     {"printgpu", 'I', nullptr, ACTION(print_devices), .help = "list the devices, then run"},
-    {"help", 'h', nullptr, ACTION(help), .help = "print this help"},
+    HELP_ROW(settings),
     {"version", 'v', nullptr, ACTION(version), .help = "print the version"},
 
     /* The run. */
