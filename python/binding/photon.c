@@ -286,7 +286,7 @@ PyObject *py_photon_save(PyObject *arguments)
 {
     photon_run run;
     if (!copy_run(arguments, &run)) return nullptr;
-    input_paths inputs = {(const char *const *)run.job.inputs.items, run.job.inputs.count};
+    input_paths inputs = photon_inputs(&run.job);
     lf_error err;
     /* The GIL stays held, because a set of files registers its drafts in the process. */
     lf_status status = photon_name_files(&run, &err);

@@ -3,11 +3,6 @@
 
 #include "cli/why.h"
 
-static lf_status write_json(FILE *stream, void *results, lf_error *err)
-{
-    return why_write_json(stream, results, err);
-}
-
 static lf_status write_text(FILE *stream, void *results, lf_error *)
 {
     why_print_heading(stream, results);
@@ -15,14 +10,9 @@ static lf_status write_text(FILE *stream, void *results, lf_error *)
     return LF_OK;
 }
 
-static lf_status write_chart(FILE *stream, void *results, lf_error *err)
-{
-    return why_write_svg(stream, results, err);
-}
-
 PyObject *why_forms(const char *subject, const lf_device *device, lf_why *why)
 {
-    static file_writer *const writers[] = {write_json, write_text, write_chart};
+    static file_writer *const writers[] = {why_write_json, write_text, why_write_svg};
     why_results results = {.subject = subject, .device = device, .count = 1, .each = {why}};
     PyObject *forms = PyList_New(0);
     for (size_t i = 0; forms && i < COUNT(writers); i++)

@@ -45,14 +45,6 @@ static lf_status ready_files(fnirs_run *run, lf_error *err)
     return status ? status : output_set_check(set, inputs, err);
 }
 
-static bool wants_summary(const fnirs_run *run)
-{
-    const output_set *set = &run->files.files;
-    for (size_t i = 0; i < set->count; i++)
-        if (file_is_same(set->files[i].path, "/dev/stdout")) return false;
-    return one_output_wants_summary(&run->files);
-}
-
 static void rescue_finished_channels(fnirs_run *run, lf_error *err)
 {
     if (!run->flags.maps.given || !fnirs_blank_missing_maps(&run->output, nullptr))
@@ -97,7 +89,7 @@ static lf_status run_job(fnirs_run *run, lf_error *err)
     if (!status) status = ready_files(run, err);
     if (!status) status = one_output_open_device(&run->files, nullptr, err);
     if (status) return status;
-    const bool summary = wants_summary(run);
+    const bool summary = one_output_wants_summary(&run->files);
     if (summary) fnirs_print_probe(&run->job);
     fnirs_warn_of_probe(&run->job);
     status = one_output_write(&run->files, simulate(run, err), err);

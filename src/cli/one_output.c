@@ -34,7 +34,7 @@ lf_status one_output_write(one_output *run, lf_status status, lf_error *err)
 
 bool one_output_wants_summary(const one_output *run)
 {
-    return !run->flags->quiet.number && !file_is_same(run->flags->output.text, "/dev/stdout");
+    return !run->flags->quiet.number && !output_set_takes_stdout(&run->files);
 }
 
 void one_output_print(const one_output *run)

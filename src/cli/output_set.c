@@ -29,12 +29,12 @@ lf_status output_set_add(output_set *set, const char *stem, const char *ending, 
     return FAIL(err, LF_ERR_MEMORY, "no memory to name the outputs");
 }
 
-/* The input that writing `file` would destroy, or nullptr. */
-static const char *input_at_risk(const output_set *set, const output_file *file, input_paths inputs)
+/* The input that writing `path` would destroy, or nullptr. `previous` may be nullptr. */
+static const char *input_at_risk(const char *path, const char *previous, input_paths inputs)
 {
     for (size_t i = 0; i < inputs.count; i++)
-        if (file_is_same(file->path, inputs.items[i]) ||
-            (set->cleared && file_is_same(file->previous, inputs.items[i])))
+        if (file_is_same(path, inputs.items[i]) ||
+            (previous && file_is_same(previous, inputs.items[i])))
             return inputs.items[i];
     return nullptr;
 }
@@ -54,7 +54,8 @@ lf_status output_set_clear(output_set *set, input_paths inputs, lf_error *err)
     lf_status status = LF_OK;
     set->cleared = true;
     for (output_file *file = set->files; file < set->files + set->count; file++) {
-        if (!holds_old_result(file->path) || input_at_risk(set, file, inputs)) continue;
+        if (!holds_old_result(file->path) || input_at_risk(file->path, file->previous, inputs))
+            continue;
         file->set_aside = !rename(file->path, file->previous);
         if (!file->set_aside)
             status = FAIL(err, LF_ERR_IO, "cannot set the earlier \"%s\" aside: %s", file->path,
@@ -98,21 +99,38 @@ static lf_status check_writable(const char *path, lf_error *err)
     return status;
 }
 
+static lf_status check_file(const char *path, const char *previous, input_paths inputs,
+                            lf_error *err)
+{
+    const char *input = input_at_risk(path, previous, inputs);
+    if (!input) return check_writable(path, err);
+    return FAIL(err, LF_ERR_INPUT, "writing \"%s\" would destroy the input \"%s\"", path, input);
+}
+
+lf_status output_check_path(const char *path, input_paths inputs, lf_error *err)
+{
+    return check_file(path, nullptr, inputs, err);
+}
+
 lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *err)
 {
     for (const output_file *file = set->files; file < set->files + set->count; file++) {
         if (!file->write) continue;
-        const char *input = input_at_risk(set, file, inputs);
-        if (input)
-            return FAIL(err, LF_ERR_INPUT, "writing \"%s\" would destroy the input \"%s\"",
-                        file->path, input);
-        lf_status status = check_writable(file->path, err);
+        lf_status status =
+            check_file(file->path, set->cleared ? file->previous : nullptr, inputs, err);
         if (status) return status;
         for (const output_file *other = set->files; other < file; other++)
             if (other->write && same_place(file->path, other->path))
                 return FAIL(err, LF_ERR_INPUT, "two outputs are named \"%s\"", file->path);
     }
     return LF_OK;
+}
+
+bool output_set_takes_stdout(const output_set *set)
+{
+    for (size_t i = 0; i < set->count; i++)
+        if (file_is_same(set->files[i].path, "/dev/stdout")) return true;
+    return false;
 }
 
 /* A pipe whose reader has left is noted in `unread`, and does not cost the other files. */

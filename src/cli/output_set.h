@@ -43,6 +43,12 @@ lf_status output_set_clear(output_set *set, input_paths inputs, lf_error *err);
 /* Makes missing folders, and checks that each file can be written and replaces no input. */
 lf_status output_set_check(const output_set *set, input_paths inputs, lf_error *err);
 
+/* The same for one file that the caller writes by other means. */
+lf_status output_check_path(const char *path, input_paths inputs, lf_error *err);
+
+/* Whether one of the files is standard output, which a summary would then spoil. */
+bool output_set_takes_stdout(const output_set *set);
+
 /* Writes all files or none. Then it removes the earlier files that were moved aside.
  * A broken pipe fails it, or raises SIGPIPE, only after the other files are written. */
 lf_status output_set_write(output_set *set, lf_error *err);

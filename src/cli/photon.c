@@ -10,11 +10,6 @@
 
 #include <stdlib.h>
 
-static input_paths inputs_of(const photon_job *job)
-{
-    return (input_paths){(const char *const *)job->inputs.items, job->inputs.count};
-}
-
 /* Some callers ignore the exit status, so old results go early, and even if the input is bad. */
 static lf_status clear_outputs(void *user, lf_error *err)
 {
@@ -22,7 +17,7 @@ static lf_status clear_outputs(void *user, lf_error *err)
     if (!photon_scale_has_outputs(run)) return LF_OK;
     lf_status status = photon_scale_note_inputs(run, err);
     if (!status) status = photon_name_files(run, err);
-    return status ? status : output_set_clear(&run->files, inputs_of(&run->job), err);
+    return status ? status : output_set_clear(&run->files, photon_inputs(&run->job), err);
 }
 
 static lf_status create_scene(void *shared, lf_error *err)
@@ -63,7 +58,7 @@ static lf_status prepare_input(void *shared, lf_error *err)
         (photon_output){&run->job, run->scene, &run->results, .threads = run->flags.threads};
     status = photon_settle_files(run, err);
     if (!status) status = photon_scale_prepare(run, err);
-    return status ? status : output_set_check(&run->files, inputs_of(&run->job), err);
+    return status ? status : output_set_check(&run->files, photon_inputs(&run->job), err);
 }
 
 static lf_status open_device(void *shared, lf_error *err)

@@ -34,6 +34,11 @@ typedef struct photon_run {
     photon_times times;
 } photon_run;
 
+static inline input_paths photon_inputs(const photon_job *job)
+{
+    return (input_paths){(const char *const *)job->inputs.items, job->inputs.count};
+}
+
 /* Fills `files` from as much of the job as is known. */
 lf_status photon_name_files(photon_run *run, lf_error *err);
 

@@ -70,26 +70,23 @@ lf_status photon_scale_note_inputs(photon_run *run, lf_error *err)
     return LF_OK;
 }
 
-static lf_status write_nothing(FILE *, void *, lf_error *)
-{
-    return LF_OK;
-}
-
 /* The library writes these files, so here they are only named. One that the user did not ask for
  * must not stop the run, and is given up if it would replace an input. */
 static lf_status name_file(const photon_job *job, const char *ending, bool asked, char **path,
                            lf_error *err)
 {
-    const input_paths inputs = {(const char *const *)job->inputs.items, job->inputs.count};
-    output_set set = {};
-    lf_status status = output_set_add(&set, job->stem, ending, write_nothing, nullptr, err);
-    if (!status && asked) status = output_set_check(&set, inputs, err);
-    bool usable = !status && set.count;
+    const input_paths inputs = photon_inputs(job);
+    char *name;
+    if (asprintf(&name, "%s%s", job->stem, ending) < 0)
+        return FAIL(err, LF_ERR_MEMORY, "no memory to name the outputs");
+    lf_status status = asked ? output_check_path(name, inputs, err) : LF_OK;
+    bool usable = !status;
     for (size_t i = 0; usable && i < inputs.count; i++)
-        usable = !file_is_same(set.files[0].path, inputs.items[i]);
-    if (usable && !(*path = strdup(set.files[0].path)))
-        status = FAIL(err, LF_ERR_MEMORY, "no memory to name the outputs");
-    output_set_free(&set);
+        usable = !file_is_same(name, inputs.items[i]);
+    if (usable)
+        *path = name;
+    else
+        free(name);
     return status;
 }
 

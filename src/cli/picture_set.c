@@ -32,13 +32,6 @@ static picture_name waiting_name(const picture_set *set, size_t index)
     return name;
 }
 
-/* A set checks only the files that have a writer. */
-static lf_status write_nothing(FILE *stream, void *user, lf_error *err)
-{
-    (void)stream, (void)user, (void)err;
-    return LF_OK;
-}
-
 lf_status picture_set_check(const picture_set *set, const char *input, lf_error *err)
 {
     struct stat info;
@@ -47,13 +40,9 @@ lf_status picture_set_check(const picture_set *set, const char *input, lf_error 
         return FAIL(err, LF_ERR_INPUT, "\"%s\" cannot take %zu pictures; choose one with --frames",
                     set->path, set->count);
     lf_status status = LF_OK;
-    for (size_t i = 0; !status && i < set->count; i++) {
-        output_set one = {};
-        status =
-            output_set_add(&one, picture_set_name(set, i).text, "", write_nothing, nullptr, err);
-        if (!status) status = output_set_check(&one, (input_paths){&input, input != nullptr}, err);
-        output_set_free(&one);
-    }
+    for (size_t i = 0; !status && i < set->count; i++)
+        status = output_check_path(picture_set_name(set, i).text,
+                                   (input_paths){&input, input != nullptr}, err);
     return status;
 }
 

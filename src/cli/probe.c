@@ -55,11 +55,6 @@ static lf_status measure(const probe_flags *flags, probe_run *run, lf_error *err
     return status;
 }
 
-static bool is_stdout(const option_value *file)
-{
-    return file->text && file_is_same(file->text, "/dev/stdout");
-}
-
 static lf_status probe(const probe_flags *flags, lf_error *err)
 {
     probe_run run = {};
@@ -69,7 +64,7 @@ static lf_status probe(const probe_flags *flags, lf_error *err)
     if (!status) status = output_set_add(&files, flags->svg.text, "", probe_write_svg, &run, err);
     if (!status) status = output_set_check(&files, (input_paths){}, err);
     if (!status) status = measure(flags, &run, err);
-    if (!status && !is_stdout(&flags->json) && !is_stdout(&flags->svg)) probe_print(stdout, &run);
+    if (!status && !output_set_takes_stdout(&files)) probe_print(stdout, &run);
     if (!status) status = output_set_deliver(&files, err);
     output_set_free(&files);
     lf_probe_free(run.result);

@@ -87,21 +87,13 @@ static lf_status call_kernel(kernel_run *run, lf_error *err)
     return status;
 }
 
-/* An array or a report on standard output can be read only if it is alone there. */
-static bool output_takes_stdout(const output_set *set)
-{
-    for (size_t i = 0; i < set->count; i++)
-        if (file_is_same(set->files[i].path, "/dev/stdout")) return true;
-    return false;
-}
-
 static lf_status run_and_write(kernel_run *run, lf_error *err)
 {
     lf_status status = run_prepare_files(run, err);
     if (!status) status = call_kernel(run, err);
     run->times.write_start = system_now_ms();
     if (!status) status = output_set_deliver(&run->files, err);
-    if (!status && !output_takes_stdout(&run->files)) run_print_summary(stdout, run);
+    if (!status && !output_set_takes_stdout(&run->files)) run_print_summary(stdout, run);
     return status;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/interrupt.h"
 #include "cli/kernel_flags.h"
 #include "cli/output_set.h"
+#include "cli/photon.h"
 #include "formats/job_read.h"
 #include "formats/shared_flags.h"
 
@@ -67,21 +68,9 @@ static lf_status read_sizes(const char *text, why_results *results, lf_error *er
     return status;
 }
 
-static lf_status write_json(FILE *stream, void *results, lf_error *err)
-{
-    return why_write_json(stream, results, err);
-}
-
-static lf_status write_svg(FILE *stream, void *results, lf_error *err)
-{
-    return why_write_svg(stream, results, err);
-}
-
 static bool prints_text(const inquiry *q)
 {
-    for (size_t i = 0; i < q->files.count; i++)
-        if (file_is_same(q->files.files[i].path, "/dev/stdout")) return false;
-    return !q->flags.json.number;
+    return !q->flags.json.number && !output_set_takes_stdout(&q->files);
 }
 
 static lf_status prepare(inquiry *q, const char *subject, input_paths inputs, lf_error *err)
@@ -89,9 +78,9 @@ static lf_status prepare(inquiry *q, const char *subject, input_paths inputs, lf
     q->results.subject = subject;
     q->results.device = q->device;
     lf_status status =
-        output_set_add(&q->files, q->flags.report.text, "", write_json, &q->results, err);
+        output_set_add(&q->files, q->flags.report.text, "", why_write_json, &q->results, err);
     if (!status)
-        status = output_set_add(&q->files, q->flags.svg.text, "", write_svg, &q->results, err);
+        status = output_set_add(&q->files, q->flags.svg.text, "", why_write_svg, &q->results, err);
     if (!status) status = output_set_check(&q->files, inputs, err);
     if (!status && prints_text(q)) why_print_heading(stdout, &q->results);
     return status;
@@ -213,7 +202,7 @@ static lf_status ask_of_scene(inquiry *q, const photon_flags *flags, const photo
     lf_scene *scene = nullptr;
     lf_run_params params = job->run;
     params.tuning = flags->tuning;
-    input_paths inputs = {(const char *const *)job->inputs.items, job->inputs.count};
+    input_paths inputs = photon_inputs(job);
     q->results.count = 1;
     lf_status status = lf_scene_create(&job->scene, &scene, err);
     if (!status) status = photon_flags_open_device(flags, &q->device, err);

@@ -95,8 +95,9 @@ static void put_why(cJSON *object, const lf_why *why)
         json_put(rankings, nullptr, new_ranking(&why->rankings[i]));
 }
 
-lf_status why_write_json(FILE *stream, const why_results *results, lf_error *err)
+lf_status why_write_json(FILE *stream, void *user, lf_error *err)
 {
+    const why_results *results = user;
     cJSON *root = cJSON_CreateObject();
     json_put(root, "subject", json_new_text(results->subject));
     json_put_device(cJSON_AddObjectToObject(root, "device"), results->device);

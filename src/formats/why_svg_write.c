@@ -65,8 +65,9 @@ static void draw_by_size(const why_results *results, const char *knob, panel_roo
     }
 }
 
-lf_status why_write_svg(FILE *stream, const why_results *results, lf_error *err)
+lf_status why_write_svg(FILE *stream, void *user, lf_error *err)
 {
+    const why_results *results = user;
     const lf_why *why = results->each[0];
     chart_panel *panels = calloc(why->ranking_count + 1, sizeof *panels);
     panel_room *rooms = calloc(why->ranking_count + 1, sizeof *rooms);

@@ -17,8 +17,9 @@ typedef struct why_results {
     lf_why *each[MOST_SWEEP_SIZES];
 } why_results;
 
-lf_status why_write_json(FILE *stream, const why_results *results, lf_error *err);
-lf_status why_write_svg(FILE *stream, const why_results *results, lf_error *err);
+/* Both take the why_results as `user`. */
+lf_status why_write_json(FILE *stream, void *user, lf_error *err);
+lf_status why_write_svg(FILE *stream, void *user, lf_error *err);
 
 /* How many timings each choice has: one for each number of items. */
 size_t ranking_columns(const lf_ranking *ranking);
