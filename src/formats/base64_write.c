@@ -35,8 +35,9 @@ static void flush(base64_writer *writer)
     writer->held = 0;
 }
 
-void base64_put(base64_writer *writer, const void *bytes, size_t size)
+static void put(void *user, const void *bytes, size_t size)
 {
+    base64_writer *writer = user;
     writer->total += size;
     for (size_t done = 0, taken; done < size; done += taken) {
         size_t room = CAPACITY - writer->held;
@@ -47,14 +48,9 @@ void base64_put(base64_writer *writer, const void *bytes, size_t size)
     }
 }
 
-static void put_from_sink(void *writer, const void *bytes, size_t size)
-{
-    base64_put(writer, bytes, size);
-}
-
 byte_sink base64_sink(base64_writer *writer)
 {
-    return (byte_sink){put_from_sink, writer};
+    return (byte_sink){put, writer};
 }
 
 void base64_end(base64_writer *writer)

@@ -13,7 +13,6 @@ typedef struct base64_writer {
 
 /* Follow success with base64_end. */
 lf_status base64_begin(base64_writer *writer, FILE *stream, unsigned threads, lf_error *err);
-void base64_put(base64_writer *writer, const void *bytes, size_t size);
 byte_sink base64_sink(base64_writer *writer);
 void base64_end(base64_writer *writer);
 

@@ -25,6 +25,14 @@ bool voxels_are_labels(lf_voxel_type type)
     return type == LF_VOXEL_LABEL8 || type == LF_VOXEL_LABEL16 || type == LF_VOXEL_LABEL32;
 }
 
+size_t voxel_bytes(lf_voxel_type type)
+{
+    static const size_t bytes[] = {[LF_VOXEL_LABEL8] = 1,  [LF_VOXEL_LABEL16] = 2,
+                                   [LF_VOXEL_LABEL32] = 4, [LF_VOXEL_MUA] = 4,
+                                   [LF_VOXEL_MUA_MUS] = 8, [LF_VOXEL_MEDIUM] = sizeof(lf_medium)};
+    return bytes[type];
+}
+
 size_t voxel_values(lf_voxel_type type)
 {
     return voxels_are_labels(type) ? 1 : voxel_bytes(type) / sizeof(float);

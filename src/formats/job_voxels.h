@@ -8,6 +8,7 @@
 /* job_volume.c */
 
 bool voxels_are_labels(lf_voxel_type type);
+size_t voxel_bytes(lf_voxel_type type);
 /* The numbers in a voxel: 1, 2 or 4. */
 size_t voxel_values(lf_voxel_type type);
 size_t voxel_count(const lf_volume *volume);

@@ -136,11 +136,6 @@ column_span output_columns(const lf_scene *scene, const lf_result *result, unsig
     return span;
 }
 
-uint32_t output_source_number(const photon_job *job, uint32_t source)
-{
-    return job_source_count(job) > 1 ? source + 1 : 0;
-}
-
 static void fill_seeds(const array_view *array, size_t first, size_t count, void *values)
 {
     const lf_arrival *arrivals = array->source;
@@ -159,8 +154,8 @@ void output_waypoint(const photon_output *output, size_t index, uint32_t words[W
 {
     const lf_waypoint *point = &output->results->trajectories.points[index];
     const float *at = point->position;
-    const float reals[] = {at[0], at[1], at[2], point->weight,
-                           (float)output_source_number(output->job, point->source)};
+    const uint32_t source = job_source_count(output->job) > 1 ? point->source + 1 : 0;
+    const float reals[] = {at[0], at[1], at[2], point->weight, (float)source};
     bool mmc = output->job->dialect == DIALECT_MMC;
     words[0] = (uint32_t)point->photon + !mmc; /* MCX counts them from 1, and MMC from 0. */
     memcpy(words + 1, reals, sizeof reals);

@@ -98,9 +98,6 @@ typedef struct column_span {
 
 column_span output_columns(const lf_scene *scene, const lf_result *result, unsigned flag);
 
-/* The number that files give a source, counted here from 0: from 1, or 0 if it is the only one. */
-uint32_t output_source_number(const photon_job *job, uint32_t source);
-
 /* The seeds of `count` detected photons, from row `first`. */
 array_view output_seeds(const lf_result *result, size_t first, size_t count);
 

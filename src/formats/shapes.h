@@ -31,6 +31,4 @@ lf_status shapes_read(const cJSON *json, double origin, shape_list *list, photon
 /* The volume's labels must be writable, and wide enough for those of the shapes. */
 void shapes_paint(const shape_list *list, const lf_volume *volume);
 
-size_t voxel_bytes(lf_voxel_type type);
-
 #endif

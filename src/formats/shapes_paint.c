@@ -13,14 +13,6 @@ typedef struct painting {
     const lf_volume *volume;
 } painting;
 
-size_t voxel_bytes(lf_voxel_type type)
-{
-    static const size_t bytes[] = {[LF_VOXEL_LABEL8] = 1,  [LF_VOXEL_LABEL16] = 2,
-                                   [LF_VOXEL_LABEL32] = 4, [LF_VOXEL_MUA] = 4,
-                                   [LF_VOXEL_MUA_MUS] = 8, [LF_VOXEL_MEDIUM] = sizeof(lf_medium)};
-    return bytes[type];
-}
-
 static bool contains(const shape *solid, const double centre[3])
 {
     if (solid->kind == SHAPE_HALF_SPACE) return dot(solid->axis, centre) > solid->reach;

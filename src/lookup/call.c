@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "base/scalar.h"
 #include "base/system.h"
 #include "place/options.h"
 #include "place/run.h"
@@ -70,16 +71,14 @@ static bool is_aligned(const call *c, lf_array array)
 
 void call_check_array(call *c, const char *name, lf_array array, unsigned scalars)
 {
-    static const char *const names[] = {"int8",   "uint8", "int16",  "uint16",  "int32",
-                                        "uint32", "int64", "uint64", "float32", "float64"};
     if (c->status) return;
     c->shape.arrays[c->array_count++] = array.length << 8 | array.scalar;
     c->on_host |= !array.on_device;
     if (array.length > c->longest) c->longest = array.length;
-    if ((unsigned)array.scalar >= COUNT(names))
+    if (!lf_scalar_size(array.scalar))
         c->status = FAIL(c->err, LF_ERR_INPUT, "%s: %d is no lf_scalar", name, array.scalar);
     else if (!(scalars >> array.scalar & 1))
-        c->status = FAIL(c->err, LF_ERR_INPUT, "%s: cannot be %s", name, names[array.scalar]);
+        c->status = FAIL(c->err, LF_ERR_INPUT, "%s: cannot be %s", name, scalar_name(array.scalar));
     else if (array.length > LF_MAX_LENGTH)
         c->status = FAIL(c->err, LF_ERR_INPUT, "%s: has %zu entries, and the limit is %u", name,
                          array.length, LF_MAX_LENGTH);
