@@ -41,6 +41,9 @@ TEST(inline_meshes_take_each_form)
          "{'Mesh':{'InitElem':99,'MeshNode':{'_ArrayType_':'single','_ArraySize_':[4,3],"
          "'_ArrayOrder_':'c','_ArrayData_':[0,1,0,0,0,0,2,0,0,0,0,3]}}}");
     expect_tetrahedron(7);
+    LOAD("-f", "{" PHOTONS ",'Domain':{" MEDIA "}," SOURCE ",'Mesh.MeshElem':[1,2,4,3],"
+               "'Mesh.MeshNode':[[0,0,0],[1,0,0],[0,2,0],[0,0,3]]}");
+    expect_tetrahedron(1);
 }
 
 TEST(bad_inline_meshes_are_named)

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 /* The string that follows `"key":` in text that cannot be parsed whole, or nullptr. */
 static cJSON *find_string(const char *text, const char *key)
@@ -140,6 +141,8 @@ static bool describes_mesh(const cJSON *root)
         for (size_t k = 0; k < COUNT(keys); k++)
             if (cJSON_IsObject(section) && cJSON_HasObjectItem(section, keys[k])) return true;
     }
+    for (const cJSON *member = root->child; member; member = member->next)
+        if (strncasecmp(member->string, "Mesh.", strlen("Mesh.")) == 0) return true;
     return cJSON_GetArraySize(cJSON_GetObjectItem(root, "Mesh")) > 0;
 }
 
