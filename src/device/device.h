@@ -136,8 +136,8 @@ static inline unsigned device_threads(const lf_device *device)
 
 /* A zeroed buffer. */
 lf_status device_allocate(lf_device *device, size_t bytes, device_buffer *out, lf_error *err);
-/* The host's memory, not cleared. CUDA pins it if it can, and then copies to it much faster. */
-lf_status device_allocate_on_host(lf_device *device, size_t bytes, device_buffer *out,
+/* The host's memory, not cleared. CUDA pins it if asked and able, and then copies much faster. */
+lf_status device_allocate_on_host(lf_device *device, size_t bytes, bool pinned, device_buffer *out,
                                   lf_error *err);
 /* A word at 0, for a kernel to set now and then. It is on the host if the device allows. */
 lf_status device_allocate_flag(lf_device *device, device_buffer *out, lf_error *err);

@@ -8,8 +8,11 @@
 #include "photon/totals.h"
 #include "photon/transport.h"
 
+#include <math.h>
+#include <string.h>
+
 enum { TRAPPED_STEPS = 1 << 25 }; /* With no photon ending. */
-enum { FEW_BYTES = 1 << 20 };
+enum { WORTH_PINNING = 4 };       /* Pinning memory takes as long as it saves in so many copies. */
 
 typedef struct beginning {
     simulation *sim;
@@ -60,23 +63,47 @@ lf_status simulation_flush(simulation *sim, lf_error *err)
     return count ? sim->sink(sim->sink_user, sim->records.handle, count, err) : LF_OK;
 }
 
+static size_t last_record_bytes(const simulation *sim)
+{
+    return sim->slicer.last.records * sim->pass->record_words * sizeof(uint32_t);
+}
+
+/* In the rest of the pass, at the last slice's rate. */
+static double record_bytes_to_come(const simulation *sim)
+{
+    const slicer *s = &sim->slicer;
+    return (double)last_record_bytes(sim) * (double)(sim->pass->photons - s->next_item) /
+           (s->last.items_taken + 1.0);
+}
+
 static lf_status read_records(simulation *sim, lf_error *err)
 {
+    if (!sim->slicer.last.records) return LF_OK;
     lf_device *device = sim->launch.device;
-    size_t bytes = sim->slicer.last.records * sim->pass->record_words * sizeof(uint32_t);
-    if (bytes > sim->records.bytes) { /* Pinning takes time, which a small run should not spend. */
+    bool pins = record_bytes_to_come(sim) > WORTH_PINNING * (double)sim->record_bytes;
+    if (!sim->records.handle || (pins && !sim->tried_pinning)) {
+        sim->tried_pinning = pins;
         device_release(device, &sim->records);
-        lf_status status = device_allocate_on_host(
-            device, bytes <= FEW_BYTES ? FEW_BYTES : sim->record_bytes, &sim->records, err);
+        lf_status status =
+            device_allocate_on_host(device, sim->record_bytes, pins, &sim->records, err);
         if (status) return status;
     }
     sim->records_waiting = sim->slicer.last.records;
-    return launch_read(&sim->launch, "records", sim->records.handle, bytes);
+    return launch_read(&sim->launch, "records", sim->records.handle, last_record_bytes(sim));
+}
+
+/* A fresh page costs more than the copy into it, so the pages are taken while the GPU runs. */
+static void touch_records(simulation *sim, size_t bytes)
+{
+    if (sim->records.on_host || bytes <= sim->touched_bytes) return;
+    memset((char *)sim->records.handle + sim->touched_bytes, 0, bytes - sim->touched_bytes);
+    sim->touched_bytes = bytes;
 }
 
 typedef struct step {
     simulation *sim;
     uint64_t end;
+    size_t expected_bytes; /* Of its records, if they are gathered beside it. */
     lf_status ran, gathered;
     lf_error gathering_err;
 } step;
@@ -85,16 +112,19 @@ typedef struct step {
 static void run_or_gather(void *shared, size_t task)
 {
     step *s = shared;
-    if (task == 0)
+    if (task == 0) {
         s->ran = tuner_step(&s->sim->tuner, &s->sim->slicer, s->end);
-    else
+    } else {
         s->gathered = simulation_flush(s->sim, &s->gathering_err);
+        touch_records(s->sim, s->expected_bytes);
+    }
 }
 
 lf_status simulation_step(simulation *sim, uint64_t end, lf_error *err)
 {
     step s = {.sim = sim, .end = end};
     bool overlap = sim->records_waiting && sim->launch.device->kind != DEVICE_CPU;
+    if (overlap) s.expected_bytes = (size_t)fmin(record_bytes_to_come(sim), (double)sim->record_bytes);
     parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
     if (s.ran) return s.ran;
     if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);

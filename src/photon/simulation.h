@@ -21,6 +21,8 @@ typedef struct simulation {
     size_t record_bytes;    /* The most that a slice can make. */
     device_buffer records;  /* The host's copy of a slice's, */
     size_t records_waiting; /* and how many of them are yet to be gathered. */
+    size_t touched_bytes;   /* Of that copy. */
+    bool tried_pinning;
     uint64_t turns_at_last_end;
     double ms; /* Spent running. */
 } simulation;
