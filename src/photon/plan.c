@@ -90,7 +90,7 @@ run_plan plan_run(launch *l, const pass *p)
     unsigned scatters = 1, crossings = 1 + (share < seldom_scattering) + (share < 0.15);
     /* Marked light for nodes needs a crossing's work for each flight. */
     if (scene->info.basis != LF_BASIS_NODES || !(p->extras & EXTRA_MARKS))
-        scatters += (share > 0.55) + (share > 0.65) + (share > 0.78);
+        scatters += (share > 0.55) + (share > 0.65) + (share > 0.78) + 2 * (share > 0.92);
 
     run_plan plan = {.start = placement_plain(l)};
     set_dial(l, &plan.start, "scatters", steps, scatters);
