@@ -74,6 +74,32 @@ TEST(nested_loops_do_each_task_once_and_keep_to_their_threads)
     }
 }
 
+static void visit_on_any(void *all, size_t index)
+{
+    parallel_for(INNER, 0, visit, (visits *)all + index);
+}
+
+static void visit_within_one(visits *all)
+{
+    LIMIT_THREADS(1);
+    parallel_for(THREADS, THREADS, visit_on_any, all);
+}
+
+TEST(a_limit_holds_within_loops_and_ends_with_its_block)
+{
+    visits all[THREADS] = {};
+    alarm(PATIENCE_S);
+    LIMIT_THREADS(THREADS);
+    visit_within_one(all);
+    for (const visits *v = all; v < all + THREADS; v++)
+        assert_int_equal(v->most_present, 1);
+    pthread_barrier_t barrier;
+    pthread_barrier_init(&barrier, nullptr, THREADS);
+    parallel_for(THREADS, 0, meet, &barrier);
+    pthread_barrier_destroy(&barrier);
+    alarm(0);
+}
+
 TEST(kept_threads_are_used_again_and_end_with_their_block)
 {
     int ended_within;
@@ -93,6 +119,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(kept_threads_are_used_again_and_end_with_their_block),
         CASE(each_loop_gets_its_threads_whether_they_are_new_or_kept),
+        CASE(a_limit_holds_within_loops_and_ends_with_its_block),
         CASE(nested_loops_do_each_task_once_and_keep_to_their_threads)};
     pthread_key_create(&at_thread_end, count_end);
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -42,6 +42,7 @@ static lf_status parse_flags(held_run *h, lf_error *err)
 
 static lf_status load(photon_run *run, lf_error *err)
 {
+    LIMIT_THREADS(run->flags.threads);
     double start = system_now_ms();
     lf_status status = job_load(&run->flags, &run->job, nullptr, nullptr, err);
     run->times.read = system_now_ms() - start;
@@ -219,6 +220,7 @@ PyObject *py_photon(PyObject *arguments)
     photon_run *run = &h->run;
     photon_job *job = &run->job;
     seat *s = begin(h, line, layers, true, progress);
+    LIMIT_THREADS(run->flags.threads);
     const bool dump_mask = job->dump_mask;
     job->dump_mask = false; /* pmcx gives the labels and simulates too. */
     if (s && !s->status && whole && job->scene.volume.voxels)

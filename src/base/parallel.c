@@ -9,20 +9,37 @@ typedef struct loop {
     parallel_task *task;
     void *shared;
     size_t count;
+    unsigned limit;
     atomic_size_t next;
 } loop;
+
+static thread_local unsigned limit;
+
+unsigned parallel_limit(unsigned threads)
+{
+    unsigned outer_limit = limit;
+    limit = threads;
+    return outer_limit;
+}
+
+void parallel_restore(const unsigned *outer_limit)
+{
+    limit = *outer_limit;
+}
 
 static void take_tasks(void *shared)
 {
     loop *l = shared;
+    LIMIT_THREADS(l->limit);
     for (size_t i; (i = atomic_fetch_add(&l->next, 1)) < l->count;)
         l->task(l->shared, i);
 }
 
 void parallel_for(size_t count, unsigned threads, parallel_task *task, void *shared)
 {
-    loop l = {.task = task, .shared = shared, .count = count};
-    size_t wanted = threads || count < 2 ? threads : system_threads();
+    loop l = {.task = task, .shared = shared, .count = count, .limit = limit};
+    size_t wanted = threads ? threads : limit;
+    if (!wanted && count > 1) wanted = system_threads();
     if (wanted > count) wanted = count;
     if (wanted > 1)
         pool_share(wanted - 1, take_tasks, &l);

@@ -6,9 +6,16 @@
 
 typedef void parallel_task(void *shared, size_t index);
 
+/* Until the end of the block, a loop that asks for 0 threads gets so many, on this thread and
+ * within its loops. A limit of 0 means system_threads(), as does none. */
+#define LIMIT_THREADS(threads) \
+    [[gnu::cleanup(parallel_restore), maybe_unused]] const unsigned outer_limit = parallel_limit(threads)
+unsigned parallel_limit(unsigned threads);
+void parallel_restore(const unsigned *outer_limit);
+
 /* Calls task(shared, i) for every i < count, handed out in rising order to at most `threads`
- * threads, the caller among them. 0 threads means system_threads(). It cannot fail: the work of
- * a thread that does not start goes to the others. */
+ * threads, the caller among them. It cannot fail: the work of a thread that does not start goes to
+ * the others. */
 void parallel_for(size_t count, unsigned threads, parallel_task *task, void *shared);
 
 typedef void parallel_range_task(void *shared, size_t first, size_t end);

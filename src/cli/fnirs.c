@@ -2,6 +2,7 @@
 #include "cli/fnirs.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "cli/cli.h"
 #include "cli/interrupt.h"
 
@@ -85,6 +86,7 @@ static lf_status simulate(fnirs_run *run, lf_error *err)
 
 static lf_status run_job(fnirs_run *run, lf_error *err)
 {
+    LIMIT_THREADS(run->output.threads);
     lf_status status = read_job(&run->flags, &run->job, err);
     if (!status) status = ready_files(run, err);
     if (!status) status = one_output_open_device(&run->files, nullptr, err);

@@ -2,6 +2,7 @@
 #include "cli/photon.h"
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/system.h"
 #include "cli/cli.h"
 #include "cli/interrupt.h"
@@ -123,6 +124,7 @@ static lf_status write_outputs(photon_run *run, lf_error *err)
 
 static lf_status run_job(photon_run *run, bool flags_are_good, lf_error *err)
 {
+    LIMIT_THREADS(run->flags.threads);
     interrupt_install();
     lf_status status = start(run, flags_are_good, err);
     if (!status && job_simulates(&run->job)) status = simulate(run, err);

@@ -50,14 +50,13 @@ void detections_plan(pass *p)
     p->record_words = RECORD_LEDGER + media * (size_t)p->ledger_rows;
 }
 
-lf_status detections_begin(detections *d, const pass *p, unsigned threads, lf_error *err)
+lf_status detections_begin(detections *d, const pass *p, lf_error *err)
 {
     size_t media = p->scene->info.recorded_media, readings = detections_count_readings(p);
     *d = (detections){.pass = p,
                       .columns = p->params.columns,
                       .cap = p->params.max_records,
-                      .cut_from = UINT64_MAX,
-                      .threads = threads};
+                      .cut_from = UINT64_MAX};
     if (!readings) return LF_OK;
     for (size_t i = 0; i < COUNT(ledger_columns); i++) {
         if (!media) d->columns &= ~ledger_columns[i].column;
@@ -111,13 +110,13 @@ static lf_status out_of_memory(const detections *d, lf_error *err)
 static lf_status sort_rows(detections *d, lf_error *err)
 {
     size_t kept = d->cap && d->cap < d->count ? d->cap : d->count;
-    size_t *order = order_by_key(d->numbers, d->count, d->threads);
+    size_t *order = order_by_key(d->numbers, d->count, d->pass->threads);
     float *rows =
-        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->threads) : nullptr;
+        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->pass->threads) : nullptr;
     free(d->rows);
     d->rows = rows;
     lf_arrival *arrivals =
-        rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept, d->threads)
+        rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept, d->pass->threads)
                             : nullptr;
     bool sorted = rows && (arrivals || !d->arrivals);
     free(d->arrivals);
@@ -259,10 +258,10 @@ lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_e
     intake in = {d, records, .lock = PTHREAD_MUTEX_INITIALIZER};
     size_t range = PARALLEL_ITEMS + RECORDS_PER_READING * d->reading_count;
     if (count > range)
-        parallel_ranges(count, range, d->threads, sum_range, &in);
+        parallel_ranges(count, range, d->pass->threads, sum_range, &in);
     else
         add_records(&in, 0, count, d->sums);
-    d->count += parallel_select(count, d->threads, is_within_cap, keep_record, &in);
+    d->count += parallel_select(count, d->pass->threads, is_within_cap, keep_record, &in);
     d->detected += count;
     return in.failed ? FAIL(err, LF_ERR_MEMORY, "detectors: out of memory") : LF_OK;
 }

@@ -13,7 +13,6 @@ typedef struct detections {
     size_t width; /* Of a row, as the user gets it. */
     uint64_t cap, detected;
     uint64_t cut_from; /* The cap leaves no room for this photon or later ones. */
-    unsigned threads;
 
     struct detector_sums *sums;
     size_t reading_count;
@@ -32,7 +31,7 @@ size_t detections_count_readings(const pass *p);
 /* Tells the pass what to record. */
 void detections_plan(pass *p);
 /* Leaves `reading_count` at 0 if the pass detects nothing. */
-lf_status detections_begin(detections *d, const pass *p, unsigned threads, lf_error *err);
+lf_status detections_begin(detections *d, const pass *p, lf_error *err);
 /* A record_sink. */
 lf_status detections_add(void *user, const uint32_t *records, size_t count, lf_error *err);
 /* With `take`, it is left empty. */

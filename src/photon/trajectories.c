@@ -14,10 +14,9 @@
 enum { FIRST_CPU_PHOTONS = 16, FIRST_GPU_PHOTONS = 1024, MOST_GROWTH = 16, BATCH_POINTS = 1 << 20 };
 
 typedef struct collection {
-    const lf_scene *scene;
+    const pass *pass;
     lf_trajectories *out; /* With the points of earlier batches, which are in order. */
     size_t most;
-    unsigned threads;
     lf_waypoint *batch;
     uint64_t *photons; /* Of the batch's points. */
     size_t count, capacity;
@@ -45,7 +44,7 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
 {
     lf_trajectories *t = c->out;
     if (!c->count) return LF_OK;
-    size_t *order = order_by_key(c->photons, c->count, c->threads);
+    size_t *order = order_by_key(c->photons, c->count, c->pass->threads);
     if (order && t->count + c->count > c->most) {
         c->cut_from = c->photons[c->count = c->most - t->count];
         while (c->cut_from && c->count && c->photons[c->count - 1] == c->cut_from)
@@ -54,7 +53,7 @@ static lf_status sort_and_cut(collection *c, lf_error *err)
     bool has_memory = order && grow(&t->points, t->count + c->count);
     if (has_memory)
         order_gather_to(t->points + t->count, c->batch, sizeof *c->batch, order, c->count,
-                        c->threads);
+                        c->pass->threads);
     free(order);
     return has_memory ? LF_OK : out_of_memory(c, err);
 }
@@ -85,7 +84,7 @@ static bool has_room(const void *shared, size_t index)
 static void keep_point(void *shared, size_t index, size_t place)
 {
     const collection *c = shared;
-    const lf_scene *scene = c->scene;
+    const lf_scene *scene = c->pass->scene;
     const uint32_t *words = c->records + index * WAYPOINT_WORDS;
     lf_waypoint point = {.photon = record_number(words),
                          .source = scene->info.sources > 1 ? words[RECORD_ORIGIN] : 0,
@@ -106,7 +105,7 @@ static lf_status collect(void *user, const uint32_t *records, size_t count, lf_e
     lf_status status = make_room(c, count, err);
     if (status || !c->cut_from) return status ? status : FAIL(err, LF_ERR_CANCELLED, "no room");
     c->records = records;
-    c->count += parallel_select(count, c->threads, has_room, keep_point, c);
+    c->count += parallel_select(count, c->pass->threads, has_room, keep_point, c);
     return LF_OK;
 }
 
@@ -115,7 +114,6 @@ static lf_status follow(simulation *sim, collection *c, lf_error *err)
     lf_trajectories *t = c->out;
     const uint64_t all = sim->pass->photons;
     const unsigned first = sim->launch.device->info.gpu ? FIRST_GPU_PHOTONS : FIRST_CPU_PHOTONS;
-    c->threads = sim->pass->threads;
     lf_status status = LF_OK;
     while (!status && t->photons < all && t->photons < c->cut_from && t->count <= c->most) {
         double growth = fmin(MOST_GROWTH, 1.05 * (double)c->most / (double)(t->count + 1));
@@ -144,7 +142,7 @@ lf_status lf_trace(lf_device *device, const lf_scene *scene, const lf_run_params
 
     KEEP_THREADS;
     pass p;
-    collection c = {scene, out, most_points, .cut_from = UINT64_MAX};
+    collection c = {&p, out, most_points, .cut_from = UINT64_MAX};
     simulation sim = {&p, collect, .sink_user = &c};
     status = pass_begin(&p, device, scene, &bare, err);
     p.extras = (p.extras & ~EXTRA_SHARES) | EXTRA_WAYPOINTS;

@@ -15,7 +15,7 @@ lf_status worker_begin(worker *w, lf_device *device, const pass *p)
     w->sim = (simulation){p, detections_add, .sink_user = &w->found};
     lf_status status = field_check_memory(device, p, &w->err);
     if (!status) status = simulation_begin(&w->sim, device, &w->err);
-    if (!status) status = detections_begin(&w->found, p, launch_threads(&w->sim.launch), &w->err);
+    if (!status) status = detections_begin(&w->found, p, &w->err);
     w->wanted = (uint64_t)MOST_GROWTH * w->sim.launch.lanes;
     return status;
 }
