@@ -15,8 +15,8 @@
 #define PLANE_FIELDS(F, f) F(float, nx##f, true) F(float, ny##f, true) F(float, nz##f, true) F(float, d##f, true) \
     F(uint, link##f, true)
 #define NODE_FIELDS(F, f) F(float, slope##f, false) F(uint, node##f, false) \
-    F(float, held##f, HOLDS_LIGHT) F(uint, held_slot##f, HOLDS_LIGHT) \
-    F(float, left##f, false) F(uint, left_slot##f, false)
+    F(float, held##f, HOLDS_LIGHT) F(uint, held_slot##f, HOLDS_LIGHT)
+#define LEFT_FIELDS(F, f) F(float, left##f, false) F(uint, left_slot##f, false)
 #define GEOMETRY_FIELDS(F) \
     F(float, x, true) F(float, y, true) F(float, z, true) /* Where the ray starts. */ \
     F(uint, element, true) \
@@ -28,7 +28,8 @@
     /* For nodes: the moments of the light not yet shared out. */ \
     F(int, closing, false) F(float, light, TO_NODES) \
     F(float, light_x, TO_NODES) F(float, light_y, TO_NODES) F(float, light_z, TO_NODES) \
-    NODE_FIELDS(F, 0) NODE_FIELDS(F, 1) NODE_FIELDS(F, 2) NODE_FIELDS(F, 3)
+    NODE_FIELDS(F, 0) NODE_FIELDS(F, 1) NODE_FIELDS(F, 2) NODE_FIELDS(F, 3) \
+    LEFT_FIELDS(F, 1) LEFT_FIELDS(F, 2) LEFT_FIELDS(F, 3)
 /* clang-format on */
 
 #include "photon/kernel/state.h"

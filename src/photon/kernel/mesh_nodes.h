@@ -55,11 +55,16 @@ FUNCTION void give_to_four(CONTEXT, photon *p, uint4 slots, float4 shares, float
     }
 }
 
+FUNCTION uint4 node_slots(const photon *p, uint4 nodes)
+{
+    uint4 slots = {p->slot + nodes.x, p->slot + nodes.y, p->slot + nodes.z, p->slot + nodes.w};
+    return slots;
+}
+
 /* Gives a marked piece, whose centre is at a point, straight to the nodes. */
 FUNCTION void give_to_nodes(CONTEXT, photon *p, vec3 centre)
 {
-    uint4 nodes = AT(corners, p->element);
-    uint4 slots = {p->slot + nodes.x, p->slot + nodes.y, p->slot + nodes.z, p->slot + nodes.w};
+    uint4 slots = node_slots(p, AT(corners, p->element));
     float4 shares = node_shares(p, centre, AT(slopes, p->element));
     give_to_four(ctx, p, slots, shares, p->real, p->imaginary);
 }
@@ -73,6 +78,19 @@ FUNCTION bool has_light(CONTEXT, const photon *p)
     R(float4, slopes, key, slope0, slope1, slope2, slope3) \
     R(uint4, corners, key, node0, node1, node2, node3)
 
+/* Adds light to what is held for its slot. Gives it back if that is none of the four. */
+FUNCTION float keep(float4 *held, uint4 slots, uint slot, float light)
+{
+#define KEEP_FOR(member)                                 \
+    held->member += slot == slots.member ? light : 0.0f; \
+    light = slot == slots.member ? 0.0f : light
+    KEEP_FOR(x);
+    KEEP_FOR(y);
+    KEEP_FOR(z);
+    KEEP_FOR(w);
+    return light;
+}
+
 /* Light that is held for other nodes or another gate is left behind. The first of it is owed. */
 FUNCTION void hold_light(CONTEXT, photon *p)
 {
@@ -80,25 +98,18 @@ FUNCTION void hold_light(CONTEXT, photon *p)
     float4 shares = node_shares(p, centre_of_light(p), slopes);
     float4 held = {p->light * shares.x, p->light * shares.y, p->light * shares.z,
                    p->light * shares.w};
-    uint4 slots = {p->slot + p->node0, p->slot + p->node1, p->slot + p->node2, p->slot + p->node3};
-    piece first = {0.0f, 0.0f, 0.0f, 0, true};
-#define KEEP_FOR(member)                               \
-    held.member += slot == slots.member ? left : 0.0f; \
-    left = slot == slots.member ? 0.0f : left
-#define HAND_OVER(f)                                   \
-    {                                                  \
-        uint slot = p->left_slot##f = p->held_slot##f; \
-        float left = p->held##f;                       \
-        KEEP_FOR(x);                                   \
-        KEEP_FOR(y);                                   \
-        KEEP_FOR(z);                                   \
-        KEEP_FOR(w);                                   \
-        bool is_first = first.amount == 0.0f;          \
-        p->left##f = is_first ? 0.0f : left;           \
-        first.slot = is_first ? slot : first.slot;     \
-        first.amount = is_first ? left : first.amount; \
-    }
-    EACH_FACE(HAND_OVER)
+    uint4 nodes = {p->node0, p->node1, p->node2, p->node3}, slots = node_slots(p, nodes);
+    float left = keep(&held, slots, p->held_slot0, p->held0);
+    piece first = {left, 0.0f, 0.0f, p->held_slot0, true};
+#define HAND_OVER(f)                                                  \
+    left = keep(&held, slots, p->held_slot##f, p->held##f);           \
+    p->left_slot##f = p->held_slot##f;                                \
+    p->left##f = first.amount == 0.0f ? 0.0f : left;                  \
+    first.slot = first.amount == 0.0f ? p->held_slot##f : first.slot; \
+    first.amount = first.amount == 0.0f ? left : first.amount
+    HAND_OVER(1);
+    HAND_OVER(2);
+    HAND_OVER(3);
     owe(p, first, 0);
     p->held0 = held.x, p->held1 = held.y, p->held2 = held.z, p->held3 = held.w;
     p->held_slot0 = slots.x, p->held_slot1 = slots.y;
@@ -112,8 +123,8 @@ FUNCTION bool has_left_more(CONTEXT, const photon *p)
 
 FUNCTION void give_left(CONTEXT, photon *p)
 {
-    uint4 slots = {p->left_slot0, p->left_slot1, p->left_slot2, p->left_slot3};
-    float4 left = {p->left0, p->left1, p->left2, p->left3};
+    uint4 slots = {0, p->left_slot1, p->left_slot2, p->left_slot3};
+    float4 left = {0.0f, p->left1, p->left2, p->left3};
     give_to_four(ctx, p, slots, left, 1.0f, 0.0f);
     p->left1 = p->left2 = p->left3 = 0.0f;
 }
