@@ -8,7 +8,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 extern const kernel_source resolve_kernel;
 
@@ -101,15 +100,11 @@ static lf_status check_tally(const simulation *sim, const __int128 *read, lf_err
 lf_status field_read_shares(const simulation *sim, float *shares, lf_error *err)
 {
     const pass *p = sim->pass;
-    size_t count = SHARE_WORDS * p->share_count;
-    if (!count) return LF_OK;
-    memset(shares, 0, count * sizeof *shares);
+    if (!p->share_count) return LF_OK;
     launch l;
     __int128 read[SUM_SLOTS];
     launch_begin(&l, sim->launch.device, &resolve_kernel, err);
     lf_status status = resolve(sim, &l, p->world.layers.shares_at, shares, &read);
-    for (size_t i = 0; i < count; i++)
-        shares[i] *= ldexpf(1, -QUANTUM_BITS);
     return status || p->params.save_field ? status : check_tally(sim, read, err);
 }
 

@@ -18,7 +18,8 @@ double field_quantum(const pass *p);
 /* Compiles what the two below need, ahead of time. If that fails, they will say why. */
 void field_compile(lf_device *device);
 
-/* Reads SHARE_WORDS totals for each share, in the kernel's units of weight. */
+/* Reads SHARE_WORDS totals for each share, in the kernel's units of weight. `shares` comes zeroed.
+ */
 lf_status field_read_shares(const simulation *sim, float *shares, lf_error *err);
 
 /* Gives `result` a new field, and a mesh's surface. `scales` multiply quanta, as in resolve.c. */

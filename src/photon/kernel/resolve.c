@@ -5,7 +5,7 @@
 #include "photon/kernel/cells.h"
 
 /* `scales` has an entry for each layer and set: for positive values, for negative ones, which are
- * reflectance, and for a mesh's faces. The shares are read as they are. */
+ * reflectance, and for a mesh's faces. The shares are read in launch weights. */
 /* clang-format off */
 KERNEL(resolve, VALUE(world, world), VALUE(int, bricks), VALUE(uint, first_item),
        TABLE(vec3, scales), TABLE(float, cell_scales), TOTALS(exact, field),
@@ -21,7 +21,8 @@ KERNEL(resolve, VALUE(world, world), VALUE(int, bricks), VALUE(uint, first_item)
     if (!ANY_TOTAL(field, first, count)) return;
     for (uint word = first; word < first + count; word++) {
         if (word >= layers->shares_at) {
-            SET(shares, word - layers->shares_at, TOTAL(field, word));
+            SET(shares, word - layers->shares_at,
+                TOTAL(field, word) * (1.0f / (1 << QUANTUM_BITS)));
             continue;
         }
         if (!LEN(values)) continue;
