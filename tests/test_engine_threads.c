@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <unistd.h>
 
 enum { THREADS = 5, INNER = 40, PATIENCE_S = 120 };
@@ -100,6 +101,14 @@ TEST(a_limit_holds_within_loops_and_ends_with_its_block)
     alarm(0);
 }
 
+TEST(touching_memory_leaves_what_it_holds)
+{
+    enum { BYTES = 5 << 20 };
+    char *bytes = memset(scratch(BYTES, 1), 1, BYTES);
+    parallel_touch(bytes + 1, BYTES - 1);
+    assert_null(memchr(bytes, 0, BYTES));
+}
+
 TEST(kept_threads_are_used_again_and_end_with_their_block)
 {
     int ended_within;
@@ -120,6 +129,7 @@ int main(void)
         CASE(kept_threads_are_used_again_and_end_with_their_block),
         CASE(each_loop_gets_its_threads_whether_they_are_new_or_kept),
         CASE(a_limit_holds_within_loops_and_ends_with_its_block),
+        CASE(touching_memory_leaves_what_it_holds),
         CASE(nested_loops_do_each_task_once_and_keep_to_their_threads)};
     pthread_key_create(&at_thread_end, count_end);
     return cmocka_run_group_tests(tests, nullptr, nullptr);

@@ -1,5 +1,4 @@
 /* Tuning a stepped kernel as it runs, on a stand-in clock. */
-#include "place/run.h"
 #include "place/tuner.h"
 #include "support/results.h"
 #include "test_engine_support.h"
@@ -12,7 +11,7 @@ enum { CELLS = 3001, BEST_PACE = 4, CPU_THREADS = 3 };
 static struct {
     const device_ops *real;
     double (*cost)(const launch *); /* Of an item, in milliseconds. */
-    unsigned fewest_lanes, most_lanes, inspections;
+    unsigned fewest_lanes, most_lanes, inspections, pins;
 } stand_in;
 
 static lf_status launch_on_stand_in(lf_device *device, const device_kernel *kernel, unsigned groups,
@@ -38,7 +37,7 @@ static lf_device *open_stand_in(double (*cost)(const launch *), device_ops **ops
     (*ops)->launch = launch_on_stand_in;
     stand_in.cost = cost;
     stand_in.fewest_lanes = UINT_MAX;
-    stand_in.most_lanes = stand_in.inspections = 0;
+    stand_in.most_lanes = stand_in.inspections = stand_in.pins = 0;
     return device;
 }
 
@@ -86,7 +85,13 @@ static lf_placement_report count_down(lf_device *device, lf_tune_mode mode, unsi
     else
         start.of[KNOB_GROUP] = (choice){32, 10, 0};
     lf_tuning tuning = {mode, on_native_cpu() ? "turns=2" : "turns=2,steps=copies:3", nullptr};
-    launch_run(&l, items, &(run_options){tuning, .start = &start}, &report);
+    tuner t;
+    tuner_begin(&t, &l, &start, &tuning, nullptr, items);
+    for (slicer s = {}; !l.status && !slicer_done(&s, items);)
+        tuner_step(&t, &s, items);
+    tuner_end(&t, &report);
+    launch_gather(&l, &report.run_ms);
+    launch_read(&l, "steps", steps, CELLS * sizeof *steps);
     launch_end(&l);
     CHECK(!l.status, "%s", err.message);
     for (unsigned item = 0; item < items; item++)
@@ -161,6 +166,7 @@ TEST(a_rival_that_finds_no_memory_only_loses)
 
 static lf_status pin_nothing(lf_device *, size_t, void **, lf_error *)
 {
+    stand_in.pins++;
     return LF_ERR_MEMORY;
 }
 
@@ -169,11 +175,25 @@ TEST(records_arrive_where_no_memory_can_be_pinned)
     device_ops *ops;
     world *w = world_tissue(VOXELS);
     w->device = open_stand_in(countdown_cost, &ops);
-    const lf_result *usual = simulate(w, 2000);
+    w->params.max_records = 10;
+    w->params.stop_when_full = true; /* So that a run which promises to be long ends soon. */
+    const lf_result *usual = simulate(w, 1e11);
+    device_free_spares(w->device);
     ops->allocate_on_host = pin_nothing;
     w->params.seed--;
     CHECK(usual->record_count, "no photon was detected");
-    check_same_bytes(simulate(w, 2000), usual, "without pinned memory");
+    check_same_bytes(simulate(w, 1e11), usual, "without pinned memory");
+    assert_int_equal(stand_in.pins, 1);
+}
+
+TEST(a_short_run_pins_no_memory)
+{
+    device_ops *ops;
+    world *w = world_tissue(VOXELS);
+    w->device = open_stand_in(countdown_cost, &ops);
+    ops->allocate_on_host = pin_nothing;
+    CHECK(simulate(w, 2000)->record_count, "no photon was detected");
+    assert_int_equal(stand_in.pins, 0);
 }
 
 static double photon_cost(const launch *l)
@@ -206,7 +226,7 @@ TEST(tuning_changes_no_byte_of_a_photon_run)
     const lf_result *untuned = simulate(w, 10000);
     use_new_cache();
     w->params.seed--;
-    stand_in.inspections = 0;
+    stand_in.inspections = stand_in.pins = 0;
     w->params.tuning.mode = LF_TUNE_AGAIN;
     const lf_result *tuned = simulate(w, 10000);
     check_same_bytes(tuned, untuned, tuned->placement.placement);
@@ -222,6 +242,7 @@ int main(void)
         CASE(the_search_ends_at_the_best_and_goes_on_from_run_to_run),
         CASE(a_rival_that_finds_no_memory_only_loses),
         CASE(records_arrive_where_no_memory_can_be_pinned),
+        CASE(a_short_run_pins_no_memory),
         CASE(tuning_changes_no_byte_of_a_photon_run),
     };
     return RUN_ON_DEVICE(tests);

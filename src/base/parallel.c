@@ -103,6 +103,20 @@ size_t parallel_select(size_t count, unsigned threads, parallel_test *test, para
     return s.places[MOST_SELECTING_RANGES];
 }
 
+static void touch_range(void *memory, size_t first, size_t end)
+{
+    enum { LEAST_PAGE = 4096 };
+    for (size_t at = first; at < end; at += LEAST_PAGE)
+        __atomic_fetch_or((volatile char *)memory + at, 0,
+                          __ATOMIC_RELAXED); /* One fault, not two. */
+}
+
+void parallel_touch(void *memory, size_t bytes)
+{
+    enum { LARGE_PAGE = 2 << 20 };
+    parallel_ranges(bytes, LARGE_PAGE, 0, touch_range, memory);
+}
+
 void parallel_keep_least(_Atomic size_t *least, size_t value)
 {
     size_t known = *least;

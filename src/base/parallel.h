@@ -8,8 +8,9 @@ typedef void parallel_task(void *shared, size_t index);
 
 /* Until the end of the block, a loop that asks for 0 threads gets so many, on this thread and
  * within its loops. A limit of 0 means system_threads(), as does none. */
-#define LIMIT_THREADS(threads) \
-    [[gnu::cleanup(parallel_restore), maybe_unused]] const unsigned outer_limit = parallel_limit(threads)
+#define LIMIT_THREADS(threads)                                                    \
+    [[gnu::cleanup(parallel_restore), maybe_unused]] const unsigned outer_limit = \
+        parallel_limit(threads)
 unsigned parallel_limit(unsigned threads);
 void parallel_restore(const unsigned *outer_limit);
 
@@ -34,6 +35,10 @@ typedef void parallel_placer(void *shared, size_t index, size_t place);
  * Each i is tested twice. */
 size_t parallel_select(size_t count, unsigned threads, parallel_test *test, parallel_placer *put,
                        void *shared);
+
+/* Takes the pages of memory that is about to be written, and leaves what it holds. A fresh page
+ * costs more than a copy into it, and a GPU's driver would take them all on one thread. */
+void parallel_touch(void *memory, size_t bytes);
 
 /* Keeps the lowest of the values that threads offer, so that which fault is reported does not
  * depend on them. */

@@ -9,7 +9,6 @@
 #include "photon/transport.h"
 
 #include <math.h>
-#include <string.h>
 
 enum { TRAPPED_STEPS = 1 << 25 }; /* With no photon ending. */
 enum { WORTH_PINNING = 4 };       /* Pinning memory takes as long as it saves in so many copies. */
@@ -76,6 +75,13 @@ static double record_bytes_to_come(const simulation *sim)
            (s->last.items_taken + 1.0);
 }
 
+static void touch_records(simulation *sim, size_t bytes)
+{
+    if (sim->records.on_host || bytes <= sim->touched_bytes) return;
+    parallel_touch((char *)sim->records.handle + sim->touched_bytes, bytes - sim->touched_bytes);
+    sim->touched_bytes = bytes;
+}
+
 static lf_status read_records(simulation *sim, lf_error *err)
 {
     if (!sim->slicer.last.records) return LF_OK;
@@ -83,21 +89,15 @@ static lf_status read_records(simulation *sim, lf_error *err)
     bool pins = record_bytes_to_come(sim) > WORTH_PINNING * (double)sim->record_bytes;
     if (!sim->records.handle || (pins && !sim->tried_pinning)) {
         sim->tried_pinning = pins;
+        sim->touched_bytes = 0;
         device_release(device, &sim->records);
         lf_status status =
             device_allocate_on_host(device, sim->record_bytes, pins, &sim->records, err);
         if (status) return status;
     }
     sim->records_waiting = sim->slicer.last.records;
+    touch_records(sim, last_record_bytes(sim));
     return launch_read(&sim->launch, "records", sim->records.handle, last_record_bytes(sim));
-}
-
-/* A fresh page costs more than the copy into it, so the pages are taken while the GPU runs. */
-static void touch_records(simulation *sim, size_t bytes)
-{
-    if (sim->records.on_host || bytes <= sim->touched_bytes) return;
-    memset((char *)sim->records.handle + sim->touched_bytes, 0, bytes - sim->touched_bytes);
-    sim->touched_bytes = bytes;
 }
 
 typedef struct step {
@@ -108,7 +108,7 @@ typedef struct step {
     lf_error gathering_err;
 } step;
 
-/* One slice's records are gathered while the device runs the next. */
+/* While the device runs a slice, the last one's records are gathered and room is made for more. */
 static void run_or_gather(void *shared, size_t task)
 {
     step *s = shared;
@@ -124,7 +124,8 @@ lf_status simulation_step(simulation *sim, uint64_t end, lf_error *err)
 {
     step s = {.sim = sim, .end = end};
     bool overlap = sim->records_waiting && sim->launch.device->kind != DEVICE_CPU;
-    if (overlap) s.expected_bytes = (size_t)fmin(record_bytes_to_come(sim), (double)sim->record_bytes);
+    if (overlap)
+        s.expected_bytes = (size_t)fmin(record_bytes_to_come(sim), (double)sim->record_bytes);
     parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
     if (s.ran) return s.ran;
     if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);

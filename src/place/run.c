@@ -1,8 +1,10 @@
 #include "place/run.h"
 
+#include "base/parallel.h"
 #include "base/system.h"
+#include "place/memo.h"
 #include "place/search.h"
-#include "place/tuner.h"
+#include "place/slices.h"
 
 #include <math.h>
 #include <string.h>
@@ -150,20 +152,6 @@ static lf_status run_plain(plain_run *r)
     return launch_gather(l, &r->report->run_ms);
 }
 
-static lf_status run_stepped(launch *l, uint64_t items, const run_options *o,
-                             lf_placement_report *report)
-{
-    placement start = o->start ? *o->start : placement_default(l, items);
-    tuner t;
-    slicer s = {};
-    tuner_begin(&t, l, &start, &o->tuning, o->traits, items);
-    while (!l->status && !slicer_done(&s, items) && !tuner_step(&t, &s, items))
-        tell_progress(l, o, s.next_item, items);
-    tuner_end(&t, report);
-    if (o->sums) memcpy(o->sums, s.sums, sizeof s.sums);
-    return l->status ? l->status : launch_gather(l, &report->run_ms);
-}
-
 lf_status launch_choose(launch *l, uint64_t items, const run_options *options,
                         lf_placement_report *report)
 {
@@ -171,6 +159,13 @@ lf_status launch_choose(launch *l, uint64_t items, const run_options *options,
     return l->status ? l->status
                      : choose(&(plain_run){
                            .launch = l, .options = options, .report = report, .items = items});
+}
+
+static void bring_home(launch *l, const launch_argument *a)
+{
+    parallel_touch(a->host, a->buffer.bytes);
+    if (lf_memory_read(l->device, a->buffer.handle, a->host, a->buffer.bytes, l->err))
+        l->status = LF_ERR_CHECK; /* No other device may start from half-changed arrays. */
 }
 
 lf_status launch_run(launch *l, uint64_t items, const run_options *options,
@@ -183,14 +178,8 @@ lf_status launch_run(launch *l, uint64_t items, const run_options *options,
     *report = (lf_placement_report){};
     if (options->sums) memset(options->sums, 0, SUM_SLOTS * sizeof *options->sums);
     if (l->status) return l->status;
-    if (l->signature.stepped)
-        run_stepped(l, items, options, report);
-    else
-        run_plain(&(plain_run){.launch = l, .options = options, .report = report, .items = items});
-    for (const launch_argument *a = l->arguments;
-         !l->status && a < l->arguments + l->signature.count; a++)
-        if (a->host &&
-            lf_memory_read(l->device, a->buffer.handle, a->host, a->buffer.bytes, l->err))
-            l->status = LF_ERR_CHECK; /* No other device may start from half-changed arrays. */
+    run_plain(&(plain_run){.launch = l, .options = options, .report = report, .items = items});
+    for (size_t i = 0; !l->status && i < l->signature.count; i++)
+        if (l->arguments[i].host) bring_home(l, &l->arguments[i]);
     return l->status;
 }

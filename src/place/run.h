@@ -18,7 +18,7 @@ typedef struct run_options {
 } run_options;
 
 /* A launch may be run again, with other values or arrays. `options` and `report` may be nullptr.
- * Kernels that append records need a slicer instead. */
+ * A stepped kernel needs a tuner instead. */
 lf_status launch_run(launch *l, uint64_t items, const run_options *options,
                      lf_placement_report *report);
 
