@@ -143,14 +143,14 @@ static void pack_points(void *shared, size_t first, size_t end)
 {
     const packed_paths *p = shared;
     for (size_t i = first; i < end; i++)
-        output_waypoint(p->output, i, p->rows + i * WAYPOINT_WORDS);
+        output_waypoint(p->output, i, p->rows + i * POINT_COLUMNS);
 }
 
 /* The trajectories as MCX and MMC have them. These rows take the place of the points. */
 static PyObject *pack_paths(PyObject *owner, photon_run *run)
 {
     lf_trajectories *paths = &run->results.trajectories;
-    size_t bytes = paths->count * WAYPOINT_WORDS * sizeof(uint32_t);
+    size_t bytes = paths->count * POINT_COLUMNS * sizeof(uint32_t);
     packed_paths p = {&run->output, bytes ? dense_realloc(nullptr, bytes) : nullptr};
     if (bytes && !p.rows) return PyErr_NoMemory();
     parallel_ranges(paths->count, PARALLEL_ITEMS, run->flags.threads, pack_points, &p);

@@ -77,8 +77,8 @@ static bool pin(lf_device *device, size_t bytes, device_buffer *out)
            !device->ops->allocate_on_host(device, bytes, &out->handle, nullptr);
 }
 
-lf_status device_allocate_on_host(lf_device *device, size_t bytes, bool pinned,
-                                  device_buffer *out, lf_error *err)
+lf_status device_allocate_on_host(lf_device *device, size_t bytes, bool pinned, device_buffer *out,
+                                  lf_error *err)
 {
     if (pinned && pin(device, bytes, out)) return LF_OK;
     *out = (device_buffer){.handle = malloc(bytes), .bytes = bytes, .from_malloc = true};

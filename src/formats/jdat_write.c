@@ -106,7 +106,7 @@ static void fill_waypoints(const array_view *array, size_t first, size_t count, 
 {
     const waypoint_group *group = array->source;
     for (size_t i = first; i < first + count; i++) {
-        uint32_t words[WAYPOINT_WORDS];
+        uint32_t words[POINT_COLUMNS];
         output_waypoint(group->output, i / group->span.width, words);
         ((uint32_t *)values)[i - first] = words[group->span.first + i % group->span.width];
     }
@@ -118,7 +118,7 @@ lf_status traj_write(FILE *stream, photon_output *output, lf_error *err)
     cJSON *root = cJSON_CreateObject(), *data = cJSON_AddObjectToObject(root, "MCXData");
     cJSON *info = cJSON_AddObjectToObject(data, "Info");
     put_info(info, output);
-    json_set_path(info, "ColumnNum", cJSON_CreateNumber(WAYPOINT_WORDS));
+    json_set_path(info, "ColumnNum", cJSON_CreateNumber(POINT_COLUMNS));
     json_set_path(info, "TotalPhoton", cJSON_CreateNumber((double)paths->photons));
     json_set_path(info, "SavedPhoton", cJSON_CreateNumber((double)paths->count));
     cJSON *columns = cJSON_AddObjectToObject(data, "Trajectory");

@@ -94,13 +94,13 @@ lf_status mct_write(FILE *stream, photon_output *output, lf_error *)
 {
     const lf_trajectories *paths = &output->results->trajectories;
     mch_header header = new_header(output);
-    header.columns = WAYPOINT_WORDS;
+    header.columns = POINT_COLUMNS;
     header.photons = (uint32_t)paths->photons;
     header.saved = (uint32_t)paths->count;
     header.column_mask = 0;
     fwrite(&header, sizeof header, 1, stream);
     for (size_t i = 0; i < paths->count; i++) {
-        uint32_t words[WAYPOINT_WORDS];
+        uint32_t words[POINT_COLUMNS];
         output_waypoint(output, i, words);
         fwrite(words, sizeof words, 1, stream);
     }

@@ -150,7 +150,7 @@ array_view output_seeds(const lf_result *result, size_t first, size_t count)
                         count ? result->arrivals + first : nullptr, fill_seeds};
 }
 
-void output_waypoint(const photon_output *output, size_t index, uint32_t words[WAYPOINT_WORDS])
+void output_waypoint(const photon_output *output, size_t index, uint32_t words[POINT_COLUMNS])
 {
     const lf_waypoint *point = &output->results->trajectories.points[index];
     const float *at = point->position;
@@ -159,7 +159,7 @@ void output_waypoint(const photon_output *output, size_t index, uint32_t words[W
     bool mmc = output->job->dialect == DIALECT_MMC;
     words[0] = (uint32_t)point->photon + !mmc; /* MCX counts them from 1, and MMC from 0. */
     memcpy(words + 1, reals, sizeof reals);
-    if (mmc) words[WAYPOINT_WORDS - 1] = point->element + 1;
+    if (mmc) words[POINT_COLUMNS - 1] = point->element + 1;
 }
 
 size_t output_media_count(const photon_output *output)

@@ -103,8 +103,8 @@ array_view output_seeds(const lf_result *result, size_t first, size_t count);
 
 /* A point of a trajectory as files have it: the photon, x, y, z, the weight, and the source or the
  * element. The first is an integer's bits, and so is an element. */
-enum { WAYPOINT_WORDS = 6 };
-void output_waypoint(const photon_output *output, size_t index, uint32_t words[WAYPOINT_WORDS]);
+enum { POINT_COLUMNS = 6 };
+void output_waypoint(const photon_output *output, size_t index, uint32_t words[POINT_COLUMNS]);
 
 /* The count of media in the headers of detected photons. */
 size_t output_media_count(const photon_output *output);

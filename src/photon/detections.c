@@ -112,12 +112,13 @@ static lf_status sort_rows(detections *d, lf_error *err)
     size_t kept = d->cap && d->cap < d->count ? d->cap : d->count;
     size_t *order = order_by_key(d->numbers, d->count, d->pass->threads);
     float *rows =
-        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->pass->threads) : nullptr;
+        order ? order_gather(d->rows, d->width * sizeof *rows, order, kept, d->pass->threads)
+              : nullptr;
     free(d->rows);
     d->rows = rows;
-    lf_arrival *arrivals =
-        rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order, kept, d->pass->threads)
-                            : nullptr;
+    lf_arrival *arrivals = rows && d->arrivals ? order_gather(d->arrivals, sizeof *arrivals, order,
+                                                              kept, d->pass->threads)
+                                               : nullptr;
     bool sorted = rows && (arrivals || !d->arrivals);
     free(d->arrivals);
     d->arrivals = arrivals;

@@ -15,36 +15,6 @@ static inline double greater(double a, double b)
     return a > b ? a : b;
 }
 
-static inline vector vector_add(vector a, vector b)
-{
-    return (vector){a.x + b.x, a.y + b.y, a.z + b.z};
-}
-
-static inline vector vector_subtract(vector a, vector b)
-{
-    return (vector){a.x - b.x, a.y - b.y, a.z - b.z};
-}
-
-static inline vector vector_scale(vector a, double factor)
-{
-    return (vector){a.x * factor, a.y * factor, a.z * factor};
-}
-
-static inline vector vector_between(vector a, vector b, double part)
-{
-    return vector_add(a, vector_scale(vector_subtract(b, a), part));
-}
-
-static inline double vector_dot(vector a, vector b)
-{
-    return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
-static inline vector vector_cross(vector a, vector b)
-{
-    return (vector){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
 /* The box about some points, with no links. Its sides are rounded to the nearest float. */
 static inline tree_box box_about(const vector *points, int count, double pad)
 {

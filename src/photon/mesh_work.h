@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "photon/mesh.h"
+#include "photon/vector.h"
 
 typedef enum element_state {
     ELEMENT_LEFT_OUT,
@@ -16,10 +17,6 @@ typedef struct mesh_record {
     uint32_t key[3];
     uint32_t item;
 } mesh_record;
-
-typedef struct vector {
-    double x, y, z;
-} vector;
 
 /* A node, relative to the centre. It never straddles two cache lines. */
 typedef struct mesh_point {

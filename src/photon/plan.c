@@ -59,14 +59,13 @@ static choice choose_groups(const lf_device *device, const lf_scene *scene)
     return (choice){size, resident / size, 0};
 }
 
-static void plan_tally(launch *l, const pass *work, double share, placement *p)
+static void plan_tally(launch *l, const pass *work, double share, bool frequent, placement *p)
 {
     const lf_run_params *params = &work->params;
     size_t cells = work->tally_cells, field = launch_index(l, "field");
     const lf_scene *scene = work->scene;
-    /* Where steps are mostly scatterings, adds are too few to collide. */
     tally_use use = {.focused = scene->emitters[0].shape == SHAPE_POINT,
-                     .frequent = p->of[launch_index(l, "scatters")].way == 1,
+                     .frequent = frequent,
                      .in_step = share < seldom_scattering && !is_overlaid(scene),
                      .light_reads = !scene->is_mesh && scene->volume.storage <= STORAGE_LABEL16};
     p->of[field] = tally_choose(l->device, cells, p->of[KNOB_GROUP].way, use);
@@ -100,7 +99,8 @@ run_plan plan_run(launch *l, const pass *p)
     if (l->device->info.gpu && !scene->is_mesh && scatters <= 2) usual_rounds = 16;
     set_dial(l, &plan.start, "rounds", rounds, p->extras & EXTRA_WAYPOINTS ? 4 : usual_rounds);
     plan.start.of[KNOB_GROUP] = choose_groups(l->device, scene);
-    if (p->tally_cells) plan_tally(l, p, share, &plan.start);
+    /* Where steps are mostly scatterings, adds are too few to collide. */
+    if (p->tally_cells) plan_tally(l, p, share, scatters == 1, &plan.start);
     snprintf(plan.traits, sizeof plan.traits, "%.0f %u %u %u", 16 * share, scatters, crossings,
              l->arguments[launch_index(l, "field")].most_copies);
     return plan;

@@ -2,6 +2,7 @@
 #include "photon/scene.h"
 
 #include "base/error.h"
+#include "base/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -32,7 +33,7 @@ static lf_status take_media(const lf_scene_def *def, lf_scene *scene, lf_error *
 /* The unit axis, or zeros, and the greatest squared sine to it, or -1 to take all light. */
 static void take_aperture(const lf_detector *d, double outside_n, float out[4])
 {
-    double length = hypot(hypot(d->direction[0], d->direction[1]), d->direction[2]);
+    double length = norm(d->direction);
     for (int axis = 0; axis < 3; axis++)
         out[axis] = length ? (float)(d->direction[axis] / length) : 0;
     out[3] = d->aperture ? (float)pow(d->aperture / outside_n, 2) : -1;

@@ -2,6 +2,7 @@
 #include "photon/scene.h"
 
 #include "base/error.h"
+#include "photon/vector.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -10,65 +11,56 @@ constexpr double turn = 2 * M_PI;
 constexpr double farthest = 1e9;
 constexpr double most_count = 1 << 23;
 
-typedef struct dvec {
-    double x, y, z;
-} dvec;
-
 /* A source on its way to the kernel's form. Places are relative to its position. */
 typedef struct draft {
     const double *p1, *p2;
     double focus;
-    dvec axis, first, second, side_a, side_b, side_c;
+    vector axis, first, second, side_a, side_b, side_c;
     double radius; /* Beyond which next to no light starts. */
     source_tables *out;
 } draft;
 
-static dvec from_array(const double *v)
+static vector from_array(const double *v)
 {
-    return (dvec){v[0], v[1], v[2]};
+    return (vector){v[0], v[1], v[2]};
 }
 
-static dvec plus(dvec a, dvec b, double k)
+static vector plus(vector a, vector b, double k)
 {
-    return (dvec){a.x + k * b.x, a.y + k * b.y, a.z + k * b.z};
+    return (vector){a.x + k * b.x, a.y + k * b.y, a.z + k * b.z};
 }
 
-static dvec times(dvec v, double k)
+static vector times(vector v, double k)
 {
-    return plus((dvec){}, v, k);
+    return plus((vector){}, v, k);
 }
 
-static dvec cross(dvec a, dvec b)
-{
-    return (dvec){a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
-
-static double length(dvec v)
+static double length(vector v)
 {
     return hypot(hypot(v.x, v.y), v.z);
 }
 
-static dvec unit_or(dvec v, dvec fallback)
+static vector unit_or(vector v, vector fallback)
 {
     double size = length(v);
-    return size > 0 ? (dvec){v.x / size, v.y / size, v.z / size} : fallback;
+    return size > 0 ? (vector){v.x / size, v.y / size, v.z / size} : fallback;
 }
 
-static vec3 narrowed(dvec v)
+static vec3 narrowed(vector v)
 {
     return (vec3){(float)v.x, (float)v.y, (float)v.z};
 }
 
-static bool at_pole(dvec axis)
+static bool at_pole(vector axis)
 {
     return hypot(axis.x, axis.y) < 1e-9;
 }
 
 /* The direction in which the polar angle of the unit vector `axis` grows, or +x at the poles. */
-static dvec downward(dvec axis)
+static vector downward(vector axis)
 {
-    dvec east = cross((dvec){0, 0, 1}, axis);
-    return at_pole(axis) ? (dvec){1, 0, 0} : unit_or(cross(east, axis), axis);
+    vector east = vector_cross((vector){0, 0, 1}, axis);
+    return at_pole(axis) ? (vector){1, 0, 0} : unit_or(vector_cross(east, axis), axis);
 }
 
 static void set_spread(draft *d, int spread, double a)
@@ -132,12 +124,12 @@ static lf_status draft_line(draft *d, lf_source_type type, lf_error *err)
     const double *p2 = d->p2;
     d->out->shape = SHAPE_BOX;
     d->side_a = from_array(d->p1);
-    dvec along = unit_or(d->side_a, d->second), across = cross(along, d->axis);
+    vector along = unit_or(d->side_a, d->second), across = vector_cross(along, d->axis);
     if (type == LF_SOURCE_LINE) {
         if (!length(d->side_a))
             return FAIL(err, LF_ERR_INPUT, "source.param1: the line has no length");
-        d->first = unit_or(cross(across, along), downward(along));
-        d->second = cross(along, d->first);
+        d->first = unit_or(vector_cross(across, along), downward(along));
+        d->second = vector_cross(along, d->first);
         set_spread(d, SPREAD_FAN, p2[0] > 0 ? p2[0] / turn : 0.5);
     } else if (p2[0] || p2[1]) {
         if (d->focus) return LF_OK; /* Which sets the directions instead. */
@@ -149,10 +141,10 @@ static lf_status draft_line(draft *d, lf_source_type type, lf_error *err)
     return LF_OK;
 }
 
-static lf_status take_pattern(draft *d, const lf_source *source, dvec counts, lf_error *err)
+static lf_status take_pattern(draft *d, const lf_source *source, vector counts, lf_error *err)
 {
     source_tables *out = d->out;
-    counts = (dvec){floor(counts.x), floor(counts.y), floor(counts.z)};
+    counts = (vector){floor(counts.x), floor(counts.y), floor(counts.z)};
     double cells = counts.x * counts.y * counts.z, peak = 0;
     if (fmin(counts.x, fmin(counts.y, counts.z)) < 1 || cells > UINT32_MAX ||
         fmax(counts.x, fmax(counts.y, counts.z)) > most_count)
@@ -204,7 +196,7 @@ static lf_status draft_waves(draft *d, lf_source_type type, lf_error *err)
     }
     if (!length(d->side_a))
         return FAIL(err, LF_ERR_INPUT, "source.param1: the first side has no length");
-    d->side_b = times(cross(d->axis, d->side_a), p1[3] / length(d->side_a));
+    d->side_b = times(vector_cross(d->axis, d->side_a), p1[3] / length(d->side_a));
     b->waves_a = (float)p2[0];
     b->waves_b = (float)p2[1];
     b->phase_a = (float)p2[2];
@@ -223,8 +215,8 @@ static lf_status draft_array(draft *d, lf_error *err)
         return FAIL(err, LF_ERR_INPUT, "source.param1: an array cannot have %g x %g pencils", a, b);
     d->out->shape = SHAPE_ARRAY;
     d->out->beam.counts = (vec3){(float)a, (float)b, 1};
-    if (a == 1) d->side_a = (dvec){};
-    if (b == 1) d->side_b = (dvec){};
+    if (a == 1) d->side_a = (vector){};
+    if (b == 1) d->side_b = (vector){};
     return LF_OK;
 }
 
@@ -236,11 +228,11 @@ static lf_status draft_box(draft *d, const lf_source *source, lf_error *err)
     switch (source->type) {
     case LF_SOURCE_PLANAR: return LF_OK;
     case LF_SOURCE_PENCILARRAY: return draft_array(d, err);
-    case LF_SOURCE_PATTERN: return take_pattern(d, source, (dvec){d->p1[3], d->p2[3], 1}, err);
+    case LF_SOURCE_PATTERN: return take_pattern(d, source, (vector){d->p1[3], d->p2[3], 1}, err);
     case LF_SOURCE_PATTERN3D:
-        d->side_a = (dvec){.x = d->p1[0]};
-        d->side_b = (dvec){.y = d->p1[1]};
-        d->side_c = (dvec){.z = d->p1[2]};
+        d->side_a = (vector){.x = d->p1[0]};
+        d->side_b = (vector){.y = d->p1[1]};
+        d->side_c = (vector){.z = d->p1[2]};
         return take_pattern(d, source, from_array(d->p1), err);
     default: return draft_waves(d, source->type, err);
     }
@@ -253,7 +245,7 @@ static void apply_focus(draft *d)
     } else if (isinf(d->focus)) {
         set_spread(d, SPREAD_LAMBERT, 0);
     } else if (d->focus) {
-        dvec centre = times(plus(plus(d->side_a, d->side_b, 1), d->side_c, 1), 0.5);
+        vector centre = times(plus(plus(d->side_a, d->side_b, 1), d->side_c, 1), 0.5);
         set_spread(d, SPREAD_FOCUS, 0);
         d->out->beam.focus = narrowed(plus(centre, d->axis, d->focus));
         d->out->beam.focus_sign = d->focus > 0 ? 1 : -1;
@@ -310,9 +302,9 @@ static bool within_reach(const double *values)
     return length(from_array(values)) <= farthest && fabs(values[3]) <= farthest;
 }
 
-static lf_status check(const lf_source *s, const lf_scene *scene, dvec origin, lf_error *err)
+static lf_status check(const lf_source *s, const lf_scene *scene, vector origin, lf_error *err)
 {
-    dvec d = from_array(s->direction);
+    vector d = from_array(s->direction);
     vec3 flat = scene->world.flat_axis;
     if ((unsigned)s->type >= LF_SOURCE_TYPES)
         return FAIL(err, LF_ERR_INPUT, "source.type: %d is not a type of source", s->type);
@@ -340,7 +332,7 @@ static lf_status check(const lf_source *s, const lf_scene *scene, dvec origin, l
 lf_status source_prepare(const lf_source *source, const lf_scene *scene, source_tables *out,
                          lf_error *err)
 {
-    dvec origin = plus(from_array(source->position), from_array(scene->centre), -1);
+    vector origin = plus(from_array(source->position), from_array(scene->centre), -1);
     lf_status status = check(source, scene, origin, err);
     if (status) return status;
 
@@ -349,7 +341,7 @@ lf_status source_prepare(const lf_source *source, const lf_scene *scene, source_
                unit_or(from_array(source->direction), origin), .out = out};
     d.first = downward(d.axis);
     /* At either pole the azimuth runs from +x towards +y. */
-    d.second = at_pole(d.axis) ? (dvec){0, 1, 0} : cross(d.axis, d.first);
+    d.second = at_pole(d.axis) ? (vector){0, 1, 0} : vector_cross(d.axis, d.first);
     d.out->weight = source->weight;
     switch (kind->family) {
     case POINT: status = draft_point(&d, source->type, err); break;

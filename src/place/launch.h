@@ -92,9 +92,8 @@ typedef struct slice_outcome {
 
 lf_status launch_slice(launch *l, slice work, slice_outcome *outcome);
 
-/* What launch_slice passes to the entry point, and the groups that it starts. */
+/* What launch_slice passes to the entry point. */
 void launch_list_arguments(const launch *l, const slice *work, device_arguments *list);
-unsigned launch_groups(const launch *l, slice work);
 
 /* Completes the plain tallies after their last slice, and adds the time that it took to *ms. */
 lf_status launch_gather(launch *l, double *ms);

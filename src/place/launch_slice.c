@@ -60,7 +60,7 @@ void launch_list_arguments(const launch *l, const slice *work, device_arguments 
         push_argument(l, i, list);
 }
 
-unsigned launch_groups(const launch *l, slice work)
+static unsigned launch_groups(const launch *l, slice work)
 {
     const choice *of = l->variant.recipe.placement.of;
     if (launch_threads(l) || l->signature.stepped || work.gathers) return l->groups;
