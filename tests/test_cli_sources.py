@@ -73,15 +73,22 @@ def test_sources_are_summed_kept_apart_or_picked(tmp_path, make, choice, shares)
         assert (own_line in summary) == (choice == "-1")
 
 
-def test_a_column_is_a_row_for_each_source_if_it_has_as_many(tmp_path):
-    def field(param1):
-        scene = two_pencils(clear_volume())
-        scene["Optode"]["Source"] |= {"Type": "disk", "Param1": param1}
-        photon(tmp_path, scene, "--srcid", "-1")
+def test_a_column_of_parameters_is_read_only_if_it_has_one_meaning(tmp_path):
+    def disks(count, param1):
+        scene = clear_volume()
+        places = [[1.5, 2.5, 0]] * count
+        scene["Optode"]["Source"] |= {"Type": "disk", "Pos": places, "Param1": param1}
+        return scene
+
+    def field(count, param1):
+        photon(tmp_path, disks(count, param1), "--srcid", "-1")
         return field_of(tmp_path)
 
-    assert np.array_equal(field([[1.4], [0.3]]), field([[1.4, 0], [0.3, 0]]))
-    assert np.array_equal(field([[1.4], [0.3], [0], [0]]), field([1.4, 0.3]))
+    radii = [[1.4], [0.3], [1], [0.5], [0.8]]
+    assert np.array_equal(field(5, radii), field(5, [[*row, 0] for row in radii]))
+    assert np.array_equal(field(2, [[1.4], [0.3], [0], [0]]), field(2, [1.4, 0.3]))
+    for count in (2, 4):
+        assert "Param1: a column" in refusal(tmp_path, disks(count, radii[:count]))
 
 
 def test_detected_photons_and_readings_name_their_source(tmp_path):

@@ -28,6 +28,11 @@ static lf_status read_rows(const option_value *value, size_t least, size_t sourc
     lf_status status = json_table_read(value->tree, (size_t)4 * LF_MAX_SOURCES, rows, err);
     if (status) return status;
     bool one_for_each = least == 1 && rows->size[0] == sources;
+    if (rows->size[1] == 1 && one_for_each && sources > 1 && sources <= 4)
+        return FAIL(err, LF_ERR_INPUT,
+                    "a column of %zu numbers may be one row for all sources, or a row for each; "
+                    "write [a, b] for the first, or [[a, 0], [b, 0]] for the second",
+                    sources);
     if (rows->size[1] == 1 && !one_for_each) { /* MATLAB's column vector. */
         rows->size[1] = rows->size[0];
         rows->size[0] = 1;
