@@ -112,6 +112,10 @@ def test_keywords_replace_a_key_however_the_job_spells_it():
     for job, geometry in ((clear_mesh(), {"volume": LABELS}), (clear_volume(), given)):
         with pytest.raises(ValueError, match="Shapes: gives voxels, but the job has a mesh"):
             lightfast.photon(job, **geometry, device="cpu")
+    with pytest.raises(ValueError, match="VolumeFile: gives voxels, but the job has a mesh"):
+        lightfast.photon(clear_mesh() | {"Domain.VolumeFile": "head.bin"}, device="cpu")
+    with pytest.raises(TypeError, match="source: must be a dict"):
+        lightfast.photon(clear_volume(), source=[1, 2, 3], device="cpu")
 
 
 def test_errors_replay_and_paths():

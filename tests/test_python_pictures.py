@@ -82,6 +82,8 @@ def test_a_planet_has_the_commands_heights_and_map(tmp_path):
         planet.plot().save(tmp_path / "ours.jpg")
     with pytest.raises(FileNotFoundError, match=r"/absent/ours\.png'$"):
         planet.plot().save(tmp_path / "absent" / "ours.png")
+    with pytest.raises(NotADirectoryError, match=r"ours\.png/b\.png"):
+        planet.plot().save(tmp_path / "ours.png" / "b.png")
 
     points = np.random.default_rng(1).normal(size=(4, 5, 3))
     np.save(tmp_path / "points.npy", points)

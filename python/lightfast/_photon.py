@@ -132,7 +132,9 @@ def job_of(job: Input, options: dict[str, Any]) -> tuple[tuple[bytes, ...], list
     for name, path in KEYS.items():
         if name in options:
             _job.put(keys, path, options.pop(name))
-    for name, value in options.pop("source", {}).items():
+    if not isinstance(source := options.pop("source", {}), Mapping):
+        raise TypeError('source: must be a dict, such as {"pos": (30, 30, 0), "dir": (0, 0, 1)}')
+    for name, value in source.items():
         _job.put(keys, f"Optode.Source.{name}", value)
     if "volume" in options:
         _job.put_volume(keys, np.asarray(options.pop("volume")))

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -36,7 +37,8 @@ class Picture:
         except OSError as error:
             raise OSError(error.errno, error.strerror, os.fspath(path)) from None
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(OSError):
+                draft.unlink()
 
     def _repr_png_(self) -> bytes | None:
         return self.data if self.format == "png" else None

@@ -75,18 +75,28 @@ static lf_status judge_stranger(key_walk *walk, const char *section, const char 
 static lf_status gather_section(key_walk *walk, const cJSON *object, const char *section,
                                 lf_error *err);
 
+static bool gives_voxels(const char *path, const cJSON *member)
+{
+    if (strcasecmp(path, "Domain.VolumeFile") == 0)
+        return cJSON_IsString(member) && member->valuestring[0];
+    return strcasecmp(path, "Shapes") == 0 &&
+           (json_is_jdata(member) || (cJSON_IsArray(member) && member->child));
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): no deeper than the table's keys. */
 static lf_status gather_member(key_walk *walk, const cJSON *member, const char *section,
                                lf_error *err)
 {
     const char *key = member->string;
-    if (walk->job->dialect == DIALECT_MMC && !section[0] && strcasecmp(key, "Shapes") == 0) {
-        if (json_is_jdata(member) || (cJSON_IsArray(member) && member->child))
-            return FAIL(err, LF_ERR_INPUT, "%s: gives voxels, but the job has a mesh", key);
-        key = "Mesh";
-    }
+    const bool mesh = walk->job->dialect == DIALECT_MMC;
     char path[MAX_PATH];
     snprintf(path, sizeof path, "%s%s", section, key);
+    if (mesh && gives_voxels(path, member))
+        return FAIL(err, LF_ERR_INPUT, "%s: gives voxels, but the job has a mesh", path);
+    if (mesh && strcasecmp(path, "Shapes") == 0) {
+        key = "Mesh";
+        snprintf(path, sizeof path, "%s", key);
+    }
     for (size_t i = 0; i < settings_table.count; i++) {
         const char *rest = key_after(walk, i, path);
         if (rest && !rest[0]) {
