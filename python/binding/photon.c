@@ -249,6 +249,7 @@ PyObject *py_photon_why(PyObject *arguments)
     held_run h = {};
     lf_why *why = nullptr;
     seat *s = begin(&h, line, layers, false, progress);
+    LIMIT_THREADS(h.run.flags.threads);
     if (s && !s->status) {
         lf_run_params params = h.run.job.run;
         params.tuning = h.run.flags.tuning;

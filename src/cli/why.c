@@ -1,6 +1,7 @@
 /* lightfast why */
 #include "cli/why.h"
 
+#include "base/parallel.h"
 #include "cli/cli.h"
 #include "cli/interrupt.h"
 #include "cli/kernel_flags.h"
@@ -224,6 +225,7 @@ static lf_status why_photon(inquiry *q, int argc, char **argv, lf_error *err)
         print_help();
         return LF_OK;
     }
+    LIMIT_THREADS(flags.threads);
     photon_job job;
     status = job_load(&flags, &job, nullptr, nullptr, err);
     if (!status) status = ask_of_scene(q, &flags, &job, err);
