@@ -175,14 +175,19 @@ TEST(records_arrive_where_no_memory_can_be_pinned)
     device_ops *ops;
     world *w = world_tissue(VOXELS);
     w->device = open_stand_in(countdown_cost, &ops);
+    enum { MEDIA = 1000, PHOTONS = 100000 }; /* Wide records, which soon repay pinning. */
+    lf_medium *media = scratch(MEDIA, sizeof *media);
+    for (size_t i = 0; i < MEDIA; i++)
+        media[i] = w->media[i % WORLD_MEDIA];
+    w->def.media = media;
+    w->def.media_count = MEDIA;
     w->params.max_records = 10;
-    w->params.stop_when_full = true; /* So that a run which promises to be long ends soon. */
-    const lf_result *usual = simulate(w, 1e11);
+    const lf_result *usual = simulate(w, PHOTONS);
     device_free_spares(w->device);
     ops->allocate_on_host = pin_nothing;
     w->params.seed--;
     CHECK(usual->record_count, "no photon was detected");
-    check_same_bytes(simulate(w, 1e11), usual, "without pinned memory");
+    check_same_bytes(simulate(w, PHOTONS), usual, "without pinned memory");
     assert_int_equal(stand_in.pins, 1);
 }
 

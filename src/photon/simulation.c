@@ -67,12 +67,12 @@ static size_t last_record_bytes(const simulation *sim)
     return sim->slicer.last.records * sim->pass->record_words * sizeof(uint32_t);
 }
 
-/* In the rest of the pass, at the last slice's rate. */
-static double record_bytes_to_come(const simulation *sim)
+/* From the photons before `end`, at the last slice's rate. */
+static double record_bytes_to_come(const simulation *sim, uint64_t end)
 {
     const slicer *s = &sim->slicer;
-    return (double)last_record_bytes(sim) * (double)(sim->pass->photons - s->next_item) /
-           (s->last.items_taken + 1.0);
+    double slices = s->last.items_taken ? (double)(end - s->next_item) / s->last.items_taken : 0;
+    return slices * (double)last_record_bytes(sim);
 }
 
 static void touch_records(simulation *sim, size_t bytes)
@@ -82,11 +82,13 @@ static void touch_records(simulation *sim, size_t bytes)
     sim->touched_bytes = bytes;
 }
 
-static lf_status read_records(simulation *sim, lf_error *err)
+static lf_status read_records(simulation *sim, uint64_t end, lf_error *err)
 {
     if (!sim->slicer.last.records) return LF_OK;
     lf_device *device = sim->launch.device;
-    bool pins = record_bytes_to_come(sim) > WORTH_PINNING * (double)sim->record_bytes;
+    sim->bytes_read += (double)last_record_bytes(sim);
+    bool pins = sim->bytes_read + record_bytes_to_come(sim, end) >
+                WORTH_PINNING * (double)sim->record_bytes;
     if (!sim->records.handle || (pins && !sim->tried_pinning)) {
         sim->tried_pinning = pins;
         sim->touched_bytes = 0;
@@ -125,11 +127,11 @@ lf_status simulation_step(simulation *sim, uint64_t end, lf_error *err)
     step s = {.sim = sim, .end = end};
     bool overlap = sim->records_waiting && sim->launch.device->kind != DEVICE_CPU;
     if (overlap)
-        s.expected_bytes = (size_t)fmin(record_bytes_to_come(sim), (double)sim->record_bytes);
+        s.expected_bytes = (size_t)fmin(record_bytes_to_come(sim, end), (double)sim->record_bytes);
     parallel_for(2, overlap ? 2 : 1, run_or_gather, &s);
     if (s.ran) return s.ran;
     if (s.gathered) return FAIL(err, s.gathered, "%s", s.gathering_err.message);
-    lf_status status = read_records(sim, err);
+    lf_status status = read_records(sim, end, err);
     return status ? status : check_progress(sim, err);
 }
 

@@ -22,6 +22,7 @@ typedef struct simulation {
     device_buffer records;  /* The host's copy of a slice's, */
     size_t records_waiting; /* and how many of them are yet to be gathered. */
     size_t touched_bytes;   /* Of that copy. */
+    double bytes_read;      /* Into it, in all. */
     bool tried_pinning;
     uint64_t turns_at_last_end;
     double ms; /* Spent running. */
