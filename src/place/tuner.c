@@ -69,10 +69,9 @@ lf_status tuner_begin(tuner *t, launch *l, const placement *start, const lf_tuni
 static bool needs_compiling(const tuner *t, size_t knob, choice c)
 {
     const kernel_argument *a = knob < KNOB_ITEMS ? &t->launch->signature.arguments[knob] : nullptr;
-    const choice now = t->best.recipe.placement.of[knob];
-    if (launch_threads(t->launch)) return false;
-    if (a && a->kind == ARGUMENT_DIAL) return c.way == FOLDED_DIAL || now.way == FOLDED_DIAL;
-    return !(a && a->exact && c.slots == now.slots);
+    bool same_window = c.slots == t->best.recipe.placement.of[knob].slots;
+    return !launch_threads(t->launch) &&
+           !(a && (a->kind == ARGUMENT_DIAL || (a->exact && same_window)));
 }
 
 /* Gives false if the run is too short for it, so that a longer one may try. */

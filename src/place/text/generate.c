@@ -149,8 +149,6 @@ static void put_value(const writer *w, const recipe *r, size_t i)
     const kernel_argument *a = &w->sig->arguments[i];
     if (a->kind == ARGUMENT_CONSTANT && r->constants)
         write_format(w, "#define VALUE_OF_%N %d\n", a->name, r->constants[i]);
-    else if (a->kind == ARGUMENT_DIAL && r->placement.of[i].way == FOLDED_DIAL)
-        write_format(w, "#define VALUE_OF_%N %d\n", a->name, FOLDED_DIAL);
     else if (a->kind > ARGUMENT_TALLY)
         write_format(w, "#define VALUE_OF_%N self->%N\n", a->name, a->name);
 }

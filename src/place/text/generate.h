@@ -25,9 +25,6 @@ typedef struct experiment {
     bool pooled;     /* It takes a pool of each group's memory, even if it uses none. */
 } experiment;
 
-/* A dial at this value is a constant in a GPU's program, which drops the loop that it counts. */
-enum { FOLDED_DIAL = 1 };
-
 /* All that decides a program's text. */
 typedef struct recipe {
     placement placement;
