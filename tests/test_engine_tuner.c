@@ -175,19 +175,20 @@ TEST(records_arrive_where_no_memory_can_be_pinned)
     device_ops *ops;
     world *w = world_tissue(VOXELS);
     w->device = open_stand_in(countdown_cost, &ops);
-    enum { MEDIA = 1000, PHOTONS = 100000 }; /* Wide records, which soon repay pinning. */
+    enum { MEDIA = 1000 }; /* Wide records, which soon repay pinning. */
+    const double photons = w->device->info.gpu ? 1e6 : 1e5;
     lf_medium *media = scratch(MEDIA, sizeof *media);
     for (size_t i = 0; i < MEDIA; i++)
         media[i] = w->media[i % WORLD_MEDIA];
     w->def.media = media;
     w->def.media_count = MEDIA;
     w->params.max_records = 10;
-    const lf_result *usual = simulate(w, PHOTONS);
+    const lf_result *usual = simulate(w, photons);
     device_free_spares(w->device);
     ops->allocate_on_host = pin_nothing;
     w->params.seed--;
     CHECK(usual->record_count, "no photon was detected");
-    check_same_bytes(simulate(w, PHOTONS), usual, "without pinned memory");
+    check_same_bytes(simulate(w, photons), usual, "without pinned memory");
     assert_int_equal(stand_in.pins, 1);
 }
 
