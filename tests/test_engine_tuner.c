@@ -176,7 +176,7 @@ TEST(records_arrive_where_no_memory_can_be_pinned)
     world *w = world_tissue(VOXELS);
     w->device = open_stand_in(countdown_cost, &ops);
     enum { MEDIA = 1000 }; /* Wide records, which soon repay pinning. */
-    const double photons = w->device->info.gpu ? 1e6 : 1e5;
+    const uint64_t photons = w->device->info.gpu ? 1000000 : 100000;
     lf_medium *media = scratch(MEDIA, sizeof *media);
     for (size_t i = 0; i < MEDIA; i++)
         media[i] = w->media[i % WORLD_MEDIA];
