@@ -113,7 +113,6 @@ static void touch_range(void *memory, size_t first, size_t end)
 
 void parallel_touch(void *memory, size_t bytes)
 {
-    enum { LARGE_PAGE = 2 << 20 };
     parallel_ranges(bytes, LARGE_PAGE, 0, touch_range, memory);
 }
 

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+enum { LARGE_PAGE = 2 << 20 };
+
 /* Milliseconds since some fixed moment. */
 double system_now_ms(void);
 

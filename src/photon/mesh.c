@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "base/system.h"
+#include "base/vector.h"
 #include "photon/mesh_shape.h"
 
 #include <math.h>
@@ -8,7 +9,7 @@
 double mesh_resolution(const mesh_tables *tables)
 {
     const double *low = tables->low, *high = tables->high;
-    double radius = hypot(hypot(high[0] - low[0], high[1] - low[1]), high[2] - low[2]) / 2;
+    double radius = norm((double[]){high[0] - low[0], high[1] - low[1], high[2] - low[2]}) / 2;
     /* Rounding moves a plane's offset and a position by 2^-24 of the radius each, so two planes
      * that are closer than four times that may meet a photon in the wrong order. */
     return 0x1p-22 * radius;

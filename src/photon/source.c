@@ -2,6 +2,7 @@
 #include "photon/scene.h"
 
 #include "base/error.h"
+#include "base/vector.h"
 #include "photon/vector.h"
 
 #include <math.h>
@@ -25,19 +26,15 @@ static vector from_array(const double *v)
     return (vector){v[0], v[1], v[2]};
 }
 
-static vector plus(vector a, vector b, double k)
-{
-    return (vector){a.x + k * b.x, a.y + k * b.y, a.z + k * b.z};
-}
-
+/* Unlike vector_scale, it never gives -0. */
 static vector times(vector v, double k)
 {
-    return plus((vector){}, v, k);
+    return vector_add((vector){}, vector_scale(v, k));
 }
 
 static double length(vector v)
 {
-    return hypot(hypot(v.x, v.y), v.z);
+    return norm((double[]){v.x, v.y, v.z});
 }
 
 static vector unit_or(vector v, vector fallback)
@@ -245,9 +242,9 @@ static void apply_focus(draft *d)
     } else if (isinf(d->focus)) {
         set_spread(d, SPREAD_LAMBERT, 0);
     } else if (d->focus) {
-        vector centre = times(plus(plus(d->side_a, d->side_b, 1), d->side_c, 1), 0.5);
+        vector centre = times(vector_add(vector_add(d->side_a, d->side_b), d->side_c), 0.5);
         set_spread(d, SPREAD_FOCUS, 0);
-        d->out->beam.focus = narrowed(plus(centre, d->axis, d->focus));
+        d->out->beam.focus = narrowed(vector_add(centre, vector_scale(d->axis, d->focus)));
         d->out->beam.focus_sign = d->focus > 0 ? 1 : -1;
     }
 }
@@ -332,7 +329,7 @@ static lf_status check(const lf_source *s, const lf_scene *scene, vector origin,
 lf_status source_prepare(const lf_source *source, const lf_scene *scene, source_tables *out,
                          lf_error *err)
 {
-    vector origin = plus(from_array(source->position), from_array(scene->centre), -1);
+    vector origin = vector_subtract(from_array(source->position), from_array(scene->centre));
     lf_status status = check(source, scene, origin, err);
     if (status) return status;
 

@@ -9,7 +9,6 @@ enum {
     MOST_GPU_COPIES = 16,
     SLOTS_PER_THREAD = 4,
     MOST_WINDOW_SLOTS = 4096,
-    LARGE_PAGE = 2 << 20,
 };
 
 uint64_t tally_bytes(const lf_device *device, size_t cells)
