@@ -25,12 +25,17 @@ static void meet(void *barrier, size_t)
 }
 
 /* Never returns unless each task gets a thread of its own. */
-static void meet_on_threads(void *, size_t)
+static void meet_asking_for(unsigned threads)
 {
     pthread_barrier_t barrier;
     pthread_barrier_init(&barrier, nullptr, THREADS);
-    parallel_for(THREADS, THREADS, meet, &barrier);
+    parallel_for(THREADS, threads, meet, &barrier);
     pthread_barrier_destroy(&barrier);
+}
+
+static void meet_on_threads(void *, size_t)
+{
+    meet_asking_for(THREADS);
 }
 
 TEST(each_loop_gets_its_threads_whether_they_are_new_or_kept)
@@ -94,10 +99,7 @@ TEST(a_limit_holds_within_loops_and_ends_with_its_block)
     visit_within_one(all);
     for (const visits *v = all; v < all + THREADS; v++)
         assert_int_equal(v->most_present, 1);
-    pthread_barrier_t barrier;
-    pthread_barrier_init(&barrier, nullptr, THREADS);
-    parallel_for(THREADS, 0, meet, &barrier);
-    pthread_barrier_destroy(&barrier);
+    meet_asking_for(0);
     alarm(0);
 }
 

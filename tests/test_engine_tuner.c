@@ -232,7 +232,7 @@ TEST(tuning_changes_no_byte_of_a_photon_run)
     const lf_result *untuned = simulate(w, 10000);
     use_new_cache();
     w->params.seed--;
-    stand_in.inspections = stand_in.pins = 0;
+    stand_in.inspections = 0;
     w->params.tuning.mode = LF_TUNE_AGAIN;
     const lf_result *tuned = simulate(w, 10000);
     check_same_bytes(tuned, untuned, tuned->placement.placement);
